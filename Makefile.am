@@ -1,0 +1,44 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(GSL_CFLAGS) $(JANSSON_CFLAGS) $(INIH_CFLAGS) \
+	$(ZSTD_CFLAGS) $(LIBDW_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -Wshadow -fvisibility=hidden $(WERROR)
+MPI_SIDE_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(HWLOC_CFLAGS)
+
+# Each local.mk adds to these.
+bin_PROGRAMS = mpitare
+pkglibexec_PROGRAMS =
+lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+noinst_LTLIBRARIES = libbase.la libanalysis.la
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+dist_pkgdata_DATA =
+dist_doc_DATA = README.md LICENSE
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = bootstrap
+PHONY =
+
+# core/files and analysis: everything that the command uses, with no MPI.
+libanalysis_la_SOURCES =
+libanalysis_la_LIBADD = libbase.la $(GSL_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(ZSTD_LIBS) \
+	$(LIBDW_LIBS) -lm
+
+mpitare_SOURCES =
+mpitare_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
+	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_top_srcdir)"'
+mpitare_LDADD = libanalysis.la
+
+tests_bin_suite_SOURCES =
+
+include core/base/local.mk
+include cli/local.mk
+include tests/local.mk
+include bench/local.mk
+include analysis/local.mk
+include perturb/local.mk
+
+.PHONY: $(PHONY)

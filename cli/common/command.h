@@ -1,0 +1,28 @@
+/* What every command shares: exit statuses, messages, and option parsing. */
+#ifndef MPITARE_CLI_COMMON_COMMAND_H
+#define MPITARE_CLI_COMMON_COMMAND_H
+
+#include <argp.h>
+
+enum status {
+    STATUS_DONE = 0,
+    STATUS_GATE_FAILED = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_LAUNCH_FAILED = 3,
+};
+
+/* argv[0] is "mpitare NAME". Returns an enum status. */
+#define COMMAND(name, summary) int name##_main(int argc, char **argv);
+#include "cli/commands.def"
+#undef COMMAND
+
+/* Prints "mpitare: ..." on standard error, and returns `status`. */
+int command_fail(enum status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Prints "mpitare: warning: ..." on standard error. */
+void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* A child parser for --format. Its input is an enum sheet_format that holds the default. */
+extern const struct argp command_format_parser;
+
+#endif

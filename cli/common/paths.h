@@ -1,0 +1,23 @@
+/* Where mpitare's other parts are: in its build tree, or wherever its prefix now stands. */
+#ifndef MPITARE_CLI_COMMON_PATHS_H
+#define MPITARE_CLI_COMMON_PATHS_H
+
+#include "core/base/error.h"
+
+#include <limits.h>
+
+enum paths_part {
+    PATHS_COMMAND, /* "mpitare" itself */
+    PATHS_PROGRAM, /* a driver or workload */
+    PATHS_LIBRARY, /* the monitor, which programs may also link */
+    PATHS_MODULE,  /* a library that only mpitare preloads */
+    PATHS_DATA,    /* a file or folder under data/ */
+};
+
+/* The absolute path of a part that exists. */
+int paths_find(enum paths_part part, const char *name, char path[PATH_MAX], struct error *error);
+
+/* The file that execvp would run for `name`. */
+int paths_find_executable(const char *name, char path[PATH_MAX], struct error *error);
+
+#endif

@@ -1,0 +1,203 @@
+#include "cli/common/sheet.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_COLUMNS = 32,
+    DIGITS = 12,
+};
+
+json_t *sheet_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *sheet_string(const char *text)
+{
+    json_t *string = json_string(text);
+    char *copy = string || !text ? NULL : strdup(text);
+    if (!copy)
+        return string ? string : json_null();
+    for (char *byte = copy; *byte; byte++)
+        if (*byte & 0x80)
+            *byte = '?';
+    string = json_string(copy);
+    free(copy);
+    return string;
+}
+
+static struct sheet_words spell_count(double value)
+{
+    struct sheet_words words = {""};
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%.0f", fmin(fabs(value), 1e20));
+    char *out = words.text;
+    if (value <= -0.5)
+        *out++ = '-';
+    for (int index = 0; index < length; index++) {
+        if (index && (length - index) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[index];
+    }
+    return words;
+}
+
+static struct sheet_words spell_bytes(double value)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    struct sheet_words words;
+    size_t unit = 0;
+    for (; fabs(value) >= 1024 && unit < 4; unit++)
+        value /= 1024;
+    int decimals = value == floor(value) || fabs(value) >= 100 ? 0 : fabs(value) < 10 ? 2 : 1;
+    snprintf(words.text, sizeof words.text, "%.*f %s", decimals, value, units[unit]);
+    return words;
+}
+
+static struct sheet_words spell_ns(double value)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    struct sheet_words words;
+    size_t unit = 0;
+    for (; fabs(value) >= 999.5 && unit < 3; unit++)
+        value /= 1000;
+    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 || unit == 0 ? 1 : 2;
+    snprintf(words.text, sizeof words.text, "%.*f %s", decimals, value, units[unit]);
+    return words;
+}
+
+struct sheet_words sheet_spell(enum sheet_unit unit, double value)
+{
+    struct sheet_words words = {"-"};
+    if (!isfinite(value))
+        return words;
+    switch (unit) {
+    case UNIT_BYTES:
+        return spell_bytes(value);
+    case UNIT_NS:
+        return spell_ns(value);
+    case UNIT_SECONDS:
+        return spell_ns(value * 1e9);
+    case UNIT_PERCENT:
+        snprintf(words.text, sizeof words.text, "%.*f%%", fabs(value) < 99.95, value);
+        return words;
+    default:
+        return spell_count(value);
+    }
+}
+
+static const char *cell_text(const struct sheet_column *column, const json_t *row,
+                             struct sheet_words *words)
+{
+    const json_t *value = json_object_get(row, column->key);
+    if (json_is_string(value))
+        return json_string_value(value);
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    *words = sheet_spell(column->unit, json_is_number(value) ? json_number_value(value) : NAN);
+    return words->text;
+}
+
+static int width_of(const char *text)
+{
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+/* With no row, the titles. Blanks are held back, so that no line ends in them. */
+static void print_text_line(FILE *out, const struct sheet_column *columns, const int *widths,
+                            const json_t *row)
+{
+    int blanks = 0;
+    for (size_t index = 0; columns[index].key; index++) {
+        const struct sheet_column *column = &columns[index];
+        if (!column->title)
+            continue;
+        struct sheet_words words;
+        const char *text = row ? cell_text(column, row, &words) : column->title;
+        int padding = widths[index] - width_of(text);
+        bool left = column->unit == UNIT_TEXT;
+        blanks += left ? 0 : padding;
+        if (*text) {
+            fprintf(out, "%*s", blanks, "");
+            blanks = 0;
+        }
+        for (; *text; text++)
+            fputc((unsigned char)*text < ' ' ? '?' : *text, out);
+        blanks += 2 + (left ? padding : 0);
+    }
+    fputc('\n', out);
+}
+
+static void print_text(FILE *out, const struct sheet_column *columns, const json_t *rows)
+{
+    int widths[MAX_COLUMNS] = {0};
+    size_t line;
+    const json_t *row;
+    for (size_t index = 0; columns[index].key; index++) {
+        widths[index] = columns[index].title ? width_of(columns[index].title) : 0;
+        json_array_foreach (rows, line, row) {
+            struct sheet_words words;
+            int width = width_of(cell_text(&columns[index], row, &words));
+            if (width > widths[index])
+                widths[index] = width;
+        }
+    }
+    print_text_line(out, columns, widths, NULL);
+    json_array_foreach (rows, line, row)
+        print_text_line(out, columns, widths, row);
+}
+
+static void print_csv_text(FILE *out, const char *text)
+{
+    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
+    fputs(quote, out);
+    /* A spreadsheet would run such text as a formula. */
+    if (*text && strchr("=+-@\t\r", *text))
+        fputc('\'', out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc(*text, out);
+    }
+    fputs(quote, out);
+}
+
+static void print_csv(FILE *out, const struct sheet_column *columns, const json_t *rows)
+{
+    for (const struct sheet_column *column = columns; column->key; column++)
+        fprintf(out, "%s%c", column->key, column[1].key ? ',' : '\n');
+    size_t line;
+    const json_t *row;
+    json_array_foreach (rows, line, row)
+        for (const struct sheet_column *column = columns; column->key; column++) {
+            const json_t *value = json_object_get(row, column->key);
+            if (json_is_string(value))
+                print_csv_text(out, json_string_value(value));
+            else if (value && !json_is_null(value))
+                json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
+            fputc(column[1].key ? ',' : '\n', out);
+        }
+}
+
+void sheet_print_json(FILE *out, const json_t *document)
+{
+    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
+    fputc('\n', out);
+}
+
+void sheet_print(FILE *out, enum sheet_format format, const struct sheet_column *columns,
+                 const json_t *rows)
+{
+    if (format == SHEET_TEXT)
+        print_text(out, columns, rows);
+    else if (format == SHEET_CSV)
+        print_csv(out, columns, rows);
+    else
+        sheet_print_json(out, rows);
+}

@@ -1,0 +1,49 @@
+/* The one table writer: rows are JSON objects, and print as text, CSV or JSON. */
+#ifndef MPITARE_CLI_COMMON_SHEET_H
+#define MPITARE_CLI_COMMON_SHEET_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum sheet_format {
+    SHEET_TEXT,
+    SHEET_CSV,
+    SHEET_JSON,
+};
+
+/* How a value reads in text. CSV and JSON always hold the plain value. */
+enum sheet_unit {
+    UNIT_TEXT,    /* a string, aligned left */
+    UNIT_FIGURE,  /* a string, aligned right */
+    UNIT_COUNT,   /* 1,234,567 */
+    UNIT_BYTES,   /* 4 KiB */
+    UNIT_NS,      /* nanoseconds, shown as 18.2 ns or 3.41 ms */
+    UNIT_SECONDS, /* seconds, shown likewise */
+    UNIT_PERCENT, /* 12.5% from 12.5 */
+};
+
+/* A list of columns ends with a NULL key. */
+struct sheet_column {
+    const char *key;   /* the field in each row, and the CSV header */
+    const char *title; /* the text header; NULL leaves the column out of text */
+    enum sheet_unit unit;
+};
+
+/* A missing or null field was not measured: "-" in text, and empty in CSV. */
+void sheet_print(FILE *out, enum sheet_format format, const struct sheet_column *columns,
+                 const json_t *rows);
+void sheet_print_json(FILE *out, const json_t *document);
+
+/* A JSON number, or null for NaN. */
+json_t *sheet_number(double value);
+
+/* A JSON string; bytes that are not UTF-8 become '?'. */
+json_t *sheet_string(const char *text);
+
+/* One value as text shows it, for use in a sentence: sheet_spell(UNIT_NS, 18.2).text. */
+struct sheet_words {
+    char text[40];
+};
+struct sheet_words sheet_spell(enum sheet_unit unit, double value);
+
+#endif

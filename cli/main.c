@@ -1,0 +1,61 @@
+#include "cli/common/command.h"
+#include "config.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    char *full_name;
+    const char *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+#define COMMAND(name, summary) {#name, "mpitare " #name, summary, name##_main},
+#include "cli/commands.def"
+    {0},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: mpitare COMMAND [OPTION]...\n"
+          "Weigh an MPI monitor, and take its weight off: gross less tare is net.\n\n",
+          out);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(out, "  %-10s%s\n", command->name, command->summary);
+    fputs("\n'mpitare COMMAND --help' describes one command.\n"
+          "Exit status: 0 done, 1 a gate failed, 2 bad usage or input, 3 a launch failed.\n",
+          out);
+}
+
+static int run(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        print_usage(stdout);
+        return STATUS_DONE;
+    }
+    if (!strcmp(argv[1], "--version")) {
+        puts(PACKAGE_STRING);
+        return STATUS_DONE;
+    }
+    for (const struct command *command = commands; command->name; command++)
+        if (!strcmp(argv[1], command->name)) {
+            argv[1] = command->full_name;
+            return command->run(argc - 1, argv + 1);
+        }
+    command_fail(STATUS_BAD_INPUT, "no command is called '%s'\n", argv[1]);
+    print_usage(stderr);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    argp_err_exit_status = STATUS_BAD_INPUT;
+    int status = run(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_fail(STATUS_BAD_INPUT, "cannot write standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,50 @@
+AC_INIT([mpitare], [0.1.0])
+AC_CONFIG_SRCDIR([core/base/error.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CPP
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([pic-only])
+PKG_PROG_PKG_CONFIG
+AC_C_BIGENDIAN([AC_MSG_ERROR([recordings are little-endian, and this machine is not])])
+
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+PKG_CHECK_MODULES([GSL], [gsl])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([ZSTD], [libzstd],
+  [AC_DEFINE([HAVE_ZSTD], [1], [Recordings can be compressed.])],
+  [AC_MSG_NOTICE([without zstd: recordings cannot be compressed])])
+PKG_CHECK_MODULES([LIBDW], [libdw],
+  [AC_DEFINE([HAVE_LIBDW], [1], [Call sites can be resolved to source lines.])],
+  [AC_MSG_NOTICE([without libdw: call sites are shown as offsets])])
+PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
+  [AC_MSG_NOTICE([without Criterion: make check cannot run])])
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [build only the analysis side])],
+  [], [with_mpi=yes])
+AS_IF([test "$with_mpi" != no], [
+  MPITARE_MPI
+  PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+  AC_DEFINE([HAVE_MPI], [1], [The monitors and the driver are built.])
+])
+AC_DEFINE_UNQUOTED([DEFAULT_MPIEXEC], ["${MPIEXEC:-mpiexec}"], [The launcher that belongs to MPICC.])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AM_CONDITIONAL([HAVE_MPI], [test "$with_mpi" != no])
+AM_CONDITIONAL([HAVE_MPIFC], [test "$with_mpi" != no && test -n "$MPIFC"])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,9 @@
+libbase_la_SOURCES = \
+	core/base/clock.c core/base/clock.h \
+	core/base/error.c core/base/error.h \
+	core/base/quantity.c core/base/quantity.h \
+	core/base/random.h \
+	core/base/spec.c core/base/spec.h \
+	core/base/strategies.c core/base/strategies.def core/base/strategies.h
+
+tests_bin_suite_SOURCES += tests/core/spec_test.c

@@ -1,0 +1,48 @@
+#include "core/base/quantity.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* The power of two that a unit stands for, or -1. */
+static int unit_shift(const char *unit)
+{
+    static const char prefixes[] = "kmg";
+    unit += strspn(unit, " ");
+    if (!*unit || !strcasecmp(unit, "b"))
+        return 0;
+    const char *prefix = strchr(prefixes, tolower((unsigned char)*unit));
+    if (!prefix || (unit[1] && strcasecmp(unit + 1, "b") != 0 && strcasecmp(unit + 1, "ib") != 0))
+        return -1;
+    return 10 * (int)(prefix - prefixes + 1);
+}
+
+static int parse(const char *text, bool has_unit, uint64_t least, uint64_t most, uint64_t *value,
+                 struct error *error)
+{
+    char *end;
+    uint64_t number = strtoull(text, &end, 10);
+    int shift = has_unit ? unit_shift(end) : *end ? -1 : 0;
+    if (!isdigit((unsigned char)*text) || shift < 0)
+        return error_set(error, "'%s' is not %s", text,
+                         has_unit ? "a size such as 512, 4k or 1m" : "a whole number");
+    if (number > most >> shift || number << shift < least)
+        return error_set(error, "'%s' is not between %" PRIu64 " and %" PRIu64, text, least, most);
+    *value = number << shift;
+    return 0;
+}
+
+int quantity_parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
+                         struct error *error)
+{
+    return parse(text, false, least, most, count, error);
+}
+
+int quantity_parse_bytes(const char *text, uint64_t least, uint64_t most, uint64_t *size_bytes,
+                         struct error *error)
+{
+    return parse(text, true, least, most, size_bytes, error);
+}

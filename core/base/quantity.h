@@ -1,0 +1,17 @@
+/* Numbers as users type them. */
+#ifndef MPITARE_CORE_BASE_QUANTITY_H
+#define MPITARE_CORE_BASE_QUANTITY_H
+
+#include "core/base/error.h"
+
+#include <stdint.h>
+
+/* A whole number from `least` to `most`. */
+int quantity_parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
+                         struct error *error);
+
+/* The same, with an optional binary unit in any case: 8, 8B, 4k, 4 KiB, 1M, 2GB. */
+int quantity_parse_bytes(const char *text, uint64_t least, uint64_t most, uint64_t *size_bytes,
+                         struct error *error);
+
+#endif
