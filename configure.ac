@@ -1,4 +1,14 @@
 AC_INIT([mpitare], [0.1.0])
+
+# Autoconf clears away core dumps with "rm -f core", which trips over the folder core/.
+rm() {
+  for rm_word; do
+    shift
+    test "$rm_word" = core || set -- "$@" "$rm_word"
+  done
+  command rm "$@"
+}
+
 AC_CONFIG_SRCDIR([core/base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -16,7 +16,7 @@ if test -z "$MPI_CPPFLAGS$MPI_LIBS"; then
   for flag in `"$mpi_compiler" -show 2>/dev/null`; do
     AS_CASE([$flag],
       [-I/usr/include], [],
-      [-I*], [MPI_CPPFLAGS="$MPI_CPPFLAGS -isystem ${flag#-I}"],
+      [-I*], [MPI_CPPFLAGS="$MPI_CPPFLAGS -isystem ${flag@%:@-I}"],
       [-D*], [MPI_CPPFLAGS="$MPI_CPPFLAGS $flag"],
       [-L*|-l*|-Wl,-rpath,*|-Wl,-rpath|-Wl,/*], [MPI_LIBS="$MPI_LIBS $flag"])
   done
