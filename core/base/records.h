@@ -1,0 +1,233 @@
+/* The typed records of a stream. Readers skip unknown types, and fields past those they know. */
+#ifndef MPITARE_CORE_BASE_RECORDS_H
+#define MPITARE_CORE_BASE_RECORDS_H
+
+#include "core/base/operations.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    RECORD_MAX_BYTES = 6144, /* encoded, with its tag */
+    SIGNATURE_SLOTS = 4096,
+    SCOPE_SLOTS = 256,
+    FUNCTION_SLOTS = 4096,
+    STACK_MAX_FRAMES = 32,
+    MEMBERS_MAX_RUNS = 128,
+    HISTOGRAM_BINS = 40,
+};
+
+enum record_type {
+    /* In the process stream. */
+    RECORD_PROCESS = 1,
+    RECORD_RATE = 2,
+    RECORD_CLOCK_SYNC = 3,
+    RECORD_MODULE = 4,
+    RECORD_STARTED = 5,
+    RECORD_STOPPING = 6, /* a rank is complete if it has this one, and no fault */
+    RECORD_STOPPED = 7,
+    /* In a thread's stream. */
+    RECORD_BEGIN = 16,
+    RECORD_FUNCTION = 17,
+    RECORD_SCOPE = 18,
+    RECORD_MEMBERS = 19,
+    RECORD_SIGNATURE = 20,
+    RECORD_CALIBRATION = 21,
+    RECORD_STALL = 22,
+    RECORD_TALLY = 23,
+    /* Types from here up are written by the analysis. */
+    RECORD_FIRST_ANALYSED = 64,
+};
+
+/* Not terminated. After decoding, it points into the encoded bytes. */
+struct text {
+    const char *bytes;
+    size_t length;
+};
+
+enum process_flags {
+    PROCESS_GAUGED = 1 << 0,   /* the probes are a foreign tool's, weighed in place */
+    PROCESS_THREADED = 1 << 1, /* MPI_THREAD_MULTIPLE */
+    PROCESS_NET = 1 << 2,      /* the times are already corrected */
+};
+
+struct process_record {
+    uint64_t run_id; /* the same on all ranks of a run */
+    uint64_t world_size;
+    uint64_t flags;
+    uint64_t unix_time_s;
+    struct text monitor, label; /* the spec's text, and its name */
+    struct text host, boot_id, processor, clock, mpi_library, command, file_system;
+};
+
+/* A later one is more exact. */
+struct rate_record {
+    uint64_t ticks_per_s;
+};
+
+struct clock_sync_record {
+    uint64_t local_ticks, root_ticks;
+    uint64_t error_ticks; /* a bound, in rank 0's ticks */
+};
+
+/* Executable code lay from `start` to `end`; an address in the file is `address - bias`. */
+struct module_record {
+    uint64_t bias, start, end;
+    struct text path, build_id;
+};
+
+/*
+ * STARTED is the call that opened MPI; STOPPED is the one that closed it, and STOPPING the same
+ * before it was made, with only its entry. These two calls are in no thread's stream.
+ */
+struct lifecycle_record {
+    struct text function;
+    uint64_t enter_ticks, leave_ticks;
+    uint64_t real_ticks; /* the part spent in the MPI library; the rest is the monitor's */
+};
+
+enum detail {
+    DETAIL_COUNT = 1,   /* tallies of calls */
+    DETAIL_TIMER = 2,   /* ... and samples */
+    DETAIL_SAMPLED = 3, /* ... or the times of some calls */
+    DETAIL_PROFILE = 4, /* ... or the times and bytes of all */
+    DETAIL_TRACE = 5,   /* every call */
+};
+
+enum begin_flags {
+    BEGIN_FILTERED = 1 << 0, /* some functions are left out */
+    BEGIN_WEIGHED = 1 << 1,  /* every probe is timed: BEFORE and AFTER, or `probe_ticks` */
+    BEGIN_BY_SITE = 1 << 2,
+    BEGIN_BY_PEER = 1 << 3,
+};
+
+/*
+ * Opens a stream and sets its clock. Nothing after it relies on a record before it, so a ring
+ * repeats it, and a reader resumes there when the start of a stream is lost.
+ */
+struct begin_record {
+    uint64_t detail, flags;
+    uint64_t ticks;
+};
+
+struct function_record {
+    uint64_t number; /* below FUNCTION_SLOTS */
+    uint64_t function_class;
+    struct text name;
+};
+
+/* A communicator, window or file. Signatures defined later refer to it by its slot. */
+struct scope_record {
+    uint64_t slot;     /* from 1, below SCOPE_SLOTS; slots are reused */
+    uint64_t identity; /* the same on all members, and never reused */
+    uint64_t rank;     /* this process's, in its own group */
+    uint64_t local_count, remote_count, source_count; /* how many MEMBERS follow, of each list */
+};
+
+enum member_list {
+    MEMBERS_LOCAL,   /* world ranks; -1 for a process outside this run */
+    MEMBERS_REMOTE,  /* the same, for the other group of an inter-communicator */
+    MEMBERS_SOURCES, /* ranks in the scope that neighbourhood collectives receive from */
+};
+
+/* Extends one list of the scope just defined. */
+struct members_record {
+    uint64_t list, run_count;
+    struct member_run {
+        int64_t first, stride;
+        uint64_t count;
+    } runs[MEMBERS_MAX_RUNS];
+};
+
+/* Return addresses, innermost first. */
+struct call_stack {
+    uint64_t depth;
+    uint64_t frames[STACK_MAX_FRAMES];
+};
+
+/* One operation with its arguments. A slot may be defined again, and calls use the latest. */
+struct signature_record {
+    uint64_t slot, function, action, flags;
+    uint64_t scope; /* a slot, or 0 for none */
+    int64_t peer;   /* the partner, root or target; what was matched, if the call knows it */
+    int64_t tag;
+    uint64_t bytes;  /* 0 for a non-blocking receive, whose COMPLETION tells */
+    uint64_t handle; /* as MPI gave it, so handles recur, and several requests may share one */
+    struct call_stack stack;
+};
+
+/*
+ * What each later call costs besides its BEFORE and AFTER, in thousandths of a tick: before its
+ * entry, inside its duration, and after its exit. Tallies have no inside unless they are timed.
+ */
+struct calibration_record {
+    uint64_t before_milliticks, inside_milliticks, after_milliticks;
+    uint64_t error_milliticks; /* half the spread of the blocks that gave the sum */
+};
+
+enum stall_cause {
+    STALL_FLUSH = 1,
+    STALL_CALIBRATION = 2,
+};
+
+/* Says what part of the next AFTER went on; it adds no time of its own. */
+struct stall_record {
+    uint64_t cause, ticks;
+};
+
+/* Updated in place while the program runs. The stream's detail says which fields were measured. */
+struct tally_counters {
+    uint64_t calls;
+    uint64_t ticks;
+    uint64_t bytes_sent, bytes_received; /* received: by blocking receives, gets and reads */
+    uint64_t least_ticks, most_ticks;
+    uint64_t probe_ticks; /* what BEFORE and AFTER would hold, summed */
+    uint64_t samples;     /* calls that were timed, or timer ticks that found this one running */
+    double squared_ticks; /* of the timed samples */
+    uint64_t histogram[HISTOGRAM_BINS]; /* bin k: from 2^k ticks; 0 and the last take the rest */
+};
+
+/*
+ * Rows with the same key add up. The function TALLY_OUTSIDE_MPI has no FUNCTION record, and holds
+ * the timer ticks that found no call running. The counters end the record, aligned to 8 bytes.
+ */
+#define TALLY_OUTSIDE_MPI (FUNCTION_SLOTS - 1)
+struct tally_record {
+    uint64_t function, action;
+    int64_t peer; /* a world rank, or PEER_* */
+    struct call_stack stack;
+    struct tally_counters counters;
+};
+
+struct record {
+    uint64_t type;
+    union {
+        struct process_record process;
+        struct rate_record rate;
+        struct clock_sync_record clock_sync;
+        struct module_record module;
+        struct lifecycle_record lifecycle;
+        struct begin_record begin;
+        struct function_record function;
+        struct scope_record scope;
+        struct members_record members;
+        struct signature_record signature;
+        struct calibration_record calibration;
+        struct stall_record stall;
+        struct tally_record tally;
+    };
+};
+
+struct text text_of(const char *string);
+
+/* Writes a whole record, tag last, into zeroed or unshared memory. Long texts are cut. */
+uint8_t *record_encode(uint8_t at[RECORD_MAX_BYTES], const struct record *record);
+
+/* Reads the body of a record whose `type` is set; false if it is damaged. Ranges are checked. */
+bool record_decode(const uint8_t *bytes, size_t length, struct record *record);
+
+/* Moves members from the front of `ranks` into a record, and returns how many. */
+size_t members_fill(struct members_record *record, const int *ranks, size_t count);
+
+#endif
