@@ -1,0 +1,1 @@
+mpitare_SOURCES += cli/launch/launcher.c cli/launch/launcher.h
