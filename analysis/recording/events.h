@@ -1,0 +1,93 @@
+/*
+ * What a stream of a recording yields, whatever its format. Times are nanoseconds on the run's
+ * common clock, counted from about rank 0's return from MPI_Init.
+ */
+#ifndef MPITARE_ANALYSIS_RECORDING_EVENTS_H
+#define MPITARE_ANALYSIS_RECORDING_EVENTS_H
+
+#include "core/base/records.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Equal groups are one object, which lasts as long as the recording. */
+struct group {
+    uint32_t size;
+    int32_t members[];
+};
+
+/* A communicator, window or file, as one member sees it. The groups are NULL where it has none. */
+struct scope {
+    uint64_t identity;
+    const struct group *local, *remote; /* world ranks; -1 for a process outside the run */
+    const struct group *sources;        /* ranks in `local` */
+    uint32_t rank;                      /* in `local` */
+};
+
+struct operation {
+    uint32_t function; /* for recording_function() */
+    uint32_t site;     /* for recording_site(); 0 if unknown */
+    uint32_t action;   /* enum action */
+    uint32_t flags;    /* enum operation_flags */
+    int32_t peer;      /* a rank in the scope, or PEER_* */
+    int32_t partner;   /* the same as a world rank; PEER_NONE if it is outside the run */
+    int32_t tag;
+    uint64_t bytes, handle;
+    struct scope scope;
+};
+
+/*
+ * One call, or many polls that found nothing. Its four times are in order, and follow those of the
+ * call before it. The probes lie outside the real call: their measured and calibrated parts both.
+ */
+struct call {
+    const struct operation *operations; /* the main one, and then its parts */
+    size_t operation_count;
+    uint64_t count; /* 1, or the number of polls */
+    double probe_enter_ns, enter_ns, leave_ns, probe_leave_ns;
+    double between_ns; /* of enter to leave, the program's own time between the polls */
+    double error_ns;   /* of the probes' cost */
+};
+
+static inline double call_before_ns(const struct call *call)
+{
+    return call->enter_ns - call->probe_enter_ns;
+}
+
+static inline double call_after_ns(const struct call *call)
+{
+    return call->probe_leave_ns - call->leave_ns;
+}
+
+static inline double call_gross_ns(const struct call *call)
+{
+    return call->probe_leave_ns - call->probe_enter_ns - call->between_ns;
+}
+
+/* The world rank of a peer; PEER_* stay as they are. */
+static inline int32_t scope_world_rank(const struct scope *scope, int32_t peer)
+{
+    const struct group *group = scope->remote ? scope->remote : scope->local;
+    if (peer < 0)
+        return peer;
+    return group && (uint32_t)peer < group->size ? group->members[peer] : PEER_NONE;
+}
+
+/* A row of a profile. The stream's detail says which fields were measured; the rest are 0. */
+struct tally {
+    uint32_t function; /* FUNCTION_OUTSIDE_MPI holds the timer ticks that found no call */
+    uint32_t site, action;
+    int32_t partner;
+    uint64_t calls, bytes_sent, bytes_received;
+    uint64_t samples;            /* calls that were timed, or timer ticks */
+    double timed_ns, squared_ns; /* between the monitor's two timestamps */
+    double least_ns, most_ns;
+    double outside_ns, inside_ns; /* the probes' cost, outside and inside those timestamps */
+    double error_ns;              /* of their sum */
+    double tick_ns;               /* bin k of the histogram starts at 2^k of these */
+    uint64_t histogram[HISTOGRAM_BINS];
+};
+
+#define FUNCTION_OUTSIDE_MPI UINT32_MAX
+
+#endif

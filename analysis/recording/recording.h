@@ -1,0 +1,122 @@
+/*
+ * The one reader of recordings. Opening reads only what describes the run; calls are streamed, in
+ * bounded memory, from any number of streams at once. Nothing here is thread-safe.
+ *
+ *     for (size_t index = 0; index < recording->stream_count; index++) {
+ *         struct stream *stream = stream_open(recording, index, error);
+ *         while (stream_next_call(stream, &call, error) > 0)
+ *             use(recording_function(recording, call.operations->function)->name, &call);
+ *         stream_close(stream);
+ *     }
+ */
+#ifndef MPITARE_ANALYSIS_RECORDING_RECORDING_H
+#define MPITARE_ANALYSIS_RECORDING_RECORDING_H
+
+#include "analysis/recording/events.h"
+#include "core/base/error.h"
+
+#include <stdbool.h>
+
+/* Past these, a recording is refused. */
+enum {
+    RECORDING_MAX_RANKS = 1 << 20,
+    RECORDING_MAX_STREAMS = 1 << 20,
+    RECORDING_MAX_PARTS = 1 << 22,   /* of one call */
+    RECORDING_MAX_MEMBERS = 1 << 27, /* of all different groups together */
+    RECORDING_MAX_WARNINGS = 8,      /* further ones are only counted */
+};
+
+/* The call that opened or closed MPI. It is outside the run's time. */
+struct lifecycle {
+    bool entered, left;
+    uint32_t function;
+    double enter_ns, leave_ns;
+    double monitor_ns; /* the monitor's share of it */
+};
+
+struct rank_info {
+    bool present;  /* else nothing below is known */
+    bool complete; /* it reached MPI_Finalize, and nothing of it is lost but to a ring */
+    const char *host, *processor;
+    const char *fault; /* why it is incomplete, if that is known */
+    struct lifecycle start, stop;
+    uint32_t clock;        /* ranks with the same number read the same clock */
+    double clock_error_ns; /* a bound, against rank 0 */
+    double clock_offset_s, clock_drift_ppm;
+    size_t first_stream, stream_count;
+};
+
+/* One thread, as the most detailed layer of the monitor saw it. */
+struct stream_info {
+    uint32_t rank, thread;
+    uint32_t detail; /* enum detail */
+    uint32_t flags;  /* enum begin_flags */
+    bool lost_start; /* a ring overwrote its first calls */
+    uint64_t size_bytes;
+};
+
+struct recording {
+    const char *path;
+    const char *monitor, *label, *mpi_library, *command;
+    uint64_t run_id, unix_time_s;
+    uint32_t flags;  /* enum process_flags */
+    uint32_t detail; /* of all its streams; 0 if it has none, as under `null` */
+    bool complete;
+    bool clocks_guessed; /* some rank was never synchronised */
+    double latency_ns;   /* the fastest small message seen in synchronising, or NaN */
+    size_t rank_count, stream_count;
+    struct rank_info *ranks;
+    struct stream_info *streams; /* by rank, then thread */
+    size_t warning_count;
+    const char *warnings[RECORDING_MAX_WARNINGS];
+
+    /* The reader's own. */
+    const struct recording_format *format;
+    void *source;
+    struct catalog *catalog;
+};
+
+struct recording *recording_open(const char *path, struct error *error);
+void recording_close(struct recording *recording);
+
+struct function_info {
+    const char *name;
+    uint32_t function_class;
+};
+
+struct module_info {
+    const char *path;
+    const uint8_t *build_id;
+    size_t build_id_bytes;
+};
+
+/* A call stack, innermost first, the same on every rank wherever its modules were loaded. */
+struct site_info {
+    uint64_t depth;
+    struct frame {
+        uint64_t module; /* for recording_module(); 0 if unknown */
+        uint64_t offset; /* the return address in the module's file */
+    } frames[];
+};
+
+/* Numbers are given out as the streams are read, and last as long as the recording. */
+const struct function_info *recording_function(const struct recording *recording, uint32_t number);
+const struct site_info *recording_site(const struct recording *recording, uint32_t number);
+const struct module_info *recording_module(const struct recording *recording, uint64_t number);
+size_t recording_module_count(const struct recording *recording); /* they count from 1 */
+
+struct stream;
+struct stream *stream_open(struct recording *recording, size_t index, struct error *error);
+void stream_close(struct stream *stream);
+
+/*
+ * Both return 1, or 0 at the end, or -1 for damage. A trace has calls, whose operations last until
+ * the next is read; every other detail has tallies.
+ */
+int stream_next_call(struct stream *stream, struct call *call, struct error *error);
+int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error);
+
+/* How much of `size_bytes` has been read. */
+uint64_t stream_position_bytes(const struct stream *stream);
+
+#endif

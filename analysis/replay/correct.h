@@ -1,0 +1,63 @@
+/* Takes the monitor's weight off a recording. docs/correcting.md gives the method. */
+#ifndef MPITARE_ANALYSIS_REPLAY_CORRECT_H
+#define MPITARE_ANALYSIS_REPLAY_CORRECT_H
+
+#include "analysis/recording/recording.h"
+
+struct table;
+
+struct correction_options {
+    const struct table *table; /* optional */
+    const char *output;        /* optional: a folder for the net recording; it must not exist */
+    void (*progress)(void *context, double done);
+    void *context;
+};
+
+/* Times that were not measured are NaN. */
+struct corrected_rank {
+    uint64_t calls;
+    double gross_s, net_s; /* wall time, from its MPI_Init to its MPI_Finalize */
+    double probes_s;       /* its own probes, summed over its threads */
+};
+
+struct corrected_function {
+    const char *name; /* lasts as long as the recording */
+    uint64_t calls;
+    double gross_s, net_s; /* summed over ranks and threads */
+    bool outside_run;      /* it opens or closes MPI */
+};
+
+enum {
+    CORRECTION_MAX_DOUBTS = 16,
+};
+
+/* A reason to distrust the figures. */
+struct doubt {
+    const char *kind; /* a word for scripts */
+    char text[400];
+};
+
+struct correction {
+    bool replayed; /* else it had no dependencies, and the interval is a pair of bounds */
+    bool complete;
+    double gross_s, tare_s, net_s, net_low_s, net_high_s;
+    double subtracted_net_s; /* what taking each rank's own probes off its time would have said */
+    double init_monitor_s, finalize_monitor_s; /* beside the run; the most on any rank */
+    uint64_t calls, messages;
+    uint64_t unmatched;             /* sends and receives with no partner */
+    uint64_t unmatched_collectives; /* that some member never entered */
+    uint64_t unobserved_transfers;  /* waited for in net time, but not in gross time */
+    uint64_t clock_repairs;
+    double largest_repair_s, clock_error_s;
+    size_t doubt_count, rank_count, function_count;
+    struct doubt doubts[CORRECTION_MAX_DOUBTS]; /* the gravest first */
+    struct corrected_rank *ranks;
+    struct corrected_function *functions; /* by falling gross time */
+};
+
+/* `options` may be NULL. Fails for a recording with no calls to weigh, as under `null`. */
+struct correction *correction_create(struct recording *recording,
+                                     const struct correction_options *options, struct error *error);
+void correction_destroy(struct correction *correction);
+
+#endif
