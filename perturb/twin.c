@@ -1,0 +1,152 @@
+#include "perturb/twin.h"
+
+#include "core/base/clock.h"
+#include "core/base/random.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum {
+    /*
+     * A rank that leaves the closing barrier a probe late carries microseconds into the next block,
+     * and the machine's speed holds for tens of milliseconds. This lies well between the two.
+     */
+    PAIR_NS = 2000000,
+    LEAST_PAIRS = 4,
+    MOST_PAIRS = 100000,
+};
+
+struct twins {
+    const struct workload *workload;
+    struct arm arms[ARM_COUNT];
+    uint64_t random;
+    enum twin_arm leader;
+    uint64_t steps_done;
+    size_t pair_count;
+    struct block_pair *pairs;
+};
+
+static void *allocate(size_t size_bytes)
+{
+    void *memory = calloc(1, size_bytes + 1);
+    if (!memory)
+        abort();
+    return memory;
+}
+
+static void create_arms(struct twins *twins)
+{
+#define BARE(name) .name = PMPI_##name,
+#define MONITORED(name) .name = MPI_##name,
+    twins->arms[ARM_BARE] = (struct arm){ARM_CALLS(BARE)};
+    twins->arms[ARM_MONITORED] = (struct arm){ARM_CALLS(MONITORED)};
+    for (struct arm *arm = twins->arms; arm < twins->arms + ARM_COUNT; arm++) {
+        PMPI_Comm_rank(MPI_COMM_WORLD, &arm->rank);
+        PMPI_Comm_size(MPI_COMM_WORLD, &arm->ranks);
+        arm->left = (arm->rank + arm->ranks - 1) % arm->ranks;
+        arm->right = (arm->rank + 1) % arm->ranks;
+        arm->state = allocate(twins->workload->state_bytes);
+    }
+}
+
+/*
+ * The barrier is the arm's own. A bare one after monitored calls would hide a wait for another
+ * rank's probes from the recording, where it would pass for computation.
+ */
+__attribute__((noinline)) static double time_block(const struct twins *twins, struct arm *arm,
+                                                   void (*chore)(struct arm *), uint64_t steps)
+{
+    uint64_t start_ns = clock_monotonic_ns();
+    if (chore)
+        chore(arm);
+    if (steps)
+        twins->workload->run(arm, twins->steps_done, twins->steps_done + steps);
+    arm->Barrier(MPI_COMM_WORLD);
+    return (double)(clock_monotonic_ns() - start_ns) * 1e-9;
+}
+
+/* Of every two pairs, each arm leads one. */
+static void time_pair(struct twins *twins, void (*chore)(struct arm *), uint64_t steps)
+{
+    bool swap = twins->pair_count % 2 || random_below(&twins->random, 2);
+    twins->leader ^= swap;
+    struct block_pair *pair = &twins->pairs[twins->pair_count++];
+    pair->steps = (double)steps;
+    for (unsigned turn = 0; turn < ARM_COUNT; turn++) {
+        enum twin_arm arm = twins->leader ^ turn;
+        pair->seconds[arm] = time_block(twins, &twins->arms[arm], chore, steps);
+    }
+    twins->steps_done += steps;
+}
+
+/* MPI connects, and the system maps pages, on first use: neither arm should pay for that. */
+static void warm_up(struct twins *twins)
+{
+    enum {
+        STEPS = 2,
+        CACHED_STEPS = 256,
+        PATIENCE_NS = 1000000,
+    };
+    for (size_t index = 0; index < ARM_COUNT; index++) {
+        struct arm arm = twins->arms[ARM_BARE];
+        arm.state = twins->arms[index].state;
+        time_block(twins, &arm, twins->workload->open, 0);
+        /* With more ranks than cores, a step takes milliseconds. */
+        int quick = time_block(twins, &arm, NULL, STEPS) * 1e9 < PATIENCE_NS;
+        PMPI_Bcast(&quick, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        time_block(twins, &arm, NULL, quick ? CACHED_STEPS : 0);
+        time_block(twins, &arm, twins->workload->close, 0);
+        twins->arms[index].wrong_values += arm.wrong_values;
+    }
+}
+
+/* Rank 0 sizes the next pair by the pace so far, whatever the monitor costs. 0 ends the run. */
+static uint64_t agree_on_steps(const struct twins *twins, uint64_t elapsed_ns, uint64_t duration_ns)
+{
+    double done = (double)twins->steps_done;
+    uint64_t steps = (uint64_t)fmax(1, fmin(done, done * PAIR_NS / (double)(elapsed_ns + 1)));
+    bool enough = elapsed_ns >= duration_ns && twins->pair_count >= LEAST_PAIRS - 1;
+    if ((enough && twins->pair_count % 2) || twins->pair_count == MOST_PAIRS - 1)
+        steps = 0;
+    PMPI_Bcast(&steps, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    return steps;
+}
+
+/* A block's time is the mean of the ranks', which differ only in how they leave a barrier. */
+static struct twin_result conclude(struct twins *twins)
+{
+    struct twin_result result = {.pair_count = twins->pair_count};
+    size_t count = twins->pair_count * sizeof *twins->pairs / sizeof(double);
+    double *figures = (double *)twins->pairs;
+    PMPI_Allreduce(MPI_IN_PLACE, figures, (int)count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    for (size_t index = 0; index < count; index++)
+        figures[index] /= twins->arms[ARM_BARE].ranks;
+    result.truth = truth_estimate(twins->pairs, twins->pair_count);
+    uint64_t wrong = twins->arms[ARM_BARE].wrong_values + twins->arms[ARM_MONITORED].wrong_values;
+    PMPI_Allreduce(&wrong, &result.wrong_values, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    return result;
+}
+
+struct twin_result twin_run(const struct workload *workload, uint64_t duration_ns, uint64_t seed)
+{
+    struct twins twins = {
+        .workload = workload,
+        .random = seed,
+        .pairs = allocate(MOST_PAIRS * sizeof(struct block_pair)),
+    };
+    create_arms(&twins);
+    warm_up(&twins);
+
+    time_pair(&twins, workload->open, 0);
+    uint64_t start_ns = clock_monotonic_ns(), steps;
+    while ((steps = agree_on_steps(&twins, clock_monotonic_ns() - start_ns, duration_ns)))
+        time_pair(&twins, NULL, steps);
+    time_pair(&twins, workload->close, 0);
+
+    struct twin_result result = conclude(&twins);
+    for (size_t index = 0; index < ARM_COUNT; index++)
+        free(twins.arms[index].state);
+    free(twins.pairs);
+    return result;
+}
