@@ -79,6 +79,12 @@ struct recording {
 struct recording *recording_open(const char *path, struct error *error);
 void recording_close(struct recording *recording);
 
+/* The first return from MPI_Init and the last entry into MPI_Finalize; NaN if there is none. */
+void recording_span_ns(const struct recording *recording, double *first_ns, double *last_ns);
+
+/* Says how many ranks are incomplete and why, or gives "". */
+void recording_describe_losses(const struct recording *recording, char *text, size_t size);
+
 struct function_info {
     const char *name;
     uint32_t function_class;

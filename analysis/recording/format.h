@@ -1,0 +1,48 @@
+/* What a file format gives the reader, and what the reader lends it. */
+#ifndef MPITARE_ANALYSIS_RECORDING_FORMAT_H
+#define MPITARE_ANALYSIS_RECORDING_FORMAT_H
+
+#include "analysis/recording/recording.h"
+
+/* The first member of a format's own stream. */
+struct stream {
+    struct recording *recording;
+    uint64_t position_bytes;
+};
+
+struct recording_format {
+    /* Whether the content is of this format. NULL claims whatever no earlier format did. */
+    bool (*claims)(const char *path);
+    /* Fills in the recording. `close` follows even if it fails. */
+    int (*open)(struct recording *recording, struct error *error);
+    void (*close)(struct recording *recording);
+    struct stream *(*open_stream)(struct recording *recording, size_t index, struct error *error);
+    void (*close_stream)(struct stream *stream);
+    int (*next_call)(struct stream *stream, struct call *call, struct error *error);
+    int (*next_tally)(struct stream *stream, struct tally *tally, struct error *error);
+};
+
+extern const struct recording_format native_format;
+
+void recording_warn(struct recording *recording, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The catalog keeps one copy of each name, site and group, until the recording is closed. */
+struct catalog *catalog_create(void);
+void catalog_destroy(struct catalog *catalog);
+
+/* Control characters become '?'. Out of memory, the text is "". */
+const char *catalog_text(struct catalog *catalog, struct text text);
+
+int catalog_function(struct catalog *catalog, struct text name, uint32_t function_class,
+                     uint32_t *number, struct error *error);
+int catalog_module(struct catalog *catalog, struct text path, struct text build_id,
+                   uint32_t *number, struct error *error);
+int catalog_site(struct catalog *catalog, const struct frame *frames, size_t depth,
+                 uint32_t *number, struct error *error);
+
+/* Members must be below `bound`. Negative ones become -1. */
+const struct group *catalog_group(struct catalog *catalog, const struct member_run *runs,
+                                  size_t run_count, size_t bound, struct error *error);
+
+#endif

@@ -1,0 +1,11 @@
+libanalysis_la_SOURCES += \
+	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
+	analysis/recording/map.c analysis/recording/map.h \
+	analysis/recording/recording.c analysis/recording/recording.h \
+	analysis/recording/writer.c analysis/recording/writer.h \
+	analysis/recording/native/calls.c analysis/recording/native/clocks.c \
+	analysis/recording/native/cursor.c analysis/recording/native/cursor.h \
+	analysis/recording/native/definitions.c analysis/recording/native/definitions.h \
+	analysis/recording/native/files.c \
+	analysis/recording/native/native.c analysis/recording/native/native.h \
+	analysis/recording/native/run.c

@@ -1,0 +1,379 @@
+/* From a thread's records to its calls, each with four times, or to its tallies. */
+#include "analysis/recording/map.h"
+#include "analysis/recording/native/cursor.h"
+#include "analysis/recording/native/definitions.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    LOOP_MAX_SPINS = 64,
+    /* A coarse clock makes some gaps shorter than a probe; later gaps repay this many probes. */
+    DEBT_PROBES = 8,
+};
+
+struct probe_cost {
+    double before_ns, inside_ns, after_ns, error_ns;
+};
+
+struct native_stream {
+    struct stream base;
+    struct timebase timebase;
+    uint64_t clock_ticks;
+    double free_ns; /* when the last probe ended */
+    double debt_ns;
+    struct probe_cost cost;
+    bool begun, ended;
+    bool held; /* `raw` was read ahead, and opens the next call */
+    struct raw_record raw;
+    struct operation *operations;
+    size_t operation_capacity;
+
+    /* The spins of one loop, which are given out one after another, sharing its time. */
+    struct loop_spin {
+        struct operation operation;
+        struct spin spin;
+    } * spins;
+    size_t spin_count, spin_capacity, spins_given;
+    double loop_end_ns, loop_between_ns, loop_scale;
+
+    struct probe_cost mean_cost; /* for tallies */
+    struct definitions definitions;
+    struct cursor cursor;
+};
+
+static struct probe_cost cost_from(const struct calibration_record *record, double tick_ns)
+{
+    double unit_ns = tick_ns / 1000;
+    return (struct probe_cost){
+        (double)record->before_milliticks * unit_ns, (double)record->inside_milliticks * unit_ns,
+        (double)record->after_milliticks * unit_ns, (double)record->error_milliticks * unit_ns};
+}
+
+static int take_typed(struct native_stream *stream, struct record *record, struct error *error)
+{
+    if (cursor_decode(&stream->cursor, &stream->raw, record, error))
+        return -1;
+    stream->base.position_bytes = stream->cursor.read_bytes;
+    if (record->type == RECORD_BEGIN) {
+        stream->begun = true;
+        stream->clock_ticks = record->begin.ticks;
+    } else if (record->type == RECORD_CALIBRATION) {
+        stream->cost = cost_from(&record->calibration, stream->timebase.tick_ns);
+    } else if (stream->begun && definitions_add(&stream->definitions, record, error)) {
+        cursor_place_error(&stream->cursor, error);
+        return -1;
+    }
+    return 0;
+}
+
+/* Kept out of line: the record is large, and most calls meet none. */
+static __attribute__((noinline)) int take_definition(struct native_stream *stream,
+                                                     struct error *error)
+{
+    struct record record;
+    return take_typed(stream, &record, error);
+}
+
+/* Reads up to the record that opens the next call, and sums the AFTERs on the way. */
+static inline int read_ahead(struct native_stream *stream, double *after_ticks, struct error *error)
+{
+    int found;
+    while ((found = cursor_read(&stream->cursor, &stream->raw, error)) > 0) {
+        if (stream->raw.tag == TAG_TYPED) {
+            if (take_definition(stream, error))
+                return -1;
+        } else if (stream->raw.tag == TAG_AFTER) {
+            *after_ticks += (double)stream->raw.numbers[0];
+        } else if (stream->begun) {
+            break;
+        }
+    }
+    stream->held = found > 0;
+    stream->ended = !found;
+    return found < 0 ? -1 : 0;
+}
+
+static inline int look_up(struct native_stream *stream, uint64_t slot, struct operation *operation,
+                          struct error *error)
+{
+    const struct definitions *definitions = &stream->definitions;
+    if (slot >= definitions->signature_capacity || !definitions->signatures[slot].defined)
+        return cursor_damaged(&stream->cursor, error, "signature %" PRIu64 " was never defined",
+                              slot);
+    *operation = definitions->signatures[slot].operation;
+    return 0;
+}
+
+static inline double later(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* The probe's cost between the two timestamps is taken to lie half on each side of the call. */
+static inline void place_call(struct native_stream *stream, const struct probe_cost *cost,
+                              double enter_ns, double leave_ns, double before_ns, double after_ns,
+                              struct call *call)
+{
+    double half_ns = cost->inside_ns / 2;
+    before_ns += cost->before_ns + half_ns + stream->debt_ns;
+    after_ns += cost->after_ns;
+    call->enter_ns = later(enter_ns + half_ns, stream->free_ns);
+    call->probe_enter_ns = later(call->enter_ns - before_ns, stream->free_ns);
+    call->leave_ns = later(leave_ns - half_ns, call->enter_ns);
+    call->probe_leave_ns = stream->free_ns = later(leave_ns + after_ns, call->leave_ns);
+    double owed_ns = before_ns + after_ns + half_ns - call_before_ns(call) - call_after_ns(call);
+    double most_ns = DEBT_PROBES * (cost->before_ns + cost->inside_ns + cost->after_ns);
+    stream->debt_ns = owed_ns < most_ns ? later(owed_ns, 0) : most_ns;
+    call->count = 1;
+    call->between_ns = 0;
+    call->error_ns = cost->error_ns;
+}
+
+static double spin_probes_ns(const struct native_stream *stream, const struct spin *spin)
+{
+    const struct probe_cost *cost = &stream->cost;
+    return (double)spin->probe_ticks * stream->timebase.tick_ns +
+           (double)spin->calls * (cost->before_ns + cost->inside_ns + cost->after_ns);
+}
+
+static double spin_real_ns(const struct native_stream *stream, const struct spin *spin)
+{
+    return later((double)spin->inside_ticks * stream->timebase.tick_ns -
+                     (double)spin->calls * stream->cost.inside_ns,
+                 0);
+}
+
+static int give_spin(struct native_stream *stream, struct call *call)
+{
+    const struct loop_spin *entry = &stream->spins[stream->spins_given++];
+    double probes_ns = spin_probes_ns(stream, &entry->spin) * stream->loop_scale;
+    double real_ns = spin_real_ns(stream, &entry->spin) * stream->loop_scale;
+    double calls = (double)entry->spin.calls;
+    *call = (struct call){.operations = &entry->operation,
+                          .operation_count = 1,
+                          .count = entry->spin.calls,
+                          .probe_enter_ns = stream->free_ns,
+                          .enter_ns = stream->free_ns + probes_ns / 2,
+                          .between_ns = stream->loop_between_ns * calls,
+                          .error_ns = stream->cost.error_ns * calls};
+    call->leave_ns = call->enter_ns + real_ns + call->between_ns;
+    call->probe_leave_ns = call->leave_ns + probes_ns / 2;
+    if (stream->spins_given == stream->spin_count)
+        call->probe_leave_ns = later(call->probe_leave_ns, stream->loop_end_ns);
+    stream->free_ns = call->probe_leave_ns;
+    return 1;
+}
+
+/* Gathers the spins that overlap. What is left of their span is the program's, between polls. */
+static __attribute__((noinline)) int read_loop(struct native_stream *stream, struct call *call,
+                                               struct error *error)
+{
+    uint64_t begin_ticks = UINT64_MAX, end_ticks = 0;
+    double after_ticks = 0, busy_ns = 0, calls = 0;
+    stream->spin_count = stream->spins_given = 0;
+    while (stream->held && stream->raw.tag == TAG_SPIN && stream->spin_count < LOOP_MAX_SPINS) {
+        struct spin spin;
+        memcpy(&spin, stream->raw.body, sizeof spin);
+        if (stream->spin_count && spin.begin_ticks >= end_ticks)
+            break;
+        if (!array_reserve(&stream->spins, &stream->spin_capacity, stream->spin_count,
+                           sizeof *stream->spins))
+            return error_set(error, "out of memory");
+        struct loop_spin *entry = &stream->spins[stream->spin_count++];
+        spin.calls += !spin.calls;
+        entry->spin = spin;
+        if (look_up(stream, spin.signature, &entry->operation, error))
+            return -1;
+        begin_ticks = spin.begin_ticks < begin_ticks ? spin.begin_ticks : begin_ticks;
+        end_ticks = spin.end_ticks > end_ticks ? spin.end_ticks : end_ticks;
+        stream->clock_ticks = end_ticks;
+        if (read_ahead(stream, &after_ticks, error))
+            return -1;
+    }
+    for (size_t index = 0; index < stream->spin_count; index++) {
+        const struct spin *spin = &stream->spins[index].spin;
+        busy_ns += spin_probes_ns(stream, spin) + spin_real_ns(stream, spin);
+        calls += (double)spin->calls;
+    }
+    const struct timebase *base = &stream->timebase;
+    stream->free_ns =
+        later(stream->free_ns, timebase_ns(base, begin_ticks) - stream->cost.before_ns);
+    double end_ns = timebase_ns(base, end_ticks) + stream->cost.after_ns;
+    double span_ns = later(end_ns - stream->free_ns, 0);
+    stream->loop_end_ns = end_ns + after_ticks * base->tick_ns;
+    stream->loop_scale = busy_ns > span_ns ? span_ns / busy_ns : 1;
+    stream->loop_between_ns = later(span_ns - busy_ns, 0) / calls;
+    return give_spin(stream, call);
+}
+
+static int read_parts(struct native_stream *stream, size_t *count, double *before_ticks,
+                      struct error *error)
+{
+    while (stream->held && (stream->raw.tag == TAG_PART || stream->raw.tag == TAG_BEFORE)) {
+        if (stream->raw.tag == TAG_BEFORE) {
+            *before_ticks += (double)stream->raw.numbers[0];
+        } else {
+            if (*count > RECORDING_MAX_PARTS)
+                return cursor_damaged(&stream->cursor, error, "a call may have %d requests",
+                                      RECORDING_MAX_PARTS);
+            if (*count >= stream->operation_capacity &&
+                !array_reserve(&stream->operations, &stream->operation_capacity, *count,
+                               sizeof *stream->operations))
+                return error_set(error, "out of memory");
+            if (look_up(stream, stream->raw.numbers[0], &stream->operations[(*count)++], error))
+                return -1;
+        }
+        /* A flush between a call's parts still came after the call. */
+        double stray_ticks = 0;
+        if (read_ahead(stream, &stray_ticks, error))
+            return -1;
+        *before_ticks += stray_ticks;
+    }
+    return 0;
+}
+
+int native_next_call(struct stream *base, struct call *call, struct error *error)
+{
+    struct native_stream *stream = (struct native_stream *)base;
+    if (stream->spins_given < stream->spin_count)
+        return give_spin(stream, call);
+    size_t count = 1;
+    double before_ticks = 0, after_ticks = 0;
+    if (!stream->held && !stream->ended && read_ahead(stream, &before_ticks, error))
+        return -1;
+    if (stream->raw.tag != TAG_CALL && read_parts(stream, &count, &before_ticks, error))
+        return -1;
+    if (!stream->held)
+        return 0;
+    if (stream->raw.tag == TAG_SPIN)
+        return read_loop(stream, call, error);
+
+    const uint64_t *numbers = stream->raw.numbers;
+    if (look_up(stream, numbers[0], stream->operations, error))
+        return -1;
+    const struct timebase *timebase = &stream->timebase;
+    double enter_ns = timebase_ns(timebase, stream->clock_ticks += numbers[1]);
+    double leave_ns = timebase_ns(timebase, stream->clock_ticks += numbers[2]);
+    struct probe_cost cost = stream->cost;
+    if (read_ahead(stream, &after_ticks, error))
+        return -1;
+    place_call(stream, &cost, enter_ns, leave_ns, before_ticks * timebase->tick_ns,
+               after_ticks * timebase->tick_ns, call);
+    call->operations = stream->operations;
+    call->operation_count = count;
+    base->position_bytes = stream->cursor.read_bytes;
+    return 1;
+}
+
+/* A tally grows throughout the run, so all the stream's calibrations bear on it. */
+static int average_calibrations(struct native_stream *stream, struct extent_list extents,
+                                struct probe_cost *mean, struct error *error)
+{
+    struct record record;
+    double count = 0, least_ns = INFINITY, most_ns = 0;
+    int found;
+    while ((found = cursor_read_typed(&stream->cursor, &record, error)) > 0) {
+        if (record.type != RECORD_CALIBRATION)
+            continue;
+        struct probe_cost cost = cost_from(&record.calibration, stream->timebase.tick_ns);
+        count++;
+        mean->before_ns += (cost.before_ns - mean->before_ns) / count;
+        mean->inside_ns += (cost.inside_ns - mean->inside_ns) / count;
+        mean->after_ns += (cost.after_ns - mean->after_ns) / count;
+        mean->error_ns += (cost.error_ns - mean->error_ns) / count;
+        least_ns = fmin(least_ns, cost.before_ns + cost.inside_ns + cost.after_ns);
+        most_ns = fmax(most_ns, cost.before_ns + cost.inside_ns + cost.after_ns);
+    }
+    if (count > 1)
+        mean->error_ns += (most_ns - least_ns) / 2 / sqrt(count);
+    cursor_stop(&stream->cursor);
+    cursor_start(&stream->cursor, stream->cursor.native, extents);
+    return found;
+}
+
+static void fill_tally(const struct native_stream *stream, const struct tally_record *record,
+                       struct tally *tally)
+{
+    const struct tally_counters *counters = &record->counters;
+    const struct probe_cost *cost = &stream->mean_cost;
+    double tick_ns = stream->timebase.tick_ns, calls = (double)counters->calls;
+    tally->action = (uint32_t)record->action;
+    tally->partner = (int32_t)record->peer;
+    tally->calls = counters->calls;
+    tally->bytes_sent = counters->bytes_sent;
+    tally->bytes_received = counters->bytes_received;
+    tally->samples = counters->samples;
+    tally->timed_ns = (double)counters->ticks * tick_ns;
+    tally->squared_ns = counters->squared_ticks * tick_ns * tick_ns;
+    tally->least_ns = (double)counters->least_ticks * tick_ns;
+    tally->most_ns = (double)counters->most_ticks * tick_ns;
+    tally->outside_ns =
+        (double)counters->probe_ticks * tick_ns + calls * (cost->before_ns + cost->after_ns);
+    tally->inside_ns = calls * cost->inside_ns;
+    tally->error_ns = calls * cost->error_ns;
+    tally->tick_ns = tick_ns;
+    memcpy(tally->histogram, counters->histogram, sizeof tally->histogram);
+}
+
+int native_next_tally(struct stream *base, struct tally *tally, struct error *error)
+{
+    struct native_stream *stream = (struct native_stream *)base;
+    struct record record = {0};
+    while (record.type != RECORD_TALLY) {
+        int found = cursor_read(&stream->cursor, &stream->raw, error);
+        if (found <= 0)
+            return found;
+        if (stream->raw.tag == TAG_TYPED && take_typed(stream, &record, error))
+            return -1;
+    }
+    fill_tally(stream, &record.tally, tally);
+    tally->function = FUNCTION_OUTSIDE_MPI;
+    if ((record.tally.function != TALLY_OUTSIDE_MPI &&
+         definitions_function(&stream->definitions, record.tally.function, &tally->function,
+                              error)) ||
+        definitions_site(&stream->definitions, &record.tally.stack, &tally->site, error)) {
+        cursor_place_error(&stream->cursor, error);
+        return -1;
+    }
+    return 1;
+}
+
+struct stream *native_open_stream(struct recording *recording, size_t index, struct error *error)
+{
+    struct native *native = recording->source;
+    const struct stream_info *info = &recording->streams[index];
+    /* Not calloc: the windows of thousands of short streams are best left untouched. */
+    struct native_stream *stream = malloc(sizeof *stream);
+    if (stream)
+        memset(stream, 0, offsetof(struct native_stream, cursor));
+    if (!stream || !array_reserve(&stream->operations, &stream->operation_capacity, 0,
+                                  sizeof *stream->operations)) {
+        free(stream);
+        error_format(error, "out of memory");
+        return NULL;
+    }
+    const struct lifecycle *start = &recording->ranks[info->rank].start;
+    stream->base.recording = stream->definitions.recording = recording;
+    stream->definitions.process = &native->processes[info->rank];
+    stream->timebase = native->processes[info->rank].timebase;
+    stream->free_ns = start->left ? start->leave_ns : -INFINITY;
+    cursor_start(&stream->cursor, native, native->stream_lists[index]);
+    if (info->detail != DETAIL_TRACE &&
+        average_calibrations(stream, native->stream_lists[index], &stream->mean_cost, error)) {
+        native_close_stream(&stream->base);
+        return NULL;
+    }
+    return &stream->base;
+}
+
+void native_close_stream(struct stream *base)
+{
+    struct native_stream *stream = (struct native_stream *)base;
+    cursor_stop(&stream->cursor);
+    definitions_clear(&stream->definitions);
+    free(stream->operations);
+    free(stream->spins);
+    free(stream);
+}

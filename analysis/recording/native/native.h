@@ -1,0 +1,106 @@
+/* The reader of our own format (docs/recording-format.md): what its parts share. */
+#ifndef MPITARE_ANALYSIS_RECORDING_NATIVE_NATIVE_H
+#define MPITARE_ANALYSIS_RECORDING_NATIVE_NATIVE_H
+
+#include "analysis/recording/format.h"
+#include "core/base/container.h"
+
+enum {
+    OPEN_FILES = 128,
+    WINDOW_BYTES = 16 << 10,
+};
+
+struct file {
+    char *path;
+    uint64_t size_bytes;
+    const char *fault; /* from its header, or because it is cut short; else NULL */
+    bool has_run;      /* it holds a process record, which gave the next two */
+    uint64_t run_id, unix_time_s;
+};
+
+/*
+ * Chunks of one stream with consecutive numbers, in order and close together in one file. Keeping
+ * these, and not each chunk, keeps the index small when every call is a chunk.
+ */
+struct extent {
+    uint32_t rank, thread, layer, file;
+    uint32_t sequence, chunk_count;
+    bool ring;
+    uint64_t offset, end; /* of the first chunk's header, and of the last chunk */
+    uint64_t size_bytes;
+};
+
+struct extent_list {
+    const struct extent *first;
+    size_t count;
+};
+
+/* From a rank's ticks to the common clock. */
+struct timebase {
+    uint64_t anchor_ticks;
+    double anchor_ns, tick_ns;
+};
+
+static inline double timebase_ns(const struct timebase *base, uint64_t ticks)
+{
+    return base->anchor_ns + (double)(int64_t)(ticks - base->anchor_ticks) * base->tick_ns;
+}
+
+/* A rank's process stream, in ticks. */
+struct process {
+    const char *boot_id, *clock_name;
+    uint64_t ticks_per_s;
+    size_t sync_count; /* the first and the last are kept */
+    struct clock_sync_record syncs[2];
+    struct lifecycle_record start, stop;
+    struct mapping {
+        uint64_t start, end, bias;
+        uint32_t module;
+    } * mappings;
+    size_t mapping_count, mapping_capacity;
+    struct timebase timebase;
+};
+
+struct native {
+    struct file *files;
+    size_t file_count, file_capacity;
+    struct extent *extents;
+    size_t extent_count, extent_capacity;
+    struct process *processes;        /* by rank */
+    struct extent_list *stream_lists; /* beside recording->streams */
+    struct descriptor {
+        bool open;
+        uint32_t file;
+        int number;
+    } descriptors[OPEN_FILES];
+};
+
+/* files.c: lists the folder, and indexes the chunks of each file. */
+int files_index(struct recording *recording, struct native *native, struct error *error);
+void files_close(struct native *native);
+
+/* A piece of a file, kept so that small reads need no system call. */
+struct file_view {
+    uint32_t file;
+    uint64_t offset;
+    size_t length;
+    uint8_t bytes[WINDOW_BYTES];
+};
+
+/* `size` bytes, at most WINDOW_BYTES, which must exist. With `ahead`, more are read for later. */
+const uint8_t *files_read(struct native *native, struct file_view *view, uint32_t file,
+                          uint64_t offset, size_t size, bool ahead, struct error *error);
+
+/* run.c: picks the run, and describes its ranks and streams. */
+int run_describe(struct recording *recording, struct native *native, struct error *error);
+
+/* clocks.c: gives every rank its timebase. */
+int clocks_align(struct recording *recording, struct native *native, struct error *error);
+
+/* calls.c */
+struct stream *native_open_stream(struct recording *recording, size_t index, struct error *error);
+void native_close_stream(struct stream *stream);
+int native_next_call(struct stream *stream, struct call *call, struct error *error);
+int native_next_tally(struct stream *stream, struct tally *tally, struct error *error);
+
+#endif

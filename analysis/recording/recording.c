@@ -1,0 +1,111 @@
+#include "analysis/recording/format.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The registry of formats. The last takes whatever is left, and says what is wrong with it. */
+static const struct recording_format *const formats[] = {&native_format};
+
+struct recording *recording_open(const char *path, struct error *error)
+{
+    struct recording *recording = calloc(1, sizeof *recording);
+    if (!recording || !(recording->catalog = catalog_create())) {
+        free(recording);
+        error_format(error, "out of memory");
+        return NULL;
+    }
+    recording->path = catalog_text(recording->catalog, text_of(path));
+    recording->latency_ns = NAN;
+    for (size_t at = 0; !recording->format && at < sizeof formats / sizeof formats[0]; at++)
+        if (!formats[at]->claims || formats[at]->claims(path))
+            recording->format = formats[at];
+    if (recording->format->open(recording, error)) {
+        recording_close(recording);
+        return NULL;
+    }
+    return recording;
+}
+
+void recording_close(struct recording *recording)
+{
+    if (!recording)
+        return;
+    recording->format->close(recording);
+    catalog_destroy(recording->catalog);
+    free(recording->ranks);
+    free(recording->streams);
+    free(recording);
+}
+
+void recording_warn(struct recording *recording, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (recording->warning_count < RECORDING_MAX_WARNINGS)
+        recording->warnings[recording->warning_count] =
+            catalog_text(recording->catalog, text_of(text));
+    recording->warning_count++;
+}
+
+void recording_span_ns(const struct recording *recording, double *first_ns, double *last_ns)
+{
+    *first_ns = *last_ns = NAN;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        const struct rank_info *info = &recording->ranks[rank];
+        if (info->start.left)
+            *first_ns = fmin(*first_ns, info->start.leave_ns);
+        if (info->stop.entered)
+            *last_ns = fmax(*last_ns, info->stop.enter_ns);
+    }
+}
+
+void recording_describe_losses(const struct recording *recording, char *text, size_t size)
+{
+    size_t count = 0;
+    const struct rank_info *first = NULL;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        const struct rank_info *info = &recording->ranks[rank];
+        count += !info->complete;
+        if (!info->complete && (!first || (info->fault && !first->fault)))
+            first = info;
+    }
+    *text = '\0';
+    if (!first)
+        return;
+    const char *why = first->present ? "it never reached MPI_Finalize" : "it left no file";
+    snprintf(text, size, "%zu of %zu ranks %s incomplete (rank %td: %s)", count,
+             recording->rank_count, count == 1 ? "is" : "are", first - recording->ranks,
+             first->fault ? first->fault : why);
+}
+
+struct stream *stream_open(struct recording *recording, size_t index, struct error *error)
+{
+    return recording->format->open_stream(recording, index, error);
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream)
+        stream->recording->format->close_stream(stream);
+}
+
+int stream_next_call(struct stream *stream, struct call *call, struct error *error)
+{
+    return stream->recording->format->next_call(stream, call, error);
+}
+
+int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error)
+{
+    return stream->recording->format->next_tally(stream, tally, error);
+}
+
+uint64_t stream_position_bytes(const struct stream *stream)
+{
+    return stream->position_bytes;
+}
