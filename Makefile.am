@@ -37,6 +37,7 @@ tests_bin_suite_SOURCES =
 include core/base/local.mk
 include cli/local.mk
 include tests/local.mk
+include monitor/local.mk
 include bench/local.mk
 include analysis/local.mk
 include perturb/local.mk

@@ -4,4 +4,7 @@ mpitare_SOURCES += \
 	cli/common/paths.c cli/common/paths.h \
 	cli/common/progress.c cli/common/progress.h \
 	cli/common/sheet.c cli/common/sheet.h \
-	cli/monitors.c
+	cli/launch/attach.c cli/launch/attach.h \
+	cli/launch/watch.c cli/launch/watch.h \
+	cli/monitors.c \
+	cli/record.c

@@ -2,6 +2,7 @@ libbase_la_SOURCES = \
 	core/base/clock.c core/base/clock.h \
 	core/base/container.c core/base/container.h \
 	core/base/encoding.h \
+	core/base/environment.h \
 	core/base/error.c core/base/error.h \
 	core/base/operations.h \
 	core/base/quantity.c core/base/quantity.h \
@@ -9,6 +10,10 @@ libbase_la_SOURCES = \
 	core/base/records.c core/base/records.h \
 	core/base/spec.c core/base/spec.h \
 	core/base/strategies.c core/base/strategies.def core/base/strategies.h
+
+if HAVE_MPI
+libbase_la_SOURCES += core/base/functions.c core/base/functions.h
+endif
 
 tests_bin_suite_SOURCES += tests/core/spec_test.c
 dist_doc_DATA += docs/recording-format.md

@@ -1,0 +1,231 @@
+#include "cli/launch/attach.h"
+
+#include "cli/common/paths.h"
+#include "config.h"
+#include "core/base/environment.h"
+#ifdef HAVE_MPI
+#include "core/base/functions.h"
+#endif
+
+#include <elf.h>
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#define MONITOR_LIBRARY "libmpitare-monitor.so"
+#define GAUGE_LIBRARY "libmpitare-gauge.so"
+
+static int join_variable(const char *name, const char *item, bool in_front, struct error *error)
+{
+    const char *rest = getenv(name);
+    char *joined = NULL;
+    if (rest && *rest &&
+        asprintf(&joined, "%s:%s", in_front ? item : rest, in_front ? rest : item) < 0)
+        return error_set(error, "out of memory");
+    int code = setenv(name, joined ? joined : item, 1);
+    free(joined);
+    return code < 0 ? error_set(error, "cannot set %s: %s", name, strerror(errno)) : 0;
+}
+
+/* The loader splits LD_PRELOAD at blanks too, but LD_LIBRARY_PATH only at colons. */
+static int preload(char *path, bool in_front, struct error *error)
+{
+    char *slash = strrchr(path, '/');
+    if (slash && strchr(path, ' ')) {
+        *slash = '\0';
+        if (join_variable("LD_LIBRARY_PATH", path, true, error) < 0)
+            return -1;
+        path = slash + 1;
+    }
+    return join_variable("LD_PRELOAD", path, in_front, error);
+}
+
+static int preload_own(enum paths_part part, const char *name, bool in_front, struct error *error)
+{
+    char path[PATH_MAX];
+    return paths_find(part, name, path, error) < 0 ? -1 : preload(path, in_front, error);
+}
+
+static int check_library_file(const char *path, struct error *error)
+{
+    Elf64_Ehdr header = {0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return error_set(error, "cannot preload '%s': %s", path, strerror(errno));
+    bool is_library = fread(&header, sizeof header, 1, file) == 1 &&
+                      !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_type == ET_DYN;
+    fclose(file);
+    return is_library ? 0 : error_set(error, "cannot preload '%s': not a shared library", path);
+}
+
+/* The loader lists what it would load, as it does for ldd, and runs none of it. */
+static int check_library_loads(const char *library, struct error *error)
+{
+    char setting[PATH_MAX + 16], search[32768], listing[16384];
+    const char *folders = getenv("LD_LIBRARY_PATH");
+    snprintf(setting, sizeof setting, "LD_PRELOAD=%s", library);
+    snprintf(search, sizeof search, "LD_LIBRARY_PATH=%s", folders ? folders : "");
+    char *environment[] = {"LD_TRACE_LOADED_OBJECTS=1", setting, search, NULL};
+    FILE *output = tmpfile();
+    if (!output)
+        return 0;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
+    pid_t child;
+    if (!posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *[]){"mpitare", NULL},
+                     environment))
+        waitpid(child, NULL, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    rewind(output);
+    listing[fread(listing, 1, sizeof listing - 1, output)] = '\0';
+    fclose(output);
+
+    if (strstr(listing, "cannot be preloaded"))
+        return error_set(error, "cannot preload '%s': the loader does not find it, or refuses it",
+                         library);
+    char *missing = strstr(listing, " => not found");
+    if (!missing)
+        return 0;
+    *missing = '\0';
+    const char *name = strrchr(listing, '\t');
+    return error_set(error, "cannot preload '%s': it needs %s, which is not found", library,
+                     name ? name + 1 : listing);
+}
+
+static int check_library(char *library, struct error *error)
+{
+    const char *slash = strrchr(library, '/');
+    if (slash && check_library_file(library, error) < 0)
+        return -1;
+    if (strchr(slash ? slash : library, ' '))
+        return error_set(error, "cannot preload '%s': its own name holds a blank", library);
+    return strchr(library, ' ') ? 0 : check_library_loads(library, error);
+}
+
+static int append_library(char *library, struct error *error)
+{
+    return preload(library, false, error);
+}
+
+/* A file here counts, even with no slash in its name. Paths are made absolute. */
+static int for_each_library(const struct spec *spec, int (*act)(char *, struct error *),
+                            struct error *error)
+{
+    char names[SPEC_MAX_LENGTH], path[PATH_MAX];
+    snprintf(names, sizeof names, "%s", spec->foreign_text);
+    for (char *rest = names, *name; (name = strsep(&rest, ":"));)
+        if (*name && act(realpath(name, path) ? path : name, error) < 0)
+            return -1;
+    return 0;
+}
+
+static int split_command(const struct spec *spec, wordexp_t *words, struct error *error)
+{
+    if (wordexp(spec->foreign_text, words, WRDE_NOCMD) != 0)
+        return error_set(error,
+                         "'%s' is not a plain command: check its quotes, and put pipes, "
+                         "redirections or substitutions in a script",
+                         spec->foreign_text);
+    if (words->we_wordc)
+        return 0;
+    wordfree(words);
+    return error_set(error, "'%s' is empty once it is expanded", spec->foreign_text);
+}
+
+static int check_parts(const struct spec *spec, struct error *error)
+{
+    char path[PATH_MAX];
+    if (spec->layer_count && paths_find(PATHS_LIBRARY, MONITOR_LIBRARY, path, error) < 0)
+        return -1;
+#ifdef HAVE_MPI
+    bool selected[FUNCTION_COUNT];
+    for (size_t index = 0; index < spec->layer_count; index++)
+        if (functions_select(&spec->layers[index], selected, error) < 0)
+            return -1;
+#endif
+    if (spec->foreign == SPEC_FOREIGN_PRELOAD)
+        return for_each_library(spec, check_library, error);
+    if (spec->foreign != SPEC_FOREIGN_WRAP)
+        return 0;
+    wordexp_t words;
+    if (split_command(spec, &words, error) < 0)
+        return -1;
+    int code = paths_find_executable(words.we_wordv[0], path, error);
+    wordfree(&words);
+    return code;
+}
+
+int attach_check(const struct spec *spec, struct error *error)
+{
+    return check_parts(spec, error) < 0 ? error_prefix(error, "monitor '%s'", spec->label) : 0;
+}
+
+static int become(char **arguments, struct error *error)
+{
+    execvp(arguments[0], arguments);
+    return error_set(error, "cannot run '%s': %s", arguments[0], strerror(errno));
+}
+
+int attach_bracket(char **program, struct error *error)
+{
+    if (preload_own(PATHS_LIBRARY, MONITOR_LIBRARY, true, error) < 0 ||
+        preload_own(PATHS_MODULE, GAUGE_LIBRARY, false, error) < 0)
+        return -1;
+    return become(program, error);
+}
+
+static int run_wrapped(const struct spec *spec, bool bracket, char **program, struct error *error)
+{
+    char self[PATH_MAX];
+    char *step[] = {self, "record", "--bracket", "--"};
+    wordexp_t words;
+    if (paths_find(PATHS_COMMAND, "mpitare", self, error) < 0 ||
+        split_command(spec, &words, error) < 0)
+        return -1;
+    size_t program_words = 0;
+    while (program[program_words])
+        program_words++;
+    char **arguments =
+        calloc(1, (words.we_wordc + program_words + 1) * sizeof *arguments + sizeof step);
+    if (arguments) {
+        char **end = mempcpy(arguments, words.we_wordv, words.we_wordc * sizeof *arguments);
+        if (bracket)
+            end = mempcpy(end, step, sizeof step);
+        memcpy(end, program, program_words * sizeof *arguments);
+    }
+    int code = arguments ? become(arguments, error) : error_set(error, "out of memory");
+    free(arguments);
+    wordfree(&words);
+    return code;
+}
+
+int attach_run(const struct spec *spec, const char *folder, bool gauge, char **program,
+               struct error *error)
+{
+    char typed[SPEC_MAX_LENGTH + 1], absolute[PATH_MAX];
+    bool is_named = spec->label != spec->text;
+    snprintf(typed, sizeof typed, "%s%s%s", is_named ? spec->label : "", is_named ? "=" : "",
+             spec->text);
+    if (!realpath(folder, absolute) || setenv(ENVIRONMENT_OUTPUT, absolute, 1) < 0 ||
+        setenv(ENVIRONMENT_MONITOR, typed, 1) < 0)
+        return error_set(error, "%s: %s", folder, strerror(errno));
+
+    /* Only the gauge can pass a call from our strategies on to a foreign tool. */
+    bool bracket = spec->foreign && (gauge || spec->layer_count);
+    if (spec->foreign == SPEC_FOREIGN_WRAP)
+        return run_wrapped(spec, bracket, program, error);
+    if (spec->foreign && for_each_library(spec, append_library, error) < 0)
+        return -1;
+    if (bracket)
+        return attach_bracket(program, error);
+    if (spec->layer_count && preload_own(PATHS_LIBRARY, MONITOR_LIBRARY, false, error) < 0)
+        return -1;
+    return become(program, error);
+}

@@ -1,0 +1,20 @@
+/* Loading a monitor into the process that this one is about to become. */
+#ifndef MPITARE_CLI_LAUNCH_ATTACH_H
+#define MPITARE_CLI_LAUNCH_ATTACH_H
+
+#include "core/base/spec.h"
+
+/* Whether the libraries, commands and functions that a spec names exist on this machine. */
+int attach_check(const struct spec *spec, struct error *error);
+
+/*
+ * Becomes `program` under the monitor, which records into `folder`. With `gauge`, a foreign tool
+ * is weighed in place. Returns only on failure.
+ */
+int attach_run(const struct spec *spec, const char *folder, bool gauge, char **program,
+               struct error *error);
+
+/* The step that a wrap: command runs: puts the gauge around whatever that command preloaded. */
+int attach_bracket(char **program, struct error *error);
+
+#endif

@@ -1,0 +1,103 @@
+#include "cli/common/command.h"
+#include "cli/common/paths.h"
+#include "cli/launch/attach.h"
+#include "cli/launch/watch.h"
+#include "core/base/environment.h"
+
+enum {
+    KEY_FORCE = 256,
+    KEY_NO_GAUGE,
+    KEY_BRACKET,
+};
+
+struct options {
+    const char *monitor;
+    const char *folder;
+    bool force, no_gauge, bracket;
+    char **program;
+};
+
+static const struct argp_option option_table[] = {
+    {"monitor", 'm', "MONITOR", 0, "see 'mpitare monitors' [" DEFAULT_MONITOR "]", 0},
+    {"output", 'o', "RECORDING", 0, "the folder to write, the same for all ranks", 0},
+    {"force", KEY_FORCE, NULL, 0, "replace a recording that is there", 0},
+    {"no-gauge", KEY_NO_GAUGE, NULL, 0, "load a foreign tool alone, without weighing it", 0},
+    {"bracket", KEY_BRACKET, NULL, OPTION_HIDDEN, NULL, 0},
+    {0},
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct options *options = state->input;
+    switch (key) {
+    case 'm':
+        if (options->monitor)
+            argp_error(state, "give one monitor; a+b stacks two");
+        options->monitor = argument;
+        return 0;
+    case 'o':
+        options->folder = argument;
+        return 0;
+    case KEY_FORCE:
+        options->force = true;
+        return 0;
+    case KEY_NO_GAUGE:
+        options->no_gauge = true;
+        return 0;
+    case KEY_BRACKET:
+        options->bracket = true;
+        return 0;
+    case ARGP_KEY_ARG:
+        options->program = state->argv + state->next - 1;
+        state->next = state->argc;
+        return 0;
+    case ARGP_KEY_END:
+        if (!options->program)
+            argp_error(state, "name the program after --");
+        if (!options->folder && !options->bracket)
+            argp_error(state, "name the folder to write with -o");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static int record(const struct spec *spec, const struct options *options, struct error *error)
+{
+    char path[PATH_MAX];
+    if (attach_check(spec, error) < 0)
+        return STATUS_BAD_INPUT;
+    if (paths_find_executable(options->program[0], path, error) < 0)
+        return STATUS_LAUNCH_FAILED;
+    if (watch_prepare_folder(options->folder, options->force, error) < 0)
+        return STATUS_BAD_INPUT;
+    if (!options->no_gauge && (spec->layer_count || spec->foreign))
+        watch_for_silence(options->folder, options->program[0]);
+    attach_run(spec, options->folder, !options->no_gauge, options->program, error);
+    return STATUS_LAUNCH_FAILED;
+}
+
+int record_main(int argc, char **argv)
+{
+    const struct argp parser = {
+        .options = option_table,
+        .parser = parse_option,
+        .args_doc = "-o RECORDING -- PROGRAM [ARG]...",
+        .doc = "Become one rank of an unmodified MPI program, under a monitor.\v"
+               "Start it with your launcher, for all ranks:\n"
+               "  mpiexec -n 4 mpitare record -o run1 -- ./solver input\n"
+               "Then try 'mpitare show run1' and 'mpitare correct run1'. The exit status is the "
+               "program's.",
+    };
+    struct options options = {0};
+    struct error error;
+    argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &options);
+    if (options.bracket) {
+        attach_bracket(options.program, &error);
+        return command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
+    }
+    struct spec *spec = spec_create(options.monitor ? options.monitor : DEFAULT_MONITOR, &error);
+    int status = spec ? record(spec, &options, &error) : STATUS_BAD_INPUT;
+    spec_destroy(spec);
+    return command_fail(status, "%s", error.text);
+}

@@ -1,0 +1,11 @@
+/* How `mpitare record`, or a user who links the library, instructs the monitor. */
+#ifndef MPITARE_CORE_BASE_ENVIRONMENT_H
+#define MPITARE_CORE_BASE_ENVIRONMENT_H
+
+#define ENVIRONMENT_MONITOR "MPITARE_MONITOR"
+#define ENVIRONMENT_OUTPUT "MPITARE_OUTPUT"
+
+#define DEFAULT_MONITOR "trace"
+#define DEFAULT_OUTPUT "mpitare-recording"
+
+#endif

@@ -1,0 +1,58 @@
+#include "core/base/functions.h"
+
+#include <string.h>
+#include <strings.h>
+
+const struct function_info function_infos[FUNCTION_COUNT] = {
+#define FUNCTION(name, function_class, recorded) {"PMPI_" #name, function_class, recorded},
+#include "generated/functions.def"
+};
+
+static const char *const class_names[CLASS_COUNT] = {
+    [CLASS_OTHER] = "other", [CLASS_P2P] = "p2p",
+    [CLASS_WAIT] = "wait",   [CLASS_COLLECTIVE] = "collective",
+    [CLASS_COMM] = "comm",   [CLASS_RMA] = "rma",
+    [CLASS_IO] = "io",
+};
+
+static bool is_word(const char *name, const char *word, size_t length)
+{
+    return !strncasecmp(name, word, length) && !name[length];
+}
+
+static int mark(const char *list, bool value, bool selected[FUNCTION_COUNT], struct error *error)
+{
+    for (size_t length; *list; list += length + (list[length] == '/')) {
+        length = strcspn(list, "/");
+        bool known = false;
+        for (enum function function = 0; function < FUNCTION_COUNT; function++)
+            if (function_infos[function].recorded &&
+                (is_word(function_name(function), list, length) ||
+                 is_word(class_names[function_infos[function].function_class], list, length))) {
+                selected[function] = value;
+                known = true;
+            }
+        if (!known) {
+            error_format(error,
+                         "'%.*s' is neither a recorded function of this MPI, such as MPI_Send, "
+                         "nor a class:",
+                         (int)length, list);
+            for (size_t index = 0; index < CLASS_COUNT; index++)
+                error_append(error, "%s %s", index ? "," : "", class_names[index]);
+            return -1;
+        }
+    }
+    return 0;
+}
+
+int functions_select(const struct spec_layer *layer, bool selected[FUNCTION_COUNT],
+                     struct error *error)
+{
+    const char *only = spec_text(layer, "only"), *skip = spec_text(layer, "skip");
+    memset(selected, !only || !*only, FUNCTION_COUNT);
+    if (only && mark(only, true, selected, error) < 0)
+        return error_prefix(error, "option 'only'");
+    if (skip && mark(skip, false, selected, error) < 0)
+        return error_prefix(error, "option 'skip'");
+    return 0;
+}

@@ -1,0 +1,75 @@
+/* One MPI call on its way through a wrapper. */
+#ifndef MPITARE_MONITOR_ENGINE_CALL_H
+#define MPITARE_MONITOR_ENGINE_CALL_H
+
+#include "monitor/engine/dispatch.h"
+
+#include <limits.h>
+
+#define NO_PEER INT_MIN
+
+enum binding {
+    BINDING_C,
+    BINDING_FORTRAN, /* mpif.h and use mpi */
+    BINDING_F08,
+    BINDING_F08_DESCRIPTORS, /* buffers arrive as array descriptors */
+};
+
+enum scope_kind {
+    SCOPE_NONE,
+    SCOPE_COMM,
+    SCOPE_WINDOW,
+    SCOPE_FILE,
+    SCOPE_RELEASED,   /* `scope` points to the struct scope of a handle that this call freed */
+    SCOPE_PERSISTENT, /* everything is that of the persistent request `handle` */
+};
+
+/* Beside enum operation_flags: how many times count and type are sent. Never recorded. */
+enum size_flags {
+    SIZE_PER_PEER = 1 << 24,
+    SIZE_PER_MEMBER = 1 << 25, /* of the local group, even in an inter-communicator */
+    SIZE_FLAGS = SIZE_PER_PEER | SIZE_PER_MEMBER,
+};
+
+/*
+ * Arguments as the program gave them. Asking MPI what they mean is slow, so that is done once for
+ * each distinct operation. Arguments that MPI ignores on this rank may hold junk.
+ */
+struct operation {
+    uintptr_t site;
+    uintptr_t scope;
+    uintptr_t handle;
+    int64_t count;
+    MPI_Datatype type;
+    int peer, tag;
+    uint32_t flags;
+    uint16_t function;
+    uint8_t action;
+    uint8_t scope_kind;
+};
+
+struct call {
+    struct operation operation;
+    struct thread *thread; /* NULL unless this is the program's own call to a running monitor */
+    enum binding binding;
+    unsigned needs; /* what is to be collected */
+    bool recorded;
+    bool failed;
+    int code;
+    size_t part_count; /* the general probe keeps them in thread->parts */
+    int handle_count;  /* of the requests given, in thread->handles */
+    bool owns_statuses;
+    uintptr_t message;
+    uintptr_t first_argument;
+    struct scope *released;
+    uint64_t begin_ticks; /* entry into the probe, if it is weighed */
+    uint64_t before_ticks, enter_ticks, leave_ticks;
+};
+
+/* An operation of the same call, with no arguments yet. */
+INLINE struct operation operation_blank(uint16_t function, uintptr_t site)
+{
+    return (struct operation){.site = site, .function = function, .peer = NO_PEER};
+}
+
+#endif

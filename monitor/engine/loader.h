@@ -1,0 +1,24 @@
+/* Questions for the dynamic loader. A `site` is any address in the code that called us. */
+#ifndef MPITARE_MONITOR_ENGINE_LOADER_H
+#define MPITARE_MONITOR_ENGINE_LOADER_H
+
+#include "monitor/engine/symbols.h"
+
+#include <stdbool.h>
+
+/* A symbol as the caller sees it, even if it was loaded privately, as Python's modules are. */
+void *loader_find(const char *name, uintptr_t site);
+
+/* The same for the definition that ours hides. */
+routine loader_next(const char *name, uintptr_t site);
+
+/* The file that holds an address, or "". */
+const char *loader_file(const void *address);
+
+/*
+ * If the program, or the code at `site`, was linked with another MPI library than we were: says
+ * so, points every call at that library, and returns true.
+ */
+bool loader_step_aside(uintptr_t site);
+
+#endif

@@ -1,0 +1,163 @@
+#include "monitor/engine/monitor.h"
+
+#include "monitor/output/output.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct monitor monitor = {.epoch = 1};
+
+static const struct strategy *const strategies[] = {
+#define STRATEGY(name, ...) &name##_strategy,
+#include "core/base/strategies.def"
+};
+
+static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool paused, warning_held = true;
+static _Atomic bool faulted;
+static char fault[1024];
+
+static int add_layer(const struct spec_layer *options, struct error *error)
+{
+    const struct strategy *strategy = strategies[options->strategy];
+    if (!strategy->enter && !strategy->leave)
+        return 0;
+    struct layer *layer = &monitor.layers[monitor.layer_count];
+    *layer = (struct layer){.strategy = strategy, .options = options};
+    if (functions_select(options, layer->watches, error) < 0)
+        return -1;
+    layer->watches[FUNCTION_Calibration] = true;
+    if (memchr(layer->watches, false, sizeof layer->watches))
+        layer->begin_flags |= BEGIN_FILTERED;
+    layer->stack_depth = (unsigned)spec_number(options, "stack");
+    layer->place = (unsigned)monitor.layer_count++;
+    if (strategy->configure)
+        strategy->configure(layer);
+
+    for (size_t function = 0; function < FUNCTION_COUNT; function++)
+        monitor.watches[function] |= layer->watches[function];
+    monitor.needs |= layer->needs | (layer->stack_depth > 1 ? NEEDS_WEIGHING : 0);
+    if (spec_has(options, "clock", "monotonic"))
+        monitor.clock = CLOCK_SOURCE_MONOTONIC;
+    const char *stage = spec_text(options, "stage");
+    if (stage && *stage)
+        monitor.stage = stage;
+    return 0;
+}
+
+int monitor_configure(const struct spec *spec, struct error *error)
+{
+    static const struct spec_layer plain_trace = {.strategy = STRATEGY_trace};
+    monitor.spec = spec;
+    monitor.clock = clock_best_source();
+    bool records = false;
+    for (size_t index = 0; index < spec->layer_count; index++) {
+        if (add_layer(&spec->layers[index], error) < 0)
+            return -1;
+        records |= monitor.layer_count && monitor.layers[monitor.layer_count - 1].detail;
+    }
+    if (monitor.gauged && !spec->layer_count)
+        records = add_layer(&plain_trace, error) == 0;
+
+    monitor.weighed =
+        records && (monitor.layer_count > 1 || monitor.gauged || monitor.needs & NEEDS_WEIGHING);
+    if (monitor.weighed)
+        monitor.needs |= NEEDS_TIMES;
+    else if (monitor.layer_count == 1 && monitor.clock == CLOCK_SOURCE_COUNTER)
+        monitor.path = monitor.layers[0].strategy->hot_path;
+    return 0;
+}
+
+static void apply_state(void)
+{
+    monitor.recording = monitor.phase == PHASE_RUNNING && !paused && !faulted;
+    dispatch_update();
+    for (const struct layer *layer = monitor.layers; layer < monitor.layers + monitor.layer_count;
+         layer++)
+        if (layer->strategy->run_background)
+            layer->strategy->run_background(layer, monitor.recording);
+}
+
+void monitor_set_phase(enum phase phase)
+{
+    pthread_mutex_lock(&state_lock);
+    monitor.phase = phase;
+    apply_state();
+    pthread_mutex_unlock(&state_lock);
+}
+
+void monitor_set_paused(bool now_paused)
+{
+    pthread_mutex_lock(&state_lock);
+    if (paused != now_paused) {
+        paused = now_paused;
+        apply_state();
+    }
+    pthread_mutex_unlock(&state_lock);
+}
+
+void monitor_say(const char *format, ...)
+{
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "mpitare: %s\n", text);
+}
+
+static void print_warning(void)
+{
+    monitor_say("warning: rank %d: %s; the program runs on, and its recording is incomplete",
+                monitor.rank, fault);
+}
+
+/* Takes no lock, since it may be called with any of them held. */
+void monitor_fault(const char *format, ...)
+{
+    if (atomic_exchange(&faulted, true))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault, sizeof fault, format, arguments);
+    va_end(arguments);
+    monitor.recording = false;
+    dispatch_update();
+    output_note_fault(fault);
+    if (!warning_held)
+        print_warning();
+}
+
+bool monitor_faulted(void)
+{
+    return faulted;
+}
+
+void monitor_release_warning(bool print)
+{
+    warning_held = false;
+    if (print && faulted)
+        print_warning();
+}
+
+void *monitor_allocate(size_t size_bytes)
+{
+    void *memory = calloc(1, size_bytes ? size_bytes : 1);
+    if (!memory)
+        monitor_fault("out of memory for %zu bytes", size_bytes);
+    return memory;
+}
+
+bool monitor_spawn(pthread_t *thread, void *(*work)(void *), void *argument)
+{
+    sigset_t all, former;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &former);
+    int code = pthread_create(thread, NULL, work, argument);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    if (code)
+        monitor_fault("cannot start a thread: %s", strerror(code));
+    return !code;
+}

@@ -1,0 +1,74 @@
+/* The state of the monitor in this process. */
+#ifndef MPITARE_MONITOR_ENGINE_MONITOR_H
+#define MPITARE_MONITOR_ENGINE_MONITOR_H
+
+#include "core/base/clock.h"
+#include "monitor/strategy.h"
+
+#include <pthread.h>
+
+enum phase {
+    PHASE_WAITING, /* for MPI to start */
+    PHASE_RUNNING,
+    PHASE_OVER,
+};
+
+struct monitor {
+    _Atomic uint32_t epoch; /* moves on whenever a handle may have changed its meaning */
+    _Atomic(enum phase) phase;
+    _Atomic bool recording; /* running, and neither paused nor faulted */
+    bool weighed;           /* every probe is timed, where a calibration could not tell its cost */
+    bool gauged;
+    unsigned needs; /* of all layers */
+    enum path path;
+    enum clock_source clock;
+    double ticks_per_ns;
+    uint64_t start_ticks;
+    int rank, world_size;
+    const struct spec *spec;
+    const char *stage; /* folder, or NULL */
+    size_t layer_count;
+    struct layer layers[SPEC_MAX_LAYERS];
+    bool watches[FUNCTION_COUNT]; /* by any layer */
+};
+
+extern __attribute__((visibility("hidden"))) struct monitor monitor;
+
+/* Sets up the layers that a spec asks for. */
+int monitor_configure(const struct spec *spec, struct error *error);
+
+/* Each of these starts or stops the layers' background work to match. */
+void monitor_set_phase(enum phase phase);
+void monitor_set_paused(bool paused);
+
+/* Stops recording for good, marks the run incomplete, and warns the first time. */
+void monitor_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool monitor_faulted(void);
+
+/* While MPI starts, a warning is held back, so that one rank can speak for all. */
+void monitor_release_warning(bool print);
+
+void monitor_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed memory, or NULL after a fault. */
+void *monitor_allocate(size_t size_bytes);
+
+/* A thread that takes none of the program's signals. False after a fault. */
+bool monitor_spawn(pthread_t *thread, void *(*work)(void *), void *argument);
+
+INLINE uint64_t monitor_now(void)
+{
+    return clock_ticks(monitor.clock);
+}
+
+INLINE uint64_t ticks_between(uint64_t earlier, uint64_t later)
+{
+    return later > earlier ? later - earlier : 0;
+}
+
+INLINE uint32_t monitor_epoch(void)
+{
+    return atomic_load_explicit(&monitor.epoch, memory_order_relaxed);
+}
+
+#endif

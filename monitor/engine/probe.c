@@ -1,0 +1,132 @@
+#include "monitor/engine/probe.h"
+
+#include "monitor/gauge/slot.h"
+#include "monitor/handles/scopes.h"
+
+void probe_open(struct call *call, enum function function, enum binding binding, uintptr_t site,
+                uintptr_t first_argument)
+{
+    struct thread *thread = current_thread.idle;
+    call->begin_ticks = thread && monitor.weighed ? monitor_now() : 0;
+    call->operation = operation_blank((uint16_t)function, site);
+    call->thread = NULL;
+    call->owns_statuses = false;
+    call->binding = binding;
+    call->needs = 0;
+    call->recorded = false;
+    call->failed = false;
+    call->part_count = 0;
+    call->first_argument = first_argument;
+    call->released = NULL;
+    call->before_ticks = 0;
+    if (monitor.phase != PHASE_RUNNING)
+        return;
+    if (!thread) {
+        if (current_thread.attached)
+            return;
+        call->begin_ticks = monitor_now();
+        thread_attach();
+        call->before_ticks = monitor_now() - call->begin_ticks;
+        if (!(thread = current_thread.idle))
+            return;
+    }
+    current_thread.idle = NULL;
+    thread->function = function;
+    call->thread = thread;
+    probe_decide(call);
+}
+
+void probe_enter(struct call *call)
+{
+    struct thread *thread = call->thread;
+    for (size_t index = 0; index < thread->lane_count; index++) {
+        const struct layer *layer = &monitor.layers[index];
+        if (layer->strategy->enter && layer->watches[call->operation.function])
+            layer->strategy->enter(thread->lanes[index], call);
+    }
+    if (call->needs & NEEDS_TIMES)
+        call->enter_ticks = monitor_now();
+    if (thread->gauge)
+        gauge_expect(thread->gauge, call->operation.function, call->first_argument, monitor.clock);
+}
+
+void probe_leave(struct call *call)
+{
+    struct gauge_slot *gauge = call->thread->gauge;
+    if (gauge && gauge_collect(gauge, &call->enter_ticks, &call->leave_ticks))
+        return;
+    if (call->needs & NEEDS_TIMES)
+        call->leave_ticks = monitor_now();
+    if (gauge)
+        call->operation.flags |= OPERATION_UNGAUGED;
+}
+
+bool probe_is_failure(int code)
+{
+    int error_class = MPI_ERR_OTHER;
+    if (monitor.phase == PHASE_RUNNING)
+        PMPI_Error_class(code, &error_class);
+    return error_class != MPI_ERR_TRUNCATE && error_class != MPI_ERR_IN_STATUS;
+}
+
+void probe_add_part(struct call *call, const struct operation *part)
+{
+    struct scratch *parts = &call->thread->parts;
+    if (scratch_reserve(parts, (call->part_count + 1) * sizeof *part))
+        ((struct operation *)parts->memory)[call->part_count++] = *part;
+}
+
+static void settle(const struct call *call)
+{
+    struct thread *thread = call->thread;
+    uint64_t since = call->needs & NEEDS_TIMES ? call->leave_ticks : thread->stalled_ticks;
+    uint64_t after_ticks = ticks_between(since, monitor_now());
+    thread->weighed_ticks += monitor.weighed ? call->before_ticks + after_ticks : 0;
+    for (size_t index = 0; index < thread->lane_count; index++) {
+        const struct layer *layer = &monitor.layers[index];
+        if (layer->strategy->settle && layer->watches[call->operation.function])
+            layer->strategy->settle(thread->lanes[index], after_ticks);
+    }
+}
+
+static void record(struct call *call)
+{
+    struct thread *thread = call->thread;
+    if (monitor.weighed)
+        call->before_ticks = ticks_between(call->begin_ticks, call->enter_ticks);
+    for (size_t index = thread->lane_count; index--;) {
+        const struct layer *layer = &monitor.layers[index];
+        if (layer->strategy->leave && layer->watches[call->operation.function])
+            layer->strategy->leave(thread->lanes[index], call);
+    }
+    if (monitor.weighed || thread->stalled_ticks || call->part_count > PROBE_UNTIMED_PARTS)
+        settle(call);
+}
+
+void probe_close(struct call *call)
+{
+    if (call->recorded)
+        record(call);
+    if (call->released)
+        scopes_finish_release(call->released, !call->failed);
+    if (call->thread) {
+        call->thread->stalled_ticks = 0;
+        current_thread.idle = call->thread;
+    }
+}
+
+void probe_close_hot(struct thread *thread, const struct operation *operation, size_t part_count,
+                     uint64_t enter_ticks, uint64_t leave_ticks)
+{
+    struct call call = {
+        .operation = *operation,
+        .thread = thread,
+        .needs = monitor.needs,
+        .recorded = true,
+        .enter_ticks = enter_ticks,
+        .leave_ticks = leave_ticks,
+    };
+    if (part_count > PROBE_UNTIMED_PARTS && !thread->stalled_ticks)
+        thread->stalled_ticks = leave_ticks;
+    probe_close(&call);
+}

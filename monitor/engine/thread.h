@@ -1,0 +1,61 @@
+/* What the monitor keeps for each thread. A thread that ends passes it on to the next new one. */
+#ifndef MPITARE_MONITOR_ENGINE_THREAD_H
+#define MPITARE_MONITOR_ENGINE_THREAD_H
+
+#include "monitor/engine/monitor.h"
+
+/* Room that grows to the largest need so far. */
+struct scratch {
+    void *memory;
+    size_t size_bytes;
+};
+
+struct thread {
+    uint64_t stalled_ticks; /* when this probe left its fast path, or 0 */
+    struct scratch handles, statuses, parts;
+    MPI_Status status;
+    enum function function; /* of the latest call on the general path */
+    size_t lane_count;
+    struct lane *lanes[SPEC_MAX_LAYERS];
+    struct gauge_slot *gauge;
+    uint64_t weighed_ticks;
+    bool is_rehearsal;
+    struct thread *rehearsal; /* a twin that records into nothing, for calibration */
+    _Atomic bool in_use;
+    struct thread *older;
+    _Alignas(128) unsigned char first_lane[]; /* in place, to spare the hot path a load */
+};
+
+struct current_thread {
+    struct thread *idle; /* NULL inside an MPI call, and before the first */
+    struct thread *self;
+    bool attached; /* or tried to */
+};
+
+extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct current_thread current_thread;
+
+/* Sets current_thread.self, which stays NULL after a fault. */
+void thread_attach(void);
+
+/* All threads so far, newest first. The list only grows. */
+struct thread *thread_newest(void);
+
+/* Writes out and seals a thread's streams. */
+void thread_finish(struct thread *thread);
+
+bool scratch_grow(struct scratch *scratch, size_t size_bytes);
+
+/* False after a fault. The contents are kept. */
+INLINE bool scratch_reserve(struct scratch *scratch, size_t size_bytes)
+{
+    return LIKELY(size_bytes <= scratch->size_bytes) || scratch_grow(scratch, size_bytes);
+}
+
+/* Says that this probe is doing more than its calibration covers, and must be timed. */
+INLINE void thread_stall(struct thread *thread)
+{
+    if (!thread->stalled_ticks)
+        thread->stalled_ticks = monitor_now();
+}
+
+#endif

@@ -1,0 +1,36 @@
+# Prints the C wrappers of one path: any, for every function; or count, profile or trace, for the
+# hot ones.
+
+function raw(f, n) {
+    return "a" n
+}
+
+function value(f, n) {
+    return type[f, n] ~ /\*$/ && type[f, n] != "void*" ? "(*a" n ")" : "a" n
+}
+
+function print_wrapper(f,    id) {
+    id = "FUNCTION_" name[f]
+    print "__attribute__((visibility(\"hidden\"))) int any_" name[f] "(" parameters(f) ");"
+    print_opening(path == "any" ? "" : "static", f, path "_" name[f])
+    print "    struct call call;"
+    if (path == "any")
+        print "    probe_open(&call, " id ", BINDING_C, CALL_SITE, " (arity[f] ? "HANDLE(a1)" : "0") ");"
+    else
+        print "    if (!call_open(&call, " id ", CALL_SITE))\n        return any_" name[f] "(" arguments(f) ");"
+    print_steps(f, through("dispatch_next[" id "]", f), path != "any")
+    print "    return code;\n}\n"
+    table = table "    [" id "] = (routine)" path "_" name[f] ",\n"
+}
+
+END {
+    parse_header()
+    if (path != "any")
+        print "#define HOT_PATH PATH_" toupper(path)
+    print "#include \"monitor/wrappers/" (path == "any" ? "general" : "hot") "_steps.h\""
+    print "#include \"monitor/wrappers/wrappers.h\"\n"
+    for (f = 1; f <= functions; f++)
+        if (path == "any" ? class[f] != "forward" : hot[f])
+            print_wrapper(f)
+    print "const routine " path "_wrappers[FUNCTION_COUNT] = {\n" table "};"
+}

@@ -1,0 +1,70 @@
+# Prints the Fortran wrappers. Each passes its arguments untouched to the MPI library's own Fortran
+# routine, and converts only those that it describes.
+
+function raw(f, n) {
+    return "entry->arguments[" (n - 1) "]"
+}
+
+function value(f, n,    kind) {
+    kind = type[f, n]
+    if (kind == "void*")
+        return "fortran_buffer(entry, " raw(f, n) ")"
+    sub(/\*$/, "", kind)
+    if (kind ~ /^MPI_(Count|Aint|Offset)$/)
+        return "(*(" kind " *)" raw(f, n) ")"
+    if (kind == "int")
+        return "(*(MPI_Fint *)" raw(f, n) ")"
+    sub(/Datatype/, "Type", kind)
+    return "P" kind "_f2c(*(MPI_Fint *)" raw(f, n) ")"
+}
+
+function has_type(f, pattern,    n, count) {
+    for (n = 1; n <= arity[f]; n++)
+        count += type[f, n] ~ pattern
+    return count
+}
+
+function print_entry(f, symbol, binding, body,    n, list, error_at, count, skipped) {
+    # Fortran has no argc and argv, and adds ierror and then a length for each string.
+    skipped = name[f] ~ /^(Init|Init_thread|Info_create_env)$/ ? 2 : 0
+    error_at = name[f] == "Pcontrol" ? -1 : arity[f] - skipped
+    count = arity[f] - skipped + (error_at >= 0) + has_type(f, "^char") - skipped / 2
+    for (n = 1; n <= count; n++)
+        list = list (n > 1 ? ", " : "") "void *a" n
+    print "EXPORTED void " symbol "(" list ")\n{"
+    gsub(/void \*/, "", list)
+    print "    static struct fortran_routine named = {\"" symbol "\", FUNCTION_" name[f] ", " \
+          binding ", " count ", " error_at ", NULL};"
+    print "    " body "(&(struct fortran_entry){&named, CALL_SITE, (void *[]){" list "}});\n}"
+}
+
+function print_body(f, body) {
+    print "__attribute__((noinline)) static void " body "(const struct fortran_entry *entry)\n{"
+    print "    struct call call;\n    fortran_open(&call, entry);"
+    print_steps(f, "fortran_forward(entry)")
+    print "}"
+}
+
+END {
+    parse_header()
+    print "#include \"monitor/wrappers/fortran.h\""
+    print "#include \"monitor/wrappers/general_steps.h\""
+    print "#include \"monitor/wrappers/wrappers.h\"\n"
+    print_body(0, "fortran_local")
+    for (f = 1; f <= functions; f++) {
+        if (class[f] == "forward" || name[f] == "Calibration")
+            continue
+        body = "fortran_local"
+        if (snippet[f, "describe"] snippet[f, "before"] snippet[f, "release"] != "")
+            print_body(f, body = "fortran_" name[f])
+        stem = "mpi_" tolower(name[f])
+        large = sub(/_c$/, "", stem) ? "large_" : ""
+        if (large == "")
+            print_entry(f, stem "_", "BINDING_FORTRAN", body)
+        if (name[f] ~ /^(Alloc_mem|Win_allocate|Win_allocate_shared|Win_shared_query)$/)
+            print_entry(f, stem "_cptr_", "BINDING_FORTRAN", body)
+        print_entry(f, stem "_f08_" large, "BINDING_F08", body)
+        if (has_type(f, "^void\\*$"))
+            print_entry(f, stem "_f08ts_" large, "BINDING_F08_DESCRIPTORS", body)
+    }
+}

@@ -1,0 +1,31 @@
+#include "monitor/handles/cache.h"
+
+struct cache_entry *cache_claim(struct cache *cache, const struct operation *operation)
+{
+    struct cache_entry *home = cache_home(cache, *operation);
+    if (cache_holds(home, *operation))
+        return home;
+    struct cache_entry *next_door = &cache->entries[(home - cache->entries) ^ 1];
+    if (cache_holds(next_door, *operation))
+        return next_door;
+
+    /* Only home is fast, so the newcomer takes it, and whoever lived there moves next door. */
+    if (home->epoch) {
+        struct cache_entry displaced = *home;
+        *home = *next_door;
+        *next_door = displaced;
+    }
+    *home = (struct cache_entry){
+        .site = operation->site,
+        .scope = operation->scope,
+        .handle = operation->handle,
+        .count = operation->count,
+        .what = cache_what(*operation),
+        .type = operation->type,
+        .peer = operation->peer,
+        .tag = operation->tag,
+        .slot = home->slot,
+        .has_slot = home->has_slot,
+    };
+    return home;
+}

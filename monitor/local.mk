@@ -1,0 +1,92 @@
+generate = $(srcdir)/monitor/generate
+generator_inputs = monitor/generate/roles.txt monitor/generate/parse.awk monitor/generate/body.awk \
+	monitor/generate/c.awk monitor/generate/entries.awk monitor/generate/fortran.awk \
+	monitor/generate/functions.awk monitor/generate/gauge.awk
+EXTRA_DIST += $(generator_inputs)
+
+if HAVE_MPI
+lib_LTLIBRARIES += libmpitare-monitor.la
+libmpitare_monitor_la_SOURCES = \
+	monitor/strategy.h \
+	monitor/engine/calibrate.c monitor/engine/calibrate.h \
+	monitor/engine/call.h \
+	monitor/engine/dispatch.c monitor/engine/dispatch.h \
+	monitor/engine/lifecycle.c monitor/engine/lifecycle.h \
+	monitor/engine/loader.c monitor/engine/loader.h \
+	monitor/engine/monitor.c monitor/engine/monitor.h \
+	monitor/engine/probe.c monitor/engine/probe.h \
+	monitor/engine/process.c monitor/engine/process.h \
+	monitor/engine/symbols.h \
+	monitor/engine/thread.c monitor/engine/thread.h \
+	monitor/engine/world.c monitor/engine/world.h \
+	monitor/gauge/outer.c monitor/gauge/outer.h monitor/gauge/slot.h \
+	monitor/handles/cache.c monitor/handles/cache.h \
+	monitor/handles/map.c monitor/handles/map.h \
+	monitor/handles/resolve.c monitor/handles/resolve.h \
+	monitor/handles/scopes.c monitor/handles/scopes.h \
+	monitor/handles/stack.c monitor/handles/stack.h \
+	monitor/output/buffer.c monitor/output/buffer.h \
+	monitor/output/chunk_file.c monitor/output/chunk_file.h \
+	monitor/output/collector.c monitor/output/collector.h \
+	monitor/output/output.c monitor/output/output.h \
+	monitor/output/stream.c monitor/output/stream.h \
+	monitor/sinks/sinks.def \
+	monitor/sinks/call.c monitor/sinks/collective.c monitor/sinks/discard.c monitor/sinks/end.c \
+	monitor/sinks/full.c monitor/sinks/map.c monitor/sinks/online.c monitor/sinks/ring.c \
+	monitor/sinks/thread.c \
+	monitor/strategies/count.c monitor/strategies/count.h \
+	monitor/strategies/delay.c \
+	monitor/strategies/null.c \
+	monitor/strategies/polls.c monitor/strategies/polls.h \
+	monitor/strategies/profile.c monitor/strategies/profile.h \
+	monitor/strategies/sample.c \
+	monitor/strategies/tally.c monitor/strategies/tally.h \
+	monitor/strategies/trace.c monitor/strategies/trace.h \
+	monitor/wrappers/arguments.h \
+	monitor/wrappers/collectives.c monitor/wrappers/collectives.h \
+	monitor/wrappers/fortran.c monitor/wrappers/fortran.h \
+	monitor/wrappers/general_steps.h monitor/wrappers/hot_steps.h \
+	monitor/wrappers/keep.c monitor/wrappers/keep.h \
+	monitor/wrappers/messages.h monitor/wrappers/wrappers.h
+libmpitare_monitor_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_monitor_la_LIBADD = libwrappers.la libtiming.la libbase.la $(MPI_LIBS)
+libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
+
+# Whatever CFLAGS says: the wrappers need tail calls and inlining, and are no place to debug.
+noinst_LTLIBRARIES += libwrappers.la
+nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
+	generated/any.c generated/count.c generated/profile.c generated/trace.c
+libwrappers_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+generated/%.lo: override CFLAGS += -O2 -g1 -fno-stack-protector -fno-tree-vectorize
+
+pkglib_LTLIBRARIES += libmpitare-gauge.la
+libmpitare_gauge_la_SOURCES = monitor/gauge/inner.c monitor/gauge/inner.h
+nodist_libmpitare_gauge_la_SOURCES = generated/gauge.c
+libmpitare_gauge_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_gauge_la_LIBADD = libbase.la
+libmpitare_gauge_la_LDFLAGS = -module -shared -avoid-version -Wl,--no-undefined
+
+BUILT_SOURCES += generated/functions.def
+CLEANFILES += generated/mpi.i generated/functions.def generated/gauge.c \
+	$(nodist_libwrappers_la_SOURCES)
+
+generated/mpi.i: config.status
+	$(AM_V_GEN)$(MKDIR_P) generated && echo '#include <mpi.h>' | \
+	$(CPP) $(MPI_CPPFLAGS) $(CPPFLAGS) -w -D'__attribute__(x)=' - >$@.new && mv $@.new $@
+
+run_generator = $(AWK) -f $(generate)/parse.awk $(1) $(generate)/roles.txt generated/mpi.i \
+	>$@.new && mv $@.new $@
+
+generated/functions.def: generated/mpi.i $(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/functions.awk)
+
+generated/entries.c generated/gauge.c: generated/mpi.i $(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/$(@F:.c=.awk))
+
+generated/fortran.c: generated/mpi.i $(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/fortran.awk)
+
+generated/any.c generated/count.c generated/profile.c generated/trace.c: generated/mpi.i \
+		$(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/c.awk -v path=$(@F:.c=))
+endif

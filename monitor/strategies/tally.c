@@ -1,0 +1,39 @@
+#include "monitor/strategies/tally.h"
+
+#include "monitor/engine/calibrate.h"
+
+struct tally_counters *tally_add_row(struct tallier *tallier, struct record *record)
+{
+    thread_stall(tallier->lane.thread);
+    if (record->tally.function != TALLY_OUTSIDE_MPI)
+        stream_define_function(&tallier->lane.stream, (enum function)record->tally.function);
+    record->type = RECORD_TALLY;
+    record->tally.counters = (struct tally_counters){.least_ticks = UINT64_MAX};
+    return (struct tally_counters *)stream_write(&tallier->lane.stream, record) - 1;
+}
+
+struct tally_counters *tally_function_row(struct tallier *tallier, unsigned function)
+{
+    if (function < FUNCTION_COUNT && tallier->by_function[function])
+        return tallier->by_function[function];
+    struct record record = {.tally = {.function = function, .peer = PEER_NONE}};
+    struct tally_counters *row = tally_add_row(tallier, &record);
+    if (function < FUNCTION_COUNT)
+        tallier->by_function[function] = row;
+    return row;
+}
+
+void tally_count(struct tallier *tallier, struct tally_counters *row, const struct call *call)
+{
+    bool is_due = tally_is_due(row);
+    tallier->current = row;
+    row->calls++;
+    row->probe_ticks += call->before_ticks;
+    if (is_due)
+        calibrate(&tallier->lane, CALIBRATE_BRIEFLY);
+}
+
+void tally_settle(struct lane *lane, uint64_t after_ticks)
+{
+    ((struct tallier *)lane)->current->probe_ticks += after_ticks;
+}

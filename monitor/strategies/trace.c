@@ -1,0 +1,156 @@
+#include "monitor/strategies/trace.h"
+
+#include "core/base/random.h"
+#include "monitor/engine/calibrate.h"
+#include "monitor/engine/thread.h"
+#include "monitor/handles/resolve.h"
+#include "monitor/handles/stack.h"
+
+#define SINK(name) extern const struct sink name##_sink;
+#include "monitor/sinks/sinks.def"
+#undef SINK
+
+static void configure(struct layer *layer)
+{
+    static const struct sink *const sinks[] = {
+#define SINK(name) &name##_sink,
+#include "monitor/sinks/sinks.def"
+        NULL};
+    layer->sink = sinks[0];
+    for (size_t index = 0; sinks[index]; index++)
+        if (spec_has(layer->options, "to", sinks[index]->name))
+            layer->sink = sinks[index];
+    layer->detail = DETAIL_TRACE;
+    layer->needs = TRACE_NEEDS;
+    if (layer->sink->flushes_each_call || layer->sink->at_collective)
+        layer->needs |= NEEDS_WEIGHING;
+    /* A gap in the trace must show, whatever the filter. */
+    layer->watches[FUNCTION_Pcontrol] = true;
+}
+
+static uint64_t digest_of(const struct resolved *resolved, const struct stream *stream)
+{
+    uint64_t digest = random_mix(resolved->bytes + ((uint64_t)resolved->action << 56));
+    digest = random_mix(digest + (resolved->scope ? resolved->scope->serial : 0));
+    digest = random_mix(digest + ((uint64_t)resolved->peer << 32) + (uint32_t)resolved->tag);
+    return random_mix(digest + (stream->restarts << 32) + resolved->flags) | 1;
+}
+
+static void define(struct tracer *tracer, struct cache_entry *entry,
+                   const struct operation *operation, const struct resolved *resolved,
+                   const struct call_stack *stack)
+{
+    struct stream *stream = &tracer->lane.stream;
+    if (!entry->has_slot)
+        entry->slot = tracer->slots_taken++;
+    entry->has_slot = true;
+    stream_define_function(stream, operation->function);
+    stack_note_modules(stack);
+    struct record record;
+    record.type = RECORD_SIGNATURE;
+    record.signature = (struct signature_record){
+        .slot = entry->slot,
+        .function = operation->function,
+        .action = resolved->action,
+        .flags = resolved->flags,
+        .scope = stream_define_scope(stream, resolved->scope),
+        .peer = resolved->peer,
+        .tag = resolved->tag,
+        .bytes = resolved->bytes,
+        .handle = operation->handle,
+        .stack = *stack,
+    };
+    stream_write(stream, &record);
+}
+
+/* Defines the operation's signature if need be, and leaves room for a call. */
+static uint16_t find_slot(struct tracer *tracer, const struct operation *operation,
+                          const struct call_stack *stack)
+{
+    struct stream *stream = &tracer->lane.stream;
+    struct cache_entry *entry = cache_claim(&tracer->cache, operation);
+    uint32_t epoch = monitor_epoch();
+    if (entry->epoch != epoch) {
+        thread_stall(tracer->lane.thread);
+        struct resolved resolved = resolve(operation);
+        uint64_t digest = digest_of(&resolved, stream);
+        if (entry->digest != digest)
+            define(tracer, entry, operation, &resolved, stack);
+        entry->digest = digest;
+        entry->epoch = epoch;
+        scope_put(resolved.scope);
+    }
+    while (stream->cursor >= stream->limit) {
+        thread_stall(tracer->lane.thread);
+        if (stream_make_room(stream))
+            calibrate(&tracer->lane, CALIBRATE_BRIEFLY);
+    }
+    return entry->slot;
+}
+
+static void write_part(struct tracer *tracer, const struct operation *part,
+                       const struct call_stack *stack)
+{
+    uint16_t slot = find_slot(tracer, part, stack);
+    tracer->lane.stream.cursor = encode_number(tracer->lane.stream.cursor, TAG_PART, slot);
+}
+
+void trace_add_part(struct tracer *tracer, const struct operation *part)
+{
+    struct call_stack stack;
+    thread_stall(tracer->lane.thread);
+    stack_capture(&stack, part->site, 1);
+    write_part(tracer, part, &stack);
+}
+
+/* A thread that moves between cores may see the counter step back a little. */
+static void write_call(struct stream *stream, uint16_t slot, const struct call *call)
+{
+    uint64_t gap = ticks_between(stream->clock_ticks, call->enter_ticks);
+    uint64_t duration = ticks_between(stream->clock_ticks + gap, call->leave_ticks);
+    if (call->before_ticks)
+        stream->cursor = encode_number(stream->cursor, TAG_BEFORE,
+                                       call->before_ticks < gap ? call->before_ticks : gap);
+    stream->cursor = encode_call(stream->cursor, slot, gap, duration);
+    stream->clock_ticks += gap + duration;
+}
+
+static void leave(struct lane *lane, const struct call *call)
+{
+    struct tracer *tracer = (struct tracer *)lane;
+    struct call_stack stack;
+    struct operation operation = call->operation;
+    operation.site = stack_capture(&stack, operation.site, lane->layer->stack_depth);
+    for (size_t index = 0; index < call->part_count; index++) {
+        struct operation part = ((struct operation *)lane->thread->parts.memory)[index];
+        part.site = operation.site;
+        write_part(tracer, &part, &stack);
+    }
+    uint16_t slot = find_slot(tracer, &operation, &stack);
+    if (!polls_fold(&tracer->polls, &lane->stream, slot, call))
+        write_call(&lane->stream, slot, call);
+    if (lane->stream.sink->flushes_each_call)
+        stream_flush(&lane->stream);
+    polls_mark(&tracer->polls, &lane->stream, call->leave_ticks);
+}
+
+static void settle(struct lane *lane, uint64_t after_ticks)
+{
+    struct tracer *tracer = (struct tracer *)lane;
+    struct stream *stream = &lane->stream;
+    if (!polls_fold_after(&tracer->polls, stream, after_ticks))
+        stream->cursor = encode_number(stream->cursor, TAG_AFTER, after_ticks);
+    polls_mark(&tracer->polls, stream, tracer->polls.probe_end_ticks + after_ticks);
+    if (stream->wants_restart) {
+        stream_restart(stream);
+        monitor.epoch++;
+    }
+}
+
+const struct strategy trace_strategy = {
+    .state_bytes = sizeof(struct tracer),
+    .hot_path = PATH_TRACE,
+    .configure = configure,
+    .leave = leave,
+    .settle = settle,
+};

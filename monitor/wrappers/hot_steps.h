@@ -1,0 +1,75 @@
+/*
+ * The steps of a wrapper with the probe of one strategy, HOT_PATH, inlined. The address of `call`
+ * never escapes, so it dissolves into registers and constants.
+ */
+#ifndef MPITARE_MONITOR_WRAPPERS_HOT_STEPS_H
+#define MPITARE_MONITOR_WRAPPERS_HOT_STEPS_H
+
+#include "monitor/engine/probe.h"
+#include "monitor/strategies/count.h"
+#include "monitor/strategies/profile.h"
+#include "monitor/strategies/trace.h"
+
+/* False in a thread's first call, and in a call from inside another. */
+INLINE bool call_open(struct call *call, enum function function, uintptr_t site)
+{
+    struct thread *thread = current_thread.idle;
+    if (UNLIKELY(!thread))
+        return false;
+    current_thread.idle = NULL;
+    *call = (struct call){
+        .operation = operation_blank((uint16_t)function, site),
+        .thread = thread,
+        .needs = HOT_PATH == PATH_TRACE     ? TRACE_NEEDS
+                 : HOT_PATH == PATH_PROFILE ? PROFILE_NEEDS
+                                            : 0,
+    };
+    return true;
+}
+
+INLINE void call_enter(struct call *call)
+{
+    if (call->needs & NEEDS_TIMES)
+        call->enter_ticks = clock_counter_ticks();
+}
+
+INLINE void call_leave(struct call *call, int code)
+{
+    if (call->needs & NEEDS_TIMES) {
+        call->leave_ticks = clock_counter_ticks();
+        probe_note_code(call, code);
+    }
+}
+
+INLINE void call_add_part(struct call *call, struct operation part)
+{
+    call->part_count++;
+    if (HOT_PATH == PATH_TRACE)
+        trace_part((struct tracer *)call->thread->first_lane, part);
+    else
+        profile_part((struct profiler *)call->thread->first_lane, part);
+}
+
+INLINE bool call_try_fast_path(const struct call *call)
+{
+    void *lane = call->thread->first_lane;
+    if (call->part_count && (call->part_count > PROBE_UNTIMED_PARTS || call->thread->stalled_ticks))
+        return false;
+    if (HOT_PATH == PATH_TRACE)
+        return trace_try(lane, call->operation, call->enter_ticks, call->leave_ticks);
+    if (HOT_PATH == PATH_PROFILE)
+        return profile_try(lane, call->operation, call->leave_ticks - call->enter_ticks);
+    return count_try(lane, call->operation.function);
+}
+
+INLINE void call_close(struct call *call)
+{
+    if (LIKELY(!call->failed && call_try_fast_path(call))) {
+        current_thread.idle = call->thread;
+        return;
+    }
+    struct operation copy = call->operation;
+    probe_close_hot(call->thread, &copy, call->part_count, call->enter_ticks, call->leave_ticks);
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* Everything that a generated wrapper calls. */
+#ifndef MPITARE_MONITOR_WRAPPERS_WRAPPERS_H
+#define MPITARE_MONITOR_WRAPPERS_WRAPPERS_H
+
+#include "monitor/engine/lifecycle.h"
+#include "monitor/wrappers/collectives.h"
+#include "monitor/wrappers/keep.h"
+#include "monitor/wrappers/messages.h"
+
+#define CALL_SITE ((uintptr_t)__builtin_return_address(0))
+
+INLINE bool call_describes(const struct call *call)
+{
+    return call->needs & NEEDS_ARGUMENTS && !call->failed;
+}
+
+INLINE void describe_control(struct call *call, int level)
+{
+    if (!monitor.gauged && (level == 0 || level == 1))
+        call->operation.action = level ? ACTION_RESUME : ACTION_PAUSE;
+}
+
+#endif
