@@ -1,1 +1,3 @@
 include analysis/recording/local.mk
+include analysis/replay/local.mk
+include cli/recording/local.mk

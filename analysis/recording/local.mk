@@ -1,6 +1,8 @@
 libanalysis_la_SOURCES += \
 	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
 	analysis/recording/map.c analysis/recording/map.h \
+	analysis/recording/profile.c analysis/recording/profile.h \
+	analysis/recording/source_lines.c analysis/recording/source_lines.h \
 	analysis/recording/recording.c analysis/recording/recording.h \
 	analysis/recording/writer.c analysis/recording/writer.h \
 	analysis/recording/native/calls.c analysis/recording/native/clocks.c \

@@ -8,7 +8,8 @@ struct table;
 
 struct correction_options {
     const struct table *table; /* optional */
-    const char *output;        /* optional: a folder for the net recording; it must not exist */
+    const char *output;        /* optional: a folder for the net recording */
+    bool replace;              /* ... which may then be an older recording */
     void (*progress)(void *context, double done);
     void *context;
 };
@@ -17,7 +18,8 @@ struct correction_options {
 struct corrected_rank {
     uint64_t calls;
     double gross_s, net_s; /* wall time, from its MPI_Init to its MPI_Finalize */
-    double probes_s;       /* its own probes, summed over its threads */
+    size_t threads;
+    double probes_s; /* its own probes, summed over its threads */
 };
 
 struct corrected_function {

@@ -1,0 +1,24 @@
+/* From call sites to source lines, through the debug information of the recorded modules. */
+#ifndef MPITARE_ANALYSIS_RECORDING_SOURCE_LINES_H
+#define MPITARE_ANALYSIS_RECORDING_SOURCE_LINES_H
+
+#include "analysis/recording/recording.h"
+
+struct source_lines;
+
+/* A module that is gone, or was rebuilt since the run, adds a warning to the recording. */
+struct source_lines *source_lines_create(struct recording *recording, struct error *error);
+void source_lines_destroy(struct source_lines *lines);
+
+/* The texts last until source_lines_destroy; those that are not known are NULL. */
+struct source_place {
+    const char *file, *function;
+    int line;
+};
+
+struct source_place source_lines_find(struct source_lines *lines, const struct frame *frame);
+
+/* "halo.c:41 < main.c:12", or with no debug information "halo+0x11d3 (exchange)"; "" if unknown. */
+void source_lines_describe(struct source_lines *lines, uint32_t site, char *text, size_t size);
+
+#endif

@@ -1,0 +1,299 @@
+/* The arithmetic of one call: its net entry from its own rank, and its net exit from its needs. */
+#include "analysis/replay/messages.h"
+
+#include <string.h>
+
+/*
+ * What no probe can see: a monitor also slows the real calls and the program, through the caches
+ * and predictors that it shares with them, and a little of its own time hides behind their stalls.
+ * docs/figures-correct.md has the measurements behind these.
+ */
+#define UNSEEN_SLOWING_SHARE 0.06
+#define UNSEEN_SLOWING_NS 10.0
+#define HIDDEN_SHARE 0.04
+#define HIDDEN_NS 10.0
+
+#define FIRST_RETRY_NS 250.0
+
+void moment_doubt_probes(struct moment *moment, double probes_ns, double calls, double error_ns)
+{
+    moment->net_ns[LINE_LOW] -=
+        error_ns + UNSEEN_SLOWING_SHARE * probes_ns + earlier(UNSEEN_SLOWING_NS * calls, probes_ns);
+    moment->net_ns[LINE_HIGH] +=
+        earlier(error_ns + HIDDEN_SHARE * probes_ns + HIDDEN_NS * calls, probes_ns);
+}
+
+void call_begin(struct replay *replay, struct lane *lane)
+{
+    const struct call *call = &lane->call;
+    const struct operation *operation = call->operations;
+    double probe_enter_ns = lane->loop.count ? lane->loop.begin_ns : call->probe_enter_ns;
+    if (lane->state->threaded)
+        threads_resume_lane(replay, lane, probe_enter_ns + lane->shift_ns);
+    lane_reach(lane, probe_enter_ns + lane->shift_ns, &lane->entry);
+    moment_doubt_probes(&lane->entry, call_before_ns(call) + call_after_ns(call), 1,
+                        call->error_ns);
+    if (!lane->loop.count)
+        lane->entry.gross_ns = call->enter_ns + lane->shift_ns;
+    else
+        lane->entry.gross_ns += lane->loop.sites->before_ns / (double)lane->loop.sites->count;
+    lane->entry.rank = lane->rank;
+    lane->entry.function = operation->function;
+    lane->entry.site = operation->site;
+    if (operation->action == ACTION_LOCAL &&
+        lane->state->open_receives + lane->state->open_wildcards)
+        lane->state->open_cancels +=
+            !strcmp(recording_function(replay->recording, operation->function)->name, "MPI_Cancel");
+}
+
+static void pause_or_resume(struct replay *replay, struct lane *lane, bool pause)
+{
+    struct rank_state *state = lane->state;
+    replay->gaps |= pause;
+    replay->counts.pauses += pause && !state->paused;
+    if (!pause && state->paused) {
+        state->resumes++;
+        state->resumed_ns = lane->entry.gross_ns;
+    }
+    state->paused = pause;
+}
+
+static inline void enter_operation(struct replay *replay, struct lane *lane,
+                                   const struct operation *operation)
+{
+    switch (operation->action) {
+    case ACTION_PAUSE:
+    case ACTION_RESUME:
+        pause_or_resume(replay, lane, operation->action == ACTION_PAUSE);
+        break;
+    case ACTION_SEND:
+    case ACTION_SYNCHRONOUS_SEND:
+    case ACTION_BUFFERED_SEND:
+        requests_send(replay, lane, operation);
+        break;
+    case ACTION_RECEIVE:
+    case ACTION_MATCHED_PROBE:
+        requests_receive(replay, lane, operation);
+        break;
+    case ACTION_PROBE:
+        requests_probe(replay, lane, operation);
+        break;
+    case ACTION_FREE_REQUEST:
+    case ACTION_PEEK_REQUEST:
+    case ACTION_READY_PARTITION:
+        requests_touch(replay, lane, operation);
+        break;
+    case ACTION_ALL_TO_ALL:
+    case ACTION_ROOT_TO_ALL:
+    case ACTION_ALL_TO_ROOT:
+    case ACTION_PREFIX:
+    case ACTION_NEIGHBOURS:
+    case ACTION_FENCE:
+        requests_collective(replay, lane, operation);
+        break;
+    case ACTION_PUT:
+    case ACTION_GET:
+    case ACTION_ACCUMULATE:
+    case ACTION_POST:
+    case ACTION_START:
+    case ACTION_COMPLETE:
+    case ACTION_WAIT_EXPOSURE:
+    case ACTION_LOCK:
+    case ACTION_UNLOCK:
+    case ACTION_FLUSH:
+        window_enter(replay, lane, operation);
+        break;
+    default:
+        break;
+    }
+}
+
+bool call_enter(struct replay *replay, struct lane *lane)
+{
+    const struct call *call = &lane->call;
+    struct rank_state *state = lane->state;
+    state->entered = lane->entry;
+    state->outside_since_ns = state->left_ns;
+    state->left_ns = lane_leave_ns(lane);
+    bool completes = false;
+    for (size_t index = 0; index < call->operation_count; index++) {
+        const struct operation *operation = &call->operations[index];
+        completes |= operation->action == ACTION_COMPLETION;
+        if (!(operation->flags & OPERATION_FAILED))
+            enter_operation(replay, lane, operation);
+    }
+    if (completes)
+        requests_complete(replay, lane);
+    return lane->need_count;
+}
+
+static bool needs_are_met(const struct lane *lane)
+{
+    for (const struct need *need = lane->needs; need < lane->needs + lane->need_count; need++)
+        if (need->strict && !(need->kind == NEED_MESSAGE ? need->message->has_send
+                                                         : collective_ready(need->attendance)))
+            return false;
+    return true;
+}
+
+static void gather_needs(struct replay *replay, const struct lane *lane, struct awaited *awaited)
+{
+    for (const struct need *need = lane->needs; need < lane->needs + lane->need_count; need++)
+        if (need->kind == NEED_MESSAGE)
+            message_await_sender(replay, lane, need, awaited);
+        else if (need->kind == NEED_RECEIVER)
+            message_await_receiver(replay, lane, need->message, awaited);
+        else if (need->kind == NEED_COLLECTIVE)
+            collective_await(replay, lane, need->attendance, awaited);
+        else
+            window_await(replay, lane, need->operation, awaited);
+}
+
+static void release_needs(struct replay *replay, struct lane *lane, const struct moment *exit)
+{
+    /* In reverse, so that probes put their messages back in order. */
+    while (lane->need_count) {
+        const struct need *need = &lane->needs[--lane->need_count];
+        if (need->kind == NEED_COLLECTIVE)
+            collective_release(replay, need->attendance);
+        if (need->kind == NEED_MESSAGE && need->strict && need->message->has_send) {
+            if (need->takes)
+                message_finish(replay, need->message, exit);
+            else
+                message_put_back(replay, need->message);
+        }
+        if (need->kind == NEED_MESSAGE || need->kind == NEED_RECEIVER)
+            message_release(replay, need->message);
+    }
+}
+
+static double clock_error_between(const struct replay *replay, const struct lane *lane,
+                                  uint32_t rank)
+{
+    const struct rank_info *own = lane->state->info, *other = replay->ranks[rank].info;
+    return !replay->clock_error_ns || own->clock == other->clock
+               ? 0
+               : own->clock_error_ns + other->clock_error_ns;
+}
+
+/* The call is stretched, and all that follows on its rank moves with it: local intervals stay. */
+static void repair_clock(struct replay *replay, struct lane *lane, const struct awaited *awaited)
+{
+    double repair_ns = awaited->moment.gross_ns - lane_leave_ns(lane) + 1;
+    replay->counts.repairs++;
+    replay->counts.unexplained_repairs +=
+        repair_ns > clock_error_between(replay, lane, awaited->rank) + HELD_UP_NS;
+    replay->counts.largest_repair_ns = later(replay->counts.largest_repair_ns, repair_ns);
+    lane->shift_ns += repair_ns;
+    lane->state->shift_ns = later(lane->state->shift_ns, lane->shift_ns);
+}
+
+/* A call's gross times, for working out how long it went on after it became ready. */
+struct span {
+    double enter_ns, last_poll_ns, leave_ns;
+    double real_share; /* of the time up to the last poll; the rest was in probes */
+};
+
+static inline double rest_after(const struct span *span, double ready_ns)
+{
+    ready_ns = later(ready_ns, span->enter_ns);
+    return span->leave_ns - ready_ns -
+           (1 - span->real_share) * later(span->last_poll_ns - ready_ns, 0);
+}
+
+static struct span span_of(const struct lane *lane)
+{
+    struct span span = {lane->entry.gross_ns, lane->entry.gross_ns, lane_leave_ns(lane), 1};
+    if (lane->loop.count) {
+        span.last_poll_ns = later(lane->call.enter_ns + lane->shift_ns, span.enter_ns);
+        double real_ns = lane->call.probe_enter_ns - lane->loop.begin_ns - lane->loop.probes_ns;
+        if (span.last_poll_ns > span.enter_ns)
+            span.real_share = earlier(later(real_ns, 0) / (span.last_poll_ns - span.enter_ns), 1);
+    }
+    return span;
+}
+
+static inline double net_exit(const struct lane *lane, const struct span *span,
+                              const struct moment *cause, int line, double flight_ns)
+{
+    flight_ns = earlier(flight_ns, span->leave_ns - cause->gross_ns);
+    return later(lane->entry.net_ns[line], cause->net_ns[line] + flight_ns) +
+           rest_after(span, cause->gross_ns + flight_ns);
+}
+
+static void settle_wait(struct replay *replay, const struct lane *lane,
+                        const struct awaited *awaited, const struct span *span, struct moment *exit,
+                        struct replayed_call *event)
+{
+    const struct moment *cause = &awaited->moment;
+    struct wait_sample sample = {.function = lane->entry.function,
+                                 .kind = awaited->kind,
+                                 .remote = replay_remote(replay, lane->rank, awaited->rank),
+                                 .telling = !lane->loop.count && !lane->overdue_ns,
+                                 .bytes = awaited->bytes,
+                                 .enter_ns = span->enter_ns,
+                                 .cause_ns = cause->gross_ns,
+                                 .leave_ns = span->leave_ns};
+    struct estimate flight = {0};
+    replay->out_of_memory |= !network_flight(replay->network, &sample, &flight);
+    double clock_error_ns = clock_error_between(replay, lane, awaited->rank);
+    double low_ns = later(flight.low - clock_error_ns, 0), high_ns = flight.high + clock_error_ns;
+    double *net_ns = exit->net_ns;
+    net_ns[LINE_BEST] = net_exit(lane, span, cause, LINE_BEST, flight.value);
+    net_ns[LINE_LOW] = earlier(net_exit(lane, span, cause, LINE_LOW, low_ns),
+                               net_exit(lane, span, cause, LINE_LOW, high_ns));
+    net_ns[LINE_HIGH] = later(net_exit(lane, span, cause, LINE_HIGH, low_ns),
+                              net_exit(lane, span, cause, LINE_HIGH, high_ns));
+    double wait_ns = cause->net_ns[LINE_BEST] - lane->entry.net_ns[LINE_BEST];
+    replay->counts.unobserved_transfers +=
+        wait_ns + flight.value > 0 && cause->gross_ns + flight.value < span->enter_ns;
+    if (wait_ns > 0) {
+        event->wait = awaited->kind;
+        event->net_wait_ns = wait_ns;
+        event->cause = cause;
+    }
+}
+
+bool call_leave(struct replay *replay, struct lane *lane)
+{
+    /* What a call cannot have ended without may still come, if its partner's clock runs ahead. */
+    if (!needs_are_met(lane) && lane->overdue_ns < replay->patience_ns) {
+        lane->overdue_ns =
+            earlier(later(2 * lane->overdue_ns, FIRST_RETRY_NS), replay->patience_ns);
+        return false;
+    }
+    const struct call *call = &lane->call;
+    struct awaited awaited;
+    awaited.kind = WAIT_NONE;
+    gather_needs(replay, lane, &awaited);
+    struct replayed_call event = {lane->index, call, .net_enter_ns = lane->entry.net_ns[LINE_BEST]};
+    if (awaited.kind != WAIT_NONE && awaited.moment.gross_ns > lane_leave_ns(lane))
+        repair_clock(replay, lane, &awaited);
+    struct span span = span_of(lane);
+    struct moment *exit = &lane->idle;
+    *exit = lane->entry;
+    if (awaited.kind != WAIT_NONE)
+        settle_wait(replay, lane, &awaited, &span, exit, &event);
+    else
+        for (int line = 0; line < LINE_COUNT; line++)
+            exit->net_ns[line] += rest_after(&span, span.enter_ns);
+    if (call->operations->flags & OPERATION_UNGAUGED) {
+        replay->counts.ungauged_calls += call->count;
+        exit->net_ns[LINE_LOW] -= call->leave_ns - call->enter_ns;
+    }
+    exit->gross_ns = span.leave_ns;
+    release_needs(replay, lane, exit);
+    exit->gross_ns = call->probe_leave_ns + lane->shift_ns;
+    lane->overdue_ns = 0;
+
+    event.shift_ns = lane->shift_ns;
+    event.net_leave_ns = exit->net_ns[LINE_BEST];
+    if (lane->loop.count) {
+        event.net_enter_ns =
+            later(event.net_enter_ns, event.net_leave_ns - (call->leave_ns - call->enter_ns));
+        polling_end_as_wait(replay, lane, event.net_enter_ns);
+    }
+    if (replay->observer->call)
+        replay->observer->call(replay->observer->context, &event);
+    return true;
+}

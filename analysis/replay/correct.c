@@ -1,0 +1,312 @@
+#include "analysis/replay/correct.h"
+
+#include "analysis/recording/profile.h"
+#include "analysis/replay/doubts.h"
+#include "analysis/replay/net_recording.h"
+#include "core/base/spec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SECONDS 1e-9 /* in a nanosecond */
+
+/* Until the end, `functions` is indexed by the recording's numbers. */
+struct weighing {
+    struct recording *recording;
+    const struct correction_options *options;
+    struct correction *correction;
+    size_t function_capacity;
+    struct net_recording *net;
+    struct replay_counts counts;
+    bool out_of_memory;
+};
+
+static inline void add_function(struct weighing *weighing, uint32_t number, uint64_t calls,
+                                double gross_ns, double net_ns)
+{
+    struct correction *correction = weighing->correction;
+    if (number >= weighing->function_capacity &&
+        !array_reserve(&correction->functions, &weighing->function_capacity, number,
+                       sizeof *correction->functions)) {
+        weighing->out_of_memory = true;
+        return;
+    }
+    struct corrected_function *function = &correction->functions[number];
+    function->calls += calls;
+    function->gross_s += gross_ns * SECONDS;
+    function->net_s += net_ns * SECONDS;
+}
+
+static void on_call(void *context, const struct replayed_call *event)
+{
+    struct weighing *weighing = context;
+    const struct call *call = event->call;
+    struct corrected_rank *rank =
+        &weighing->correction->ranks[weighing->recording->streams[event->stream].rank];
+    rank->calls += call->count;
+    rank->probes_s += (call_before_ns(call) + call_after_ns(call)) * SECONDS;
+    add_function(weighing, call->operations->function, call->count, call_gross_ns(call),
+                 event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
+    if (weighing->net)
+        net_recording_add(weighing->net, event);
+}
+
+static void on_progress(void *context, double done)
+{
+    const struct correction_options *options = ((struct weighing *)context)->options;
+    if (options->progress)
+        options->progress(options->context, done);
+}
+
+static void add_lifecycle(struct weighing *weighing, size_t rank, const struct lifecycle *call,
+                          double *monitor_s)
+{
+    if (!call->entered)
+        return;
+    double gross_ns = call->leave_ns - call->enter_ns;
+    add_function(weighing, call->function, 1, gross_ns, gross_ns - call->monitor_ns);
+    if (!weighing->out_of_memory)
+        weighing->correction->functions[call->function].outside_run = true;
+    weighing->correction->ranks[rank].calls++;
+    *monitor_s = fmax(*monitor_s, call->monitor_ns * SECONDS);
+}
+
+static void sum_replay(struct weighing *weighing, const struct replayed_rank *ranks)
+{
+    struct correction *correction = weighing->correction;
+    double start_ns = NAN, gross_ns = NAN, net_ns[LINE_COUNT] = {NAN, NAN, NAN};
+    double subtracted_ns = NAN, lost_probes_s = 0;
+    for (size_t index = 0; index < correction->rank_count; index++) {
+        const struct replayed_rank *rank = &ranks[index];
+        struct corrected_rank *sums = &correction->ranks[index];
+        sums->gross_s = (rank->end.gross_ns - rank->start_ns) * SECONDS;
+        sums->net_s = (rank->end.net_ns[LINE_BEST] - rank->start_ns) * SECONDS;
+        if (isnan(rank->start_ns))
+            continue;
+        start_ns = fmin(start_ns, rank->start_ns);
+        gross_ns = fmax(gross_ns, rank->end.gross_ns);
+        for (int line = 0; line < LINE_COUNT; line++)
+            net_ns[line] = fmax(net_ns[line], rank->end.net_ns[line]);
+        subtracted_ns = fmax(subtracted_ns, rank->end.gross_ns - sums->probes_s / SECONDS);
+        /* The calls that a ring lost may have been as dense as those that it kept. */
+        double lost_s = rank->lost_ns * SECONDS;
+        if (lost_s > 0)
+            lost_probes_s += lost_s * fmin(sums->probes_s / (sums->gross_s - lost_s), 1);
+    }
+    correction->gross_s = (gross_ns - start_ns) * SECONDS;
+    correction->net_s = (net_ns[LINE_BEST] - start_ns) * SECONDS;
+    correction->subtracted_net_s = (subtracted_ns - start_ns) * SECONDS;
+    /* The run's start and its end may each be read on a wrong clock. */
+    double clocks_s = 2 * correction->clock_error_s;
+    double low_s = fmin((net_ns[LINE_LOW] - start_ns) * SECONDS, correction->net_s);
+    double high_s = fmax((net_ns[LINE_HIGH] - start_ns) * SECONDS, correction->net_s);
+    /* Where dependencies are missing, only this is sure: no more than every probe was waited for.
+     */
+    const struct replay_counts *counts = &weighing->counts;
+    double all_probes_s = 0;
+    for (size_t index = 0; index < correction->rank_count; index++)
+        all_probes_s += correction->ranks[index].probes_s;
+    uint64_t faults = counts->unmatched + counts->unmatched_collectives + counts->mismatched;
+    double unsure = fmin((double)faults / (double)(counts->messages + 1), 1);
+    if (counts->calls_missing)
+        unsure = 1;
+    low_s -= unsure * fmax(low_s - (correction->gross_s - all_probes_s), 0);
+    high_s += unsure * fmax(correction->gross_s - high_s, 0);
+    correction->net_low_s = low_s - lost_probes_s - clocks_s;
+    correction->net_high_s = high_s + clocks_s;
+}
+
+static int weigh_trace(struct weighing *weighing, struct error *error)
+{
+    struct recording *recording = weighing->recording;
+    const struct correction_options *options = weighing->options;
+    struct correction *correction = weighing->correction;
+    if (options->output && !(weighing->net = net_recording_create(recording, options->output,
+                                                                  options->replace, error)))
+        return -1;
+    struct replayed_rank *ranks = calloc(recording->rank_count, sizeof *ranks);
+    struct replay_observer observer = {weighing, .call = on_call, .progress = on_progress};
+    const struct replay_counts *counts = &weighing->counts;
+    int result =
+        ranks ? replay_run(recording, options->table, &observer, ranks, &weighing->counts, error)
+              : error_set(error, "out of memory");
+    if (!result && weighing->net)
+        result = net_recording_finish(weighing->net, ranks, error);
+    if (!result)
+        sum_replay(weighing, ranks);
+    correction->replayed = true;
+    correction->messages = counts->messages;
+    correction->unmatched = counts->unmatched;
+    correction->unmatched_collectives = counts->unmatched_collectives;
+    correction->unobserved_transfers = counts->unobserved_transfers;
+    correction->clock_repairs = counts->repairs;
+    correction->largest_repair_s = counts->largest_repair_ns * SECONDS;
+    net_recording_destroy(weighing->net);
+    free(ranks);
+    return result;
+}
+
+/*
+ * Every probe may have hidden in a wait, or every probe may have delayed everyone; and no rank can
+ * end before its own work is done. The estimate takes off the mean rank's probes.
+ */
+static void bound_run(struct correction *correction, const struct profile *profile)
+{
+    double probes_s = 0, error_s = 0, work_s = 0, most_s = 0;
+    size_t threads = 0;
+    for (size_t index = 0; index < correction->rank_count; index++) {
+        const struct profile_rank *rank = &profile->ranks[index];
+        threads += correction->ranks[index].threads;
+        probes_s += rank->probes_ns * SECONDS;
+        error_s += rank->error_ns * SECONDS;
+        most_s = fmax(most_s, (rank->wall_ns - rank->probes_ns) * SECONDS);
+        if (profile->detail == DETAIL_PROFILE)
+            work_s = fmax(work_s, (rank->wall_ns - rank->mpi_ns - rank->error_ns) * SECONDS);
+    }
+    double gross_s = correction->gross_s = profile->gross_ns * SECONDS;
+    if (isnan(gross_s)) {
+        correction->net_s = correction->net_low_s = correction->net_high_s = NAN;
+        correction->subtracted_net_s = NAN;
+        return;
+    }
+    correction->subtracted_net_s = most_s;
+    correction->net_low_s = fmax(gross_s - probes_s - error_s, work_s);
+    correction->net_high_s = threads > 1 ? gross_s : fmin(gross_s - probes_s + error_s, gross_s);
+    correction->net_s = fmax(gross_s - probes_s / (double)threads, correction->net_low_s);
+}
+
+static int weigh_sums(struct weighing *weighing, struct error *error)
+{
+    struct correction *correction = weighing->correction;
+    if (weighing->options->output)
+        return error_set(error,
+                         "%s: only a trace can be written as a net recording, and this holds the "
+                         "sums of `%s`; --format csv or json gives its net times",
+                         weighing->recording->path, weighing->recording->monitor);
+    struct profile *profile = profile_create(weighing->recording, 0, NULL, NULL, error);
+    struct profile *merged = profile ? profile_merge(profile, 0, error) : NULL;
+    for (size_t index = 0; merged && index < merged->row_count; index++) {
+        const struct profile_row *row = merged->rows[index];
+        double gross_ns = profile_gross_ns(merged, row).value;
+        if (!row->outside_run)
+            add_function(weighing, row->function, row->calls, gross_ns,
+                         gross_ns < row->probes_ns ? 0 : gross_ns - row->probes_ns);
+    }
+    for (size_t index = 0; merged && index < correction->rank_count; index++) {
+        const struct profile_rank *rank = &profile->ranks[index];
+        const struct rank_info *info = &weighing->recording->ranks[index];
+        struct corrected_rank *sums = &correction->ranks[index];
+        sums->calls = rank->calls - info->start.entered - info->stop.entered;
+        sums->gross_s = rank->wall_ns * SECONDS;
+        sums->probes_s = rank->probes_ns * SECONDS;
+        sums->net_s = NAN;
+    }
+    if (merged)
+        bound_run(correction, profile);
+    int result = merged ? 0 : -1;
+    profile_destroy(merged);
+    profile_destroy(profile);
+    return result;
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    const struct corrected_function *a = left, *b = right;
+    double a_s = fmax(a->gross_s, 0), b_s = fmax(b->gross_s, 0);
+    if (a->outside_run != b->outside_run)
+        return a->outside_run - b->outside_run;
+    if (a_s != b_s)
+        return a_s > b_s ? -1 : 1;
+    return a->calls != b->calls ? (a->calls > b->calls ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+static void list_functions(struct weighing *weighing)
+{
+    struct correction *correction = weighing->correction;
+    for (uint32_t number = 0; number < weighing->function_capacity; number++) {
+        struct corrected_function function = correction->functions[number];
+        if (!function.calls)
+            continue;
+        function.name = recording_function(weighing->recording, number)->name;
+        correction->calls += function.calls;
+        correction->functions[correction->function_count++] = function;
+    }
+    if (correction->function_count)
+        qsort(correction->functions, correction->function_count, sizeof *correction->functions,
+              compare_functions);
+}
+
+static int weigh(struct weighing *weighing, struct error *error)
+{
+    const struct recording *recording = weighing->recording;
+    struct correction *correction = weighing->correction;
+    correction->complete = recording->complete;
+    correction->rank_count = recording->rank_count;
+    correction->init_monitor_s = correction->finalize_monitor_s = NAN;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        correction->ranks[rank].threads = recording->ranks[rank].stream_count;
+        correction->clock_error_s =
+            fmax(correction->clock_error_s, recording->ranks[rank].clock_error_ns * SECONDS);
+    }
+    bool has_sums = recording->detail && recording->detail < DETAIL_TRACE;
+    if (has_sums ? weigh_sums(weighing, error) : weigh_trace(weighing, error))
+        return -1;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        add_lifecycle(weighing, rank, &recording->ranks[rank].start, &correction->init_monitor_s);
+        add_lifecycle(weighing, rank, &recording->ranks[rank].stop,
+                      &correction->finalize_monitor_s);
+    }
+    if (weighing->out_of_memory)
+        return error_set(error, "out of memory");
+    list_functions(weighing);
+    if (correction->net_low_s < 0)
+        correction->net_low_s = 0;
+    correction->tare_s = correction->gross_s - correction->net_s;
+    doubts_find(correction, recording, weighing->options->table, &weighing->counts);
+    return 0;
+}
+
+/* A program that only opens and closes MPI leaves no stream under any monitor. */
+static bool keeps_calls(const char *monitor)
+{
+    struct error ignored;
+    struct spec *spec = spec_create(monitor, &ignored);
+    bool keeps = !spec || spec->foreign;
+    for (size_t layer = 0; spec && layer < spec->layer_count; layer++)
+        keeps |= spec->layers[layer].strategy != STRATEGY_null &&
+                 spec->layers[layer].strategy != STRATEGY_delay;
+    spec_destroy(spec);
+    return keeps;
+}
+
+struct correction *correction_create(struct recording *recording,
+                                     const struct correction_options *options, struct error *error)
+{
+    static const struct correction_options defaults;
+    if (!recording->stream_count && !keeps_calls(recording->monitor)) {
+        error_format(error,
+                     "%s: `%s` records no calls, so there is nothing to correct; put trace+ in "
+                     "front of it",
+                     recording->path, recording->monitor);
+        return NULL;
+    }
+    struct correction *correction = calloc(1, sizeof *correction);
+    if (correction)
+        correction->ranks = calloc(recording->rank_count, sizeof *correction->ranks);
+    struct weighing weighing = {recording, options ? options : &defaults, .correction = correction};
+    if (correction && correction->ranks ? weigh(&weighing, error)
+                                        : error_set(error, "out of memory")) {
+        correction_destroy(correction);
+        return NULL;
+    }
+    return correction;
+}
+
+void correction_destroy(struct correction *correction)
+{
+    if (!correction)
+        return;
+    free(correction->ranks);
+    free(correction->functions);
+    free(correction);
+}

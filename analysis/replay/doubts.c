@@ -1,0 +1,132 @@
+#include "analysis/replay/doubts.h"
+
+#include "core/files/table.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define DWARFING_TARE 5.0 /* times the net time */
+
+static __attribute__((format(printf, 3, 4))) void doubt(struct correction *correction,
+                                                        const char *kind, const char *format, ...)
+{
+    if (correction->doubt_count == CORRECTION_MAX_DOUBTS)
+        return;
+    struct doubt *entry = &correction->doubts[correction->doubt_count++];
+    entry->kind = kind;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(entry->text, sizeof entry->text, format, arguments);
+    va_end(arguments);
+}
+
+static void doubt_gaps(struct correction *correction, const struct recording *recording,
+                       const struct replay_counts *counts)
+{
+    bool ring = false, filtered = false;
+    for (size_t index = 0; index < recording->stream_count; index++) {
+        ring |= recording->streams[index].lost_start;
+        filtered |= (recording->streams[index].flags & BEGIN_FILTERED) != 0;
+    }
+    const char *risk = "Messages are paired by their order, so some pairs may be wrong.";
+    if (ring)
+        doubt(correction, "ring",
+              "The ring overwrote the first calls, and their tare is still in the net time. %s",
+              risk);
+    if (filtered && correction->replayed)
+        doubt(correction, "filtered",
+              "A filter left calls out, and waits inside those count as the program's work. %s",
+              risk);
+    if (counts->pauses)
+        doubt(correction, "paused", "MPI_Pcontrol turned recording off for a while. %s", risk);
+    if (!recording->complete) {
+        char losses[300];
+        recording_describe_losses(recording, losses, sizeof losses);
+        doubt(correction, "incomplete", "%s. The figures cover only what was recorded.", losses);
+    }
+}
+
+static void doubt_matching(struct correction *correction, const struct replay_counts *counts)
+{
+    if (counts->overflows)
+        doubt(correction, "overflow",
+              "More than %zu messages, requests and collectives were in flight at once, and were "
+              "given up as unmatched.",
+              REPLAY_MAX_IN_FLIGHT);
+    if (counts->unmatched || counts->unmatched_collectives)
+        doubt(correction, "unmatched",
+              "Sends or receives with no partner: %" PRIu64 "; collectives that lack a member: "
+              "%" PRIu64 ". Time spent waiting for those cannot be corrected.",
+              counts->unmatched, counts->unmatched_collectives);
+    if (counts->mismatched)
+        doubt(correction, "mismatched",
+              "In %" PRIu64 " pairs the two sides disagree on the size or the operation. Calls are "
+              "missing, such as the program's own PMPI calls, and the pairs are probably wrong.",
+              counts->mismatched);
+    if (counts->ungauged_calls)
+        doubt(correction, "ungauged",
+              "In %" PRIu64 " calls the tool never passed the call on, so its cost there is not "
+              "known. The interval allows for their whole time.",
+              counts->ungauged_calls);
+}
+
+static void doubt_table(struct correction *correction, const struct recording *recording,
+                        const struct table *table)
+{
+    const struct table_conditions *conditions = table_conditions(table);
+    const struct rank_info *rank = recording->ranks;
+    while (!rank->present)
+        rank++;
+    struct error ignored;
+    if (*conditions->processor && *rank->processor &&
+        strcmp(conditions->processor, rank->processor) != 0)
+        doubt(correction, "table", "The table is from another machine: %s, not %s.",
+              conditions->processor, rank->processor);
+    else if (!table_has_host(table, rank->host))
+        doubt(correction, "table", "The table is from another machine: it was not measured on %s.",
+              rank->host);
+    /* The two may be cut at different lengths, and blanks are no difference. */
+    const char *a = conditions->mpi_library, *b = recording->mpi_library;
+    for (; *(a += strspn(a, " \t")) && *(b += strspn(b, " \t")) && *a == *b; a++)
+        b++;
+    if (*a && *b)
+        doubt(correction, "table", "The table is from another MPI library: %s, not %s.",
+              conditions->mpi_library, recording->mpi_library);
+    if (!table_find_monitor(table, recording->monitor, &ignored) &&
+        !table_find_monitor(table, recording->label, &ignored))
+        doubt(correction, "table",
+              "The table is for other monitors than %s: only its network model was used.",
+              recording->monitor);
+}
+
+void doubts_find(struct correction *correction, const struct recording *recording,
+                 const struct table *table, const struct replay_counts *counts)
+{
+    doubt_gaps(correction, recording, counts);
+    doubt_matching(correction, counts);
+    if (table)
+        doubt_table(correction, recording, table);
+    if (recording->clocks_guessed)
+        doubt(correction, "clocks",
+              "The ranks' clocks were never synchronised; they are aligned by their starts, and "
+              "by the order of their messages.");
+    else if (counts->unexplained_repairs)
+        doubt(correction, "clocks",
+              "%" PRIu64 " messages ran backwards by more than the clocks' error bound. They were "
+              "repaired, but a clock jumped or drifted unevenly.",
+              counts->unexplained_repairs);
+    if (correction->tare_s > DWARFING_TARE * correction->net_s)
+        doubt(correction, "heavy",
+              "The tare dwarfs the net time (%.0f%% of gross), so a small error in it is a large "
+              "one in net. Record with a lighter monitor.",
+              100 * correction->tare_s / correction->gross_s);
+    if (!correction->replayed)
+        doubt(correction, "bounds",
+              "This recording holds sums, not dependencies, so the run's net time has only bounds, "
+              "and a function's still holds its waits for other ranks' probes. Use -m trace.");
+    else if (counts->unseen_handovers)
+        doubt(correction, "threads",
+              "Threads may wait for one another outside MPI, unseen. The interval allows for it.");
+}

@@ -1,0 +1,12 @@
+/* The reasons to distrust a correction, in words. */
+#ifndef MPITARE_ANALYSIS_REPLAY_DOUBTS_H
+#define MPITARE_ANALYSIS_REPLAY_DOUBTS_H
+
+#include "analysis/replay/correct.h"
+#include "analysis/replay/replay.h"
+
+/* Call it once the figures are in. `table` may be NULL. */
+void doubts_find(struct correction *correction, const struct recording *recording,
+                 const struct table *table, const struct replay_counts *counts);
+
+#endif

@@ -1,0 +1,247 @@
+/*
+ * What the parts of the replay share. Each stream is a lane, and the lanes take turns in the order
+ * of gross time. At its entry a call publishes what others may wait for, and lists its own needs.
+ * By its exit all that it really waited for has been published, so nothing can wait for ever.
+ */
+#ifndef MPITARE_ANALYSIS_REPLAY_ENGINE_H
+#define MPITARE_ANALYSIS_REPLAY_ENGINE_H
+
+#include "analysis/replay/network.h"
+#include "analysis/replay/queue.h"
+
+/* A call that is shorter than this was not held up by anything that the recording leaves unsaid. */
+#define HELD_UP_NS 1000.0
+
+static inline double later(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline double earlier(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+/* Raises each time to the other's. The call that is named is the later in net time. */
+static inline void moment_join(struct moment *moment, const struct moment *other)
+{
+    if (other->net_ns[LINE_BEST] > moment->net_ns[LINE_BEST]) {
+        moment->rank = other->rank;
+        moment->function = other->function;
+        moment->site = other->site;
+    }
+    moment->gross_ns = later(moment->gross_ns, other->gross_ns);
+    for (int line = 0; line < LINE_COUNT; line++)
+        moment->net_ns[line] = later(moment->net_ns[line], other->net_ns[line]);
+}
+
+#define MOMENT_NEVER ((struct moment){-INFINITY, {-INFINITY, -INFINITY, -INFINITY}, 0, 0, 0})
+
+struct rank_state {
+    const struct rank_info *info;
+    const char *host;
+    double shift_ns;
+    struct moment entered;   /* its latest call that could make progress */
+    double outside_since_ns; /* ... before which it was outside MPI from this time */
+    double left_ns;
+    uint64_t receives_posted;
+    size_t open_receives, open_wildcards, open_cancels;
+    bool threaded, paused;
+    uint32_t resumes;
+    double resumed_ns, kept_from_ns;
+    struct lane *first_lane;         /* the first to make a call */
+    struct moment last_exit, joined; /* of any thread, and of all that have ended */
+};
+
+enum need_kind {
+    NEED_MESSAGE,  /* the sender's entry */
+    NEED_RECEIVER, /* the receiver's entry, if the send was not eager */
+    NEED_COLLECTIVE,
+    NEED_TARGET, /* progress, or a lock, at the target of a one-sided call */
+};
+
+struct need {
+    enum need_kind kind;
+    bool strict; /* the call cannot have ended without it */
+    bool takes;  /* it receives the message, and does not merely see it */
+    union {
+        struct message *message;
+        struct attendance *attendance;
+        const struct operation *operation;
+    };
+};
+
+/* All that a call waited for, as one moment. The rest describes the last of them to come. */
+struct awaited {
+    struct moment moment;
+    enum wait_kind kind;
+    uint32_t rank;
+    uint64_t bytes;
+};
+
+enum {
+    LOOP_MAX_SITES = 64,
+};
+
+/* Consecutive polls that found nothing, held back until it is known whether they were a wait. */
+struct poll_loop {
+    size_t count, capacity;
+    struct polls {
+        struct operation operation;
+        uint64_t count;
+        double before_ns, real_ns, between_ns, after_ns, error_ns;
+    } * sites;
+    double begin_ns, end_ns; /* as recorded, probes included */
+    double probes_ns, error_ns;
+    uint64_t unbroken_polls; /* since the last long gap */
+};
+
+struct lane {
+    enum {
+        LANE_STARTING,
+        LANE_ENTERING,
+        LANE_LEAVING,
+    } phase;
+    uint32_t index, rank;
+    struct rank_state *state;
+    struct stream *stream;
+    struct call call;
+    double shift_ns;
+    struct moment idle;  /* the end of the last call's probe */
+    struct moment entry; /* of this call, or of the polling loop that it ends */
+    double overdue_ns;   /* how long past its exit it has waited for a strict need */
+    struct need *needs;
+    size_t need_count, need_capacity;
+    struct poll_loop loop;
+};
+
+struct replay {
+    struct recording *recording;
+    const struct replay_observer *observer;
+    struct network *network;
+    struct rank_state *ranks;
+    struct replay_counts counts;
+    bool gaps; /* calls are missing, so order alone may pair the wrong ones */
+    bool out_of_memory;
+    double clock_error_ns, patience_ns;
+
+    struct map channels; /* queues of sends, or of receives, that have no partner yet */
+    struct map postings; /* queues of non-blocking receives that are not yet in a channel */
+    struct map requests; /* stacks, by rank and handle */
+    struct map scopes, meetings, epochs, locks;
+    struct pool message_pool, request_pool, attendance_pool;
+    size_t meeting_weight; /* of all meetings and scopes, in messages' worth of memory */
+    size_t most_in_flight;
+    struct completion *completions;
+    size_t completion_capacity;
+};
+
+/* Notes a failed allocation, and passes the pointer on. */
+static inline void *replay_check(struct replay *replay, void *pointer)
+{
+    replay->out_of_memory |= !pointer;
+    return pointer;
+}
+
+static inline bool replay_reserve(struct replay *replay, void *items, size_t *capacity,
+                                  size_t index, size_t item_bytes)
+{
+    replay->out_of_memory |=
+        index >= *capacity && !array_reserve(items, capacity, index, item_bytes);
+    return index < *capacity;
+}
+
+static inline bool replay_remote(const struct replay *replay, uint32_t a, uint32_t b)
+{
+    return replay->ranks[a].host != replay->ranks[b].host;
+}
+
+static inline double lane_leave_ns(const struct lane *lane)
+{
+    return lane->call.leave_ns + lane->shift_ns;
+}
+
+/* The need takes over the caller's hold on its object. */
+static inline void lane_need(struct replay *replay, struct lane *lane, struct need need)
+{
+    if (replay_reserve(replay, &lane->needs, &lane->need_capacity, lane->need_count, sizeof need))
+        lane->needs[lane->need_count++] = need;
+}
+
+/* Whether gross time shows the call waiting for this: it came well in, and the call soon ended. */
+static inline bool lane_seen_waiting(const struct lane *lane, const struct moment *moment)
+{
+    double waited_ns = moment->gross_ns - lane->entry.gross_ns;
+    double rest_ns = lane_leave_ns(lane) - moment->gross_ns;
+    return waited_ns > HELD_UP_NS && rest_ns >= 0 && rest_ns < waited_ns;
+}
+
+static inline void awaited_add(struct awaited *awaited, const struct moment *moment,
+                               enum wait_kind kind, uint64_t bytes)
+{
+    if (awaited->kind == WAIT_NONE) {
+        *awaited = (struct awaited){*moment, kind, moment->rank, bytes};
+        return;
+    }
+    if (moment->gross_ns > awaited->moment.gross_ns) {
+        awaited->kind = kind;
+        awaited->rank = moment->rank;
+        awaited->bytes = bytes;
+    }
+    moment_join(&awaited->moment, moment);
+}
+
+/* calls.c: one call's two steps. Entering is false if it needs nothing; leaving, if it must wait.
+ */
+void call_begin(struct replay *replay, struct lane *lane);
+bool call_enter(struct replay *replay, struct lane *lane);
+bool call_leave(struct replay *replay, struct lane *lane);
+
+/* Takes the doubt in a probe's cost into the two outer lines. */
+void moment_doubt_probes(struct moment *moment, double probes_ns, double calls, double error_ns);
+
+/* The lane's net time when its next probe starts, at `gross_ns`. */
+static inline void lane_reach(const struct lane *lane, double gross_ns, struct moment *moment)
+{
+    for (int line = 0; line < LINE_COUNT; line++)
+        moment->net_ns[line] = lane->idle.net_ns[line] + later(gross_ns - lane->idle.gross_ns, 0);
+    moment->gross_ns = gross_ns;
+}
+
+/* polling.c */
+bool polling_continues(const struct poll_loop *loop, const struct call *call);
+void polling_add(struct replay *replay, struct lane *lane);
+void polling_end_as_work(struct replay *replay, struct lane *lane);
+void polling_end_as_wait(struct replay *replay, struct lane *lane, double net_end_ns);
+
+/* threads.c */
+void threads_start_lane(struct lane *lane);
+void threads_resume_lane(struct replay *replay, struct lane *lane, double gross_ns);
+
+/* collectives.c */
+struct attendance *collective_enter(struct replay *replay, struct lane *lane,
+                                    const struct operation *operation);
+struct need collective_need(struct attendance *attendance);
+bool collective_ready(const struct attendance *attendance);
+void collective_await(struct replay *replay, const struct lane *lane,
+                      const struct attendance *attendance, struct awaited *awaited);
+void collective_release(struct replay *replay, struct attendance *attendance);
+void collectives_give_up(struct replay *replay);
+
+/* windows.c */
+void window_enter(struct replay *replay, struct lane *lane, const struct operation *operation);
+void window_await(struct replay *replay, const struct lane *lane, const struct operation *operation,
+                  struct awaited *awaited);
+void windows_give_up(struct replay *replay);
+
+/* requests.c: point-to-point calls, and all that ends in a wait or test. */
+void requests_send(struct replay *replay, struct lane *lane, const struct operation *operation);
+void requests_receive(struct replay *replay, struct lane *lane, const struct operation *operation);
+void requests_probe(struct replay *replay, struct lane *lane, const struct operation *operation);
+void requests_collective(struct replay *replay, struct lane *lane,
+                         const struct operation *operation);
+void requests_complete(struct replay *replay, struct lane *lane);
+void requests_touch(struct replay *replay, struct lane *lane, const struct operation *operation);
+void requests_give_up(struct replay *replay);
+
+#endif

@@ -1,0 +1,87 @@
+/*
+ * Replays a trace without its probes, and tells an observer what happens. Events come roughly in
+ * the order of gross time, and exactly so within a stream. docs/correcting.md gives the method.
+ */
+#ifndef MPITARE_ANALYSIS_REPLAY_REPLAY_H
+#define MPITARE_ANALYSIS_REPLAY_REPLAY_H
+
+#include "analysis/recording/recording.h"
+
+struct table;
+
+/* Net time is carried three times over: the estimate, and the ends of its interval. */
+enum line {
+    LINE_LOW,
+    LINE_BEST,
+    LINE_HIGH,
+    LINE_COUNT,
+};
+
+/* An instant in a call. Its gross time includes any repair of the clock. */
+struct moment {
+    double gross_ns;
+    double net_ns[LINE_COUNT];
+    uint32_t rank, function, site;
+};
+
+enum wait_kind {
+    WAIT_NONE,
+    WAIT_SENDER,
+    WAIT_RECEIVER,
+    WAIT_COLLECTIVE,
+    WAIT_WINDOW,
+};
+
+struct replayed_call {
+    size_t stream;
+    const struct call *call; /* as recorded; the polls of one loop are merged by call site */
+    double shift_ns;         /* what clock repairs have added to its gross times */
+    double net_enter_ns, net_leave_ns, net_between_ns;
+    enum wait_kind
+        wait; /* in net time; for a polling loop, it is told with the poll that ends it */
+    double net_wait_ns;
+    const struct moment *cause; /* the entry that came late, or NULL */
+};
+
+struct replayed_message {
+    const struct moment *sent, *posted, *received; /* two entries, and an exit */
+    uint64_t scope_identity, bytes;
+    int32_t tag;
+    uint32_t receive_flags; /* OPERATION_ANY_SOURCE and OPERATION_ANY_TAG */
+};
+
+/* Any may be NULL. What they are given lasts only until they return. */
+struct replay_observer {
+    void *context;
+    void (*call)(void *context, const struct replayed_call *call);
+    void (*message)(void *context, const struct replayed_message *message);
+    void (*progress)(void *context, double done);
+};
+
+struct replayed_rank {
+    double start_ns;   /* NaN if nothing is known of the rank */
+    struct moment end; /* its entry into MPI_Finalize, or the end of its last call */
+    double lost_ns;    /* the time whose calls a ring overwrote */
+};
+
+struct replay_counts {
+    uint64_t messages, unmatched;
+    uint64_t mismatched; /* pairs whose two sides disagree on the size, or on the collective */
+    uint64_t unmatched_collectives;
+    uint64_t unobserved_transfers, ungauged_calls, pauses;
+    uint64_t overflows;        /* how often too much was in flight, and was given up */
+    uint64_t unseen_handovers; /* a thread was idle while another of its rank made a call */
+    uint64_t repairs, unexplained_repairs; /* the latter exceed the clocks' error bounds */
+    double largest_repair_ns;
+    bool calls_missing; /* to a filter, a pause, a ring or a lost file */
+};
+
+/* Messages, requests and collectives in flight; past this, all of them are given up. */
+#define REPLAY_MAX_IN_FLIGHT ((size_t)2 << 20)
+
+/* `table` may be NULL. `ranks` has room for every rank of the recording. */
+int replay_run(struct recording *recording, const struct table *table,
+               const struct replay_observer *observer, struct replayed_rank *ranks,
+               struct replay_counts *counts, struct error *error);
+
+#endif

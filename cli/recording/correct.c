@@ -1,0 +1,286 @@
+#include "analysis/replay/correct.h"
+#include "cli/common/command.h"
+#include "cli/common/progress.h"
+#include "cli/recording/presenting.h"
+#include "core/files/table.h"
+
+enum {
+    KEY_TABLE = 0x100,
+    KEY_FORCE,
+    KEY_ALL,
+    SCREEN_RANKS = 4,
+    SCREEN_FUNCTIONS = 8,
+};
+
+struct arguments {
+    const char *path, *table, *output;
+    bool force, all;
+    enum sheet_format format;
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->format;
+        return 0;
+    case KEY_TABLE:
+        arguments->table = argument;
+        return 0;
+    case 'o':
+        arguments->output = argument;
+        return 0;
+    case KEY_FORCE:
+        arguments->force = true;
+        return 0;
+    case KEY_ALL:
+        arguments->all = true;
+        return 0;
+    default:
+        return present_parse_path(key, argument, state, &arguments->path);
+    }
+}
+
+static const struct sheet_column rank_columns[] = {
+    {"rank", "rank", UNIT_COUNT},
+    {"calls", "calls", UNIT_COUNT},
+    {"gross_s", "gross", UNIT_SECONDS},
+    {"tare_s", "tare", UNIT_SECONDS},
+    {"net_s", "net", UNIT_SECONDS},
+    {"probes_s", "own probes", UNIT_SECONDS},
+    {0},
+};
+
+static const struct sheet_column function_columns[] = {
+    {"name", "function (all ranks summed)", UNIT_TEXT},
+    {"calls", "calls", UNIT_COUNT},
+    {"gross_s", "gross", UNIT_SECONDS},
+    {"tare_s", "tare", UNIT_SECONDS},
+    {"net_s", "net", UNIT_SECONDS},
+    {0},
+};
+
+static json_t *add_times(json_t *row, uint64_t calls, double gross_s, double net_s)
+{
+    json_object_set_new(row, "calls", present_count(calls));
+    json_object_set_new(row, "gross_s", sheet_number(gross_s));
+    json_object_set_new(row, "tare_s", sheet_number(gross_s - net_s));
+    json_object_set_new(row, "net_s", sheet_number(net_s));
+    return row;
+}
+
+static json_t *list_ranks(const struct correction *correction, const struct recording *recording)
+{
+    json_t *rows = json_array();
+    for (size_t index = 0; index < correction->rank_count; index++) {
+        const struct corrected_rank *rank = &correction->ranks[index];
+        const struct rank_info *info = &recording->ranks[index];
+        json_t *row =
+            json_pack("{so sb}", "rank", present_count(index), "complete", info->complete);
+        json_array_append_new(rows, row);
+        if (!info->present)
+            continue;
+        add_times(row, rank->calls, rank->gross_s, rank->net_s);
+        json_object_update_new(row,
+                               json_pack("{so so so so}", "probes_s", sheet_number(rank->probes_s),
+                                         "threads", present_count(rank->threads), "clock_offset_s",
+                                         sheet_number(info->clock_offset_s), "clock_drift_ppm",
+                                         sheet_number(info->clock_drift_ppm)));
+    }
+    return rows;
+}
+
+static json_t *list_functions(const struct correction *correction, bool within_run)
+{
+    json_t *rows = json_array();
+    for (size_t index = 0; index < correction->function_count; index++) {
+        const struct corrected_function *function = &correction->functions[index];
+        if (!within_run || !function->outside_run)
+            json_array_append_new(rows,
+                                  add_times(json_pack("{so}", "name", sheet_string(function->name)),
+                                            function->calls, function->gross_s, function->net_s));
+    }
+    return rows;
+}
+
+static void print_json(const struct correction *correction, const struct recording *recording)
+{
+    json_t *document = present_run_fields(recording), *doubts = json_array();
+    for (size_t index = 0; index < correction->doubt_count; index++)
+        json_array_append_new(doubts,
+                              json_pack("{ss so}", "kind", correction->doubts[index].kind, "text",
+                                        sheet_string(correction->doubts[index].text)));
+    const struct {
+        const char *key;
+        json_t *value;
+    } fields[] = {
+        {"doubts", doubts},
+        {"method", json_string(correction->replayed ? "replay" : "bounds")},
+        {"gross_s", sheet_number(correction->gross_s)},
+        {"tare_s", sheet_number(correction->tare_s)},
+        {"net_s", sheet_number(correction->net_s)},
+        {"net_low_s", sheet_number(correction->net_low_s)},
+        {"net_high_s", sheet_number(correction->net_high_s)},
+        {"subtracted_net_s", sheet_number(correction->subtracted_net_s)},
+        {"init_monitor_s", sheet_number(correction->init_monitor_s)},
+        {"finalize_monitor_s", sheet_number(correction->finalize_monitor_s)},
+        {"calls", present_count(correction->calls)},
+        {"messages", correction->replayed ? present_count(correction->messages) : json_null()},
+        {"unmatched", correction->replayed ? present_count(correction->unmatched) : json_null()},
+        {"unmatched_collectives",
+         correction->replayed ? present_count(correction->unmatched_collectives) : json_null()},
+        {"unobserved_transfers",
+         correction->replayed ? present_count(correction->unobserved_transfers) : json_null()},
+        {"clock_error_s", sheet_number(correction->clock_error_s)},
+        {"clock_repairs", present_count(correction->clock_repairs)},
+        {"largest_repair_s", sheet_number(correction->largest_repair_s)},
+        {"functions", list_functions(correction, false)},
+        {"ranks", list_ranks(correction, recording)},
+    };
+    for (size_t index = 0; index < sizeof fields / sizeof *fields; index++)
+        json_object_set_new(document, fields[index].key, fields[index].value);
+    sheet_print_json(stdout, document);
+    json_decref(document);
+}
+
+static void print_csv(const struct correction *correction)
+{
+    for (size_t index = 0; index < correction->doubt_count; index++)
+        command_warn("%s", correction->doubts[index].text);
+    static const struct sheet_column columns[] = {
+        {"function", NULL, UNIT_TEXT},   {"calls", NULL, UNIT_COUNT},
+        {"gross_s", NULL, UNIT_SECONDS}, {"tare_s", NULL, UNIT_SECONDS},
+        {"net_s", NULL, UNIT_SECONDS},   {0},
+    };
+    json_t *rows = list_functions(correction, false), *row;
+    size_t index;
+    json_array_foreach (rows, index, row)
+        json_object_set(row, "function", json_object_get(row, "name"));
+    sheet_print(stdout, SHEET_CSV, columns, rows);
+    json_decref(rows);
+}
+
+/* With enough digits that the ends of the interval differ, and in one unit. */
+static void print_verdict(const struct correction *correction)
+{
+    if (isnan(correction->gross_s)) {
+        puts("\nThe run's time is unknown: no rank reached MPI_Finalize.");
+        return;
+    }
+    static const char *const units[] = {"s", "ms", "us"};
+    size_t unit = 0;
+    double scale = 1;
+    for (; unit < 2 && correction->gross_s * scale < 1; unit++)
+        scale *= 1000;
+    double width = (correction->net_high_s - correction->net_low_s) * scale;
+    int decimals = width > 0 ? (int)fmin(fmax(1 - floor(log10(width)), 1), 6) : 3;
+    printf("\n  gross %12.*f %s\n", decimals, correction->gross_s * scale, units[unit]);
+    printf("  tare  %12.*f %-2s   %s of gross\n", decimals, correction->tare_s * scale, units[unit],
+           sheet_spell(UNIT_PERCENT, 100 * correction->tare_s / correction->gross_s).text);
+    printf("  net   %12.*f %-2s   %s %.*f to %.*f %s\n\n", decimals, correction->net_s * scale,
+           units[unit], correction->replayed ? "interval" : "bounds", decimals,
+           correction->net_low_s * scale, decimals, correction->net_high_s * scale, units[unit]);
+}
+
+static void print_notes(const struct correction *correction)
+{
+    printf("%s calls", sheet_spell(UNIT_COUNT, (double)correction->calls).text);
+    if (correction->replayed)
+        printf(", %s messages, %s unmatched",
+               sheet_spell(UNIT_COUNT, (double)correction->messages).text,
+               sheet_spell(UNIT_COUNT, (double)correction->unmatched).text);
+    puts(".");
+    if (correction->clock_error_s > 0 || correction->clock_repairs) {
+        printf("The ranks' clocks differ, and are aligned to within %s",
+               sheet_spell(UNIT_SECONDS, correction->clock_error_s).text);
+        if (correction->clock_repairs)
+            printf("; %s repairs, the largest %s",
+                   sheet_spell(UNIT_COUNT, (double)correction->clock_repairs).text,
+                   sheet_spell(UNIT_SECONDS, correction->largest_repair_s).text);
+        puts(".");
+    }
+    if (isnan(correction->init_monitor_s))
+        return;
+    printf("Outside this time, the monitor added %s to opening MPI",
+           sheet_spell(UNIT_SECONDS, correction->init_monitor_s).text);
+    if (!isnan(correction->finalize_monitor_s))
+        printf(" and %s to closing it",
+               sheet_spell(UNIT_SECONDS, correction->finalize_monitor_s).text);
+    puts(".");
+}
+
+static void print_text(const struct correction *correction, const struct recording *recording,
+                       bool all)
+{
+    for (size_t index = 0; index < correction->doubt_count; index++)
+        present_paragraph("Caution: ", correction->doubts[index].text);
+    if (correction->doubt_count)
+        putchar('\n');
+    present_run(recording);
+    print_verdict(correction);
+    print_notes(correction);
+    json_t *ranks = list_ranks(correction, recording),
+           *functions = list_functions(correction, true);
+    present_ranks(rank_columns, ranks, "probes_s", all ? SIZE_MAX : SCREEN_RANKS);
+    for (size_t index = 0; index < correction->rank_count; index++)
+        if (correction->ranks[index].threads > 1) {
+            puts("Gross, tare and net are wall time; own probes and functions sum over threads.");
+            break;
+        }
+    if (json_array_size(functions))
+        present_rows(function_columns, functions, all ? SIZE_MAX : SCREEN_FUNCTIONS);
+    json_decref(ranks);
+    json_decref(functions);
+}
+
+static int correct_recording(const struct arguments *arguments, const struct table *table,
+                             struct error *error)
+{
+    struct recording *recording = recording_open(arguments->path, error);
+    if (!recording)
+        return -1;
+    present_warnings(recording);
+    struct progress progress = progress_start();
+    struct correction_options options = {table, arguments->output, arguments->force,
+                                         present_progress, &progress};
+    struct correction *correction = correction_create(recording, &options, error);
+    progress_clear(&progress);
+    if (correction && arguments->format == SHEET_TEXT)
+        print_text(correction, recording, arguments->all);
+    else if (correction && arguments->format == SHEET_CSV)
+        print_csv(correction);
+    else if (correction)
+        print_json(correction, recording);
+    int result = correction ? 0 : -1;
+    correction_destroy(correction);
+    recording_close(recording);
+    return result;
+}
+
+int correct_main(int argc, char **argv)
+{
+    const struct argp parser = {
+        .options =
+            (const struct argp_option[]){
+                {"table", KEY_TABLE, "FILE", 0,
+                 "a table from `mpitare table`, for its network model", 0},
+                {"output", 'o', "FOLDER", 0, "also write the net recording there", 0},
+                {"force", KEY_FORCE, NULL, 0, "replace a recording that is already there", 0},
+                {"all", KEY_ALL, NULL, 0, "list every rank and function in text", 0},
+                {0}},
+        .parser = parse,
+        .args_doc = "RECORDING",
+        .doc = "Say how long the run would have taken without its monitor: the gross time as "
+               "recorded, the monitor's tare, and the net time with its interval.",
+        .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
+    };
+    struct arguments arguments = {.format = SHEET_TEXT};
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct error error;
+    struct table *table = arguments.table ? table_read(arguments.table, &error) : NULL;
+    int result = arguments.table && !table ? -1 : correct_recording(&arguments, table, &error);
+    if (table)
+        table_destroy(table);
+    return result ? command_fail(STATUS_BAD_INPUT, "%s", error.text) : STATUS_DONE;
+}

@@ -1,0 +1,149 @@
+#include "cli/recording/presenting.h"
+
+#include "analysis/recording/map.h"
+#include "cli/common/command.h"
+#include "cli/common/progress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SCREEN_COLUMNS = 96,
+    COMMAND_COLUMNS = 48,
+};
+
+error_t present_parse_path(int key, const char *argument, struct argp_state *state,
+                           const char **path)
+{
+    if (key == ARGP_KEY_ARG && *path)
+        argp_error(state, "give one recording, not also '%s'", argument);
+    else if (key == ARGP_KEY_ARG)
+        *path = argument;
+    else if (key == ARGP_KEY_NO_ARGS)
+        argp_error(state, "name a recording: the folder that `mpitare record -o` wrote");
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+void present_warnings(struct recording *recording)
+{
+    size_t count = recording->warning_count;
+    for (size_t index = 0; index < count && index < RECORDING_MAX_WARNINGS; index++)
+        command_warn("%s", recording->warnings[index]);
+    if (count > RECORDING_MAX_WARNINGS)
+        command_warn("and %zu more like these", count - RECORDING_MAX_WARNINGS);
+    recording->warning_count = 0;
+}
+
+void present_progress(void *progress, double done)
+{
+    progress_update(progress, done, "reading the recording");
+}
+
+static size_t count_hosts(const struct recording *recording)
+{
+    struct map hosts = {0};
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        if (recording->ranks[rank].present)
+            map_obtain(&hosts, (struct map_key){(uintptr_t)recording->ranks[rank].host, 0, 0}, 1);
+    size_t count = hosts.count;
+    map_clear(&hosts, free);
+    return count;
+}
+
+void present_run(const struct recording *recording)
+{
+    size_t hosts = count_hosts(recording);
+    const char *command = recording->command, *name = command + strcspn(command, " ");
+    while (name > command && name[-1] != '/')
+        name--;
+    printf("%.*s%s: %s rank%s on %zu host%s, %s %s\n", COMMAND_COLUMNS, name,
+           strlen(name) > COMMAND_COLUMNS ? "..." : "",
+           sheet_spell(UNIT_COUNT, (double)recording->rank_count).text,
+           recording->rank_count == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s",
+           recording->flags & PROCESS_NET ? "in net time, already corrected for" : "under",
+           recording->label);
+}
+
+json_t *present_run_fields(const struct recording *recording)
+{
+    return json_pack("{si so so so so sb sb}", "version", 1, "command",
+                     sheet_string(recording->command), "monitor", sheet_string(recording->label),
+                     "mpi_library", sheet_string(recording->mpi_library), "hosts",
+                     present_count(count_hosts(recording)), "already_net",
+                     (recording->flags & PROCESS_NET) != 0, "complete", recording->complete);
+}
+
+void present_paragraph(const char *lead, const char *text)
+{
+    int indent = printf("%s", lead), width = indent;
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+        if (width > indent && width + 1 + length > SCREEN_COLUMNS)
+            width = printf("\n%*s", indent, "") - 1;
+        width += printf("%s%.*s", width > indent ? " " : "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    putchar('\n');
+}
+
+void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most)
+{
+    json_t *shown = json_array();
+    size_t count = json_array_size(rows);
+    if (count - 1 == most)
+        most++;
+    for (size_t index = 0; index < count && index < most; index++)
+        json_array_append(shown, json_array_get(rows, index));
+    putchar('\n');
+    sheet_print(stdout, SHEET_TEXT, columns, shown);
+    if (count > most)
+        printf("... and %s more: --all lists them\n",
+               sheet_spell(UNIT_COUNT, (double)(count - most)).text);
+    json_decref(shown);
+}
+
+static int compare_by_key(const void *left, const void *right, void *key)
+{
+    double a = json_number_value(json_object_get(*(json_t *const *)left, key));
+    double b = json_number_value(json_object_get(*(json_t *const *)right, key));
+    return (a > b) - (a < b);
+}
+
+void present_ranks(const struct sheet_column *columns, const json_t *ranks, const char *key,
+                   size_t most)
+{
+    size_t count = json_array_size(ranks);
+    json_t **sorted = count > most ? calloc(count, sizeof(void *)) : NULL;
+    if (!sorted) {
+        present_rows(columns, ranks, SIZE_MAX);
+        return;
+    }
+    for (size_t index = 0; index < count; index++)
+        sorted[index] = json_array_get(ranks, index);
+    qsort_r(sorted, count, sizeof(void *), compare_by_key, (void *)key);
+    json_t *shown = json_pack("[OOO]", sorted[0], sorted[count / 2], sorted[count - 1]);
+    present_rows(columns, shown, SIZE_MAX);
+    while (columns[1].key && strcmp(columns->key, key) != 0)
+        columns++;
+    printf("These ranks have the least, the median and the most %s of %s: --all lists them\n",
+           columns->title, sheet_spell(UNIT_COUNT, (double)count).text);
+    json_decref(shown);
+    free(sorted);
+}
+
+json_t *present_count(uint64_t count)
+{
+    return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);
+}
+
+json_t *present_peer(int32_t partner)
+{
+    if (partner >= 0)
+        return json_integer(partner);
+    return partner == PEER_ANY    ? json_string("any")
+           : partner == PEER_NULL ? json_string("null")
+                                  : json_null();
+}

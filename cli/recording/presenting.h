@@ -1,0 +1,37 @@
+/* What the commands that read a recording share in printing it. */
+#ifndef MPITARE_CLI_RECORDING_PRESENTING_H
+#define MPITARE_CLI_RECORDING_PRESENTING_H
+
+#include "analysis/recording/recording.h"
+#include "cli/common/sheet.h"
+
+#include <argp.h>
+
+/* For an argp parser: takes the one RECORDING argument, and else is ARGP_ERR_UNKNOWN. */
+error_t present_parse_path(int key, const char *argument, struct argp_state *state,
+                           const char **path);
+
+/* Prints the recording's warnings that have not been printed yet. */
+void present_warnings(struct recording *recording);
+
+/* A callback whose context is a struct progress. */
+void present_progress(void *progress, double done);
+
+/* The line that says what ran, where and under what; and the same as JSON fields. */
+void present_run(const struct recording *recording);
+json_t *present_run_fields(const struct recording *recording);
+
+/* Breaks `text` into lines that fit a screen: the first after `lead`, the rest indented alike. */
+void present_paragraph(const char *lead, const char *text);
+
+/* The first `most` rows, and how many more there are. */
+void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most);
+
+/* Up to `most` ranks; of more, those with the least, the median and the most of `key`. */
+void present_ranks(const struct sheet_column *columns, const json_t *ranks, const char *key,
+                   size_t most);
+
+json_t *present_count(uint64_t count);
+json_t *present_peer(int32_t partner);
+
+#endif
