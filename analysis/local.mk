@@ -1,3 +1,4 @@
 include analysis/recording/local.mk
 include analysis/replay/local.mk
 include cli/recording/local.mk
+include analysis/simulate/local.mk

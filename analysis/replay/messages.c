@@ -37,6 +37,7 @@ static inline struct message *meet(struct replay *replay, struct map_key channel
     message->channel = channel;
     message->holders = 1;
     message->has_send = message->has_receive = message->awaited = message->synchronous = false;
+    message->probed = false;
     message->receive_flags = 0;
     message->received_bytes = BYTES_UNKNOWN;
     enqueue(replay, entry, message);
@@ -112,6 +113,7 @@ void message_put_back(struct replay *replay, struct message *message)
     }
     replay->counts.messages--;
     message->has_receive = false;
+    message->probed = true;
     enqueue(replay, entry, message);
     if (tail) {
         entry->value = tail;
@@ -132,6 +134,7 @@ void message_await_sender(struct replay *replay, const struct lane *lane, const 
     }
     if (!need->strict && message->sent.gross_ns > lane_leave_ns(lane))
         return;
+    if (!message->probed || lane->state->threaded)
     awaited_add(awaited, &message->sent, is_counted(message) ? WAIT_SENDER : WAIT_WINDOW,
                 message->bytes);
     /* A large message may move only while its sender is inside MPI. */

@@ -34,6 +34,7 @@ struct message {
     bool has_send, has_receive, queued;
     bool awaited; /* `collected` is set */
     bool synchronous;
+    bool probed; /* so it has arrived */
     uint32_t receive_flags, sender_resumes;
     uint64_t bytes, received_bytes, place; /* `place` counts up along its queue */
     struct moment sent, posted;

@@ -1,0 +1,270 @@
+#include "analysis/simulate/machine.h"
+
+#include "analysis/recording/format.h"
+#include "core/base/container.h"
+#include "core/base/random.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BOOT_NS 5e9 /* every clock's reading when the run starts */
+#define INIT_NS 2e6
+#define INIT_MONITOR_NS 5e5
+#define POLL_GAP_NS 10.0
+
+static uint64_t whole(double ns)
+{
+    return (uint64_t)llround(ns);
+}
+
+static uint64_t ticks_of(const struct machine *machine, uint32_t rank, double ns)
+{
+    const struct simulation *simulation = machine->simulation;
+    if (rank % 2 == 0)
+        return whole(BOOT_NS + ns);
+    return simulation->clock_offset_ns +
+           whole(BOOT_NS + ns * (1 + simulation->clock_drift_ppm * 1e-6));
+}
+
+/* A monitor with two timestamps has a fifth of each half of its probe between them. */
+static double inside_half_ns(const struct simulation *simulation)
+{
+    uint64_t least_ns =
+        simulation->before_ns < simulation->after_ns ? simulation->before_ns : simulation->after_ns;
+    return simulation->weighed ? 0 : floor((double)least_ns / 5);
+}
+
+static double draw_probe_ns(struct machine *machine, uint64_t mean_ns)
+{
+    if (!machine->simulation->weighed)
+        return (double)mean_ns;
+    return floor((double)mean_ns * (0.5 + random_unit(&machine->random)));
+}
+
+static uint32_t function_number(struct machine *machine, const char *name)
+{
+    uint32_t number = 0;
+    machine->failed |= catalog_function(machine->names.catalog, text_of(name), CLASS_OTHER, &number,
+                                        machine->error) != 0;
+    return number;
+}
+
+struct operation machine_operation(struct machine *machine, uint32_t rank, const char *function,
+                                   enum action action)
+{
+    return (struct operation){.function = function_number(machine, function),
+                              .action = action,
+                              .peer = PEER_NONE,
+                              .scope = {.identity = 1, .local = machine->world, .rank = rank}};
+}
+
+void machine_work(struct machine *machine, uint32_t rank)
+{
+    struct simulated_rank *state = &machine->ranks[rank];
+    double work_ns =
+        floor((double)machine->simulation->work_ns * state->pace * random_unit(&machine->random));
+    state->now.bare_ns += work_ns;
+    state->now.gross_ns += work_ns;
+}
+
+struct instant machine_enter(struct machine *machine, uint32_t rank)
+{
+    struct simulated_rank *state = &machine->ranks[rank];
+    state->before_ns = draw_probe_ns(machine, machine->simulation->before_ns);
+    state->now.gross_ns += state->before_ns;
+    return state->now;
+}
+
+void machine_leave(struct machine *machine, uint32_t rank, struct instant exit,
+                   const struct operation *operations, size_t operation_count)
+{
+    const struct simulation *simulation = machine->simulation;
+    struct simulated_rank *state = &machine->ranks[rank];
+    double half_ns = inside_half_ns(simulation);
+    double after_ns = draw_probe_ns(machine, simulation->after_ns);
+    bool stalls =
+        simulation->stall_every && (state->calls + 7U * rank) % simulation->stall_every == 0;
+    double stall_ns = stalls ? (double)simulation->stall_ns : 0;
+    writer_put_call(state->writer,
+                    &(struct written_call){
+                        .operations = operations,
+                        .operation_count = operation_count,
+                        .count = 1,
+                        .enter_ticks = ticks_of(machine, rank, state->now.gross_ns - half_ns),
+                        .leave_ticks = ticks_of(machine, rank, exit.gross_ns + half_ns),
+                        .before_ticks = simulation->weighed ? whole(state->before_ns) : 0,
+                        .after_ticks = whole((simulation->weighed ? after_ns : 0) + stall_ns)});
+    state->now = (struct instant){exit.bare_ns, exit.gross_ns + after_ns + stall_ns};
+    state->calls++;
+    machine->truth.calls++;
+}
+
+void machine_poll(struct machine *machine, uint32_t rank, const struct operation *operation,
+                  struct instant ready)
+{
+    const struct simulation *simulation = machine->simulation;
+    struct simulated_rank *state = &machine->ranks[rank];
+    double before_ns = (double)simulation->before_ns, after_ns = (double)simulation->after_ns;
+    double bare_ns = LOCAL_NS + POLL_GAP_NS, period_ns = before_ns + bare_ns + after_ns;
+    state->now.bare_ns += bare_ns * fmax(ceil((ready.bare_ns - state->now.bare_ns) / bare_ns), 0);
+    double least_before_ns = simulation->weighed ? floor(before_ns / 2) : before_ns;
+    double polls = ceil((ready.gross_ns - least_before_ns - state->now.gross_ns) / period_ns);
+    if (polls < 1)
+        return;
+    /* A spin's span holds its measured probes; a single call's never does. */
+    bool spans_probes = simulation->weighed && polls > 1;
+    double half_ns = inside_half_ns(simulation), measured = simulation->weighed ? polls : 0;
+    double begin_ns = state->now.gross_ns + (spans_probes ? 0 : before_ns - half_ns);
+    state->now.gross_ns += polls * period_ns;
+    double end_ns = state->now.gross_ns - POLL_GAP_NS - (spans_probes ? 0 : after_ns - half_ns);
+    double between_ns =
+        POLL_GAP_NS + (simulation->weighed ? 0 : before_ns + after_ns - 2 * half_ns);
+    writer_put_call(
+        state->writer,
+        &(struct written_call){operation, 1, whole(polls), ticks_of(machine, rank, begin_ns),
+                               ticks_of(machine, rank, end_ns), whole(measured * before_ns),
+                               whole(measured * after_ns), whole((polls - 1) * between_ns)});
+    machine->truth.calls += whole(polls);
+}
+
+static const struct group *make_group(struct machine *machine, struct member_run run)
+{
+    const struct group *group =
+        catalog_group(machine->names.catalog, &run, 1, machine->rank_count, machine->error);
+    machine->failed |= !group;
+    return group;
+}
+
+static void start_rank(struct machine *machine, uint32_t rank)
+{
+    const struct simulation *simulation = machine->simulation;
+    struct simulated_rank *state = &machine->ranks[rank];
+    int64_t count = machine->rank_count, left = (rank + count - 1) % count;
+    machine->neighbours[rank] =
+        make_group(machine, (struct member_run){left, (rank + 1) % count - left, 2});
+    state->pace = random_unit(&machine->random);
+    state->writer = writer_open(&machine->target, rank, 0, false);
+    struct record record = {RECORD_BEGIN,
+                            .begin = {DETAIL_TRACE, simulation->weighed ? BEGIN_WEIGHED : 0,
+                                      ticks_of(machine, rank, 0)}};
+    writer_put(state->writer, &record);
+    uint64_t half_ns = whole(inside_half_ns(simulation));
+    record =
+        (struct record){RECORD_CALIBRATION,
+                        .calibration = {1000 * (simulation->before_ns - half_ns), 2000 * half_ns,
+                                        1000 * (simulation->after_ns - half_ns), 0}};
+    if (!simulation->weighed)
+        writer_put(state->writer, &record);
+}
+
+static void put_sync(const struct machine *machine, struct writer *writer, uint32_t rank, double ns)
+{
+    uint64_t error_ns = rank % 2 ? machine->simulation->sync_error_ns : 0;
+    uint64_t bound_ns = rank ? error_ns + whole(TRANSFER_NS) : 0;
+    writer_put(writer,
+               &(struct record){RECORD_CLOCK_SYNC,
+                                .clock_sync = {ticks_of(machine, rank, ns),
+                                               ticks_of(machine, 0, ns) - error_ns, bound_ns}});
+}
+
+static void put_lifecycle(const struct machine *machine, struct writer *writer, uint32_t rank,
+                          enum record_type type, double enter_ns)
+{
+    struct lifecycle_record lifecycle = {
+        text_of(type == RECORD_STARTED ? "MPI_Init" : "MPI_Finalize"),
+        ticks_of(machine, rank, enter_ns), ticks_of(machine, rank, enter_ns + INIT_NS),
+        whole(INIT_NS - INIT_MONITOR_NS)};
+    writer_put(writer, &(struct record){type, .lifecycle = lifecycle});
+}
+
+static void stop_rank(struct machine *machine, uint32_t rank)
+{
+    const struct simulation *simulation = machine->simulation;
+    struct writer *writer = writer_open(&machine->target, rank, PROCESS_STREAM, false);
+    struct text host = text_of(simulation->two_hosts && rank % 2 ? "odd" : "even");
+    struct process_record process = {.run_id = random_mix(simulation->seed + 1),
+                                     .world_size = machine->rank_count,
+                                     .monitor = text_of("simulated"),
+                                     .label = text_of("simulated"),
+                                     .host = host,
+                                     .boot_id = host,
+                                     .clock = text_of("monotonic"),
+                                     .command = text_of("simulation")};
+    writer_put(writer, &(struct record){RECORD_PROCESS, .process = process});
+    writer_put(writer, &(struct record){RECORD_RATE, .rate = {1000000000}});
+    put_sync(machine, writer, rank, -INIT_MONITOR_NS);
+    put_lifecycle(machine, writer, rank, RECORD_STARTED, -INIT_NS);
+    put_lifecycle(machine, writer, rank, RECORD_STOPPING, machine->ranks[rank].now.gross_ns);
+    put_sync(machine, writer, rank, machine->truth.gross_s * 1e9 + INIT_MONITOR_NS);
+    put_lifecycle(machine, writer, rank, RECORD_STOPPED, machine->ranks[rank].now.gross_ns);
+    machine->failed |= writer_close(writer, machine->error) != 0;
+    machine->failed |= writer_close(machine->ranks[rank].writer, machine->error) != 0;
+    machine->truth.calls += 2;
+}
+
+static void run(struct machine *machine)
+{
+    const struct simulation *simulation = machine->simulation;
+    uint32_t count = machine->rank_count;
+    machine->world = make_group(machine, (struct member_run){0, 1, count});
+    machine->halves[0] = make_group(machine, (struct member_run){0, 2, (count + 1) / 2});
+    machine->halves[1] = make_group(machine, (struct member_run){1, 2, count / 2});
+    for (uint32_t rank = 0; rank < count; rank++)
+        start_rank(machine, rank);
+    /* Polls are not counted, so that the program is the same under every monitor. */
+    for (uint64_t calls = 0; !machine->failed && calls < simulation->calls * count;) {
+        uint64_t pattern = random_below(&machine->random, PATTERN_COUNT);
+        if (simulation->patterns && !(simulation->patterns >> pattern & 1))
+            continue;
+        patterns_run(machine, (enum pattern)pattern);
+        calls = 0;
+        for (uint32_t rank = 0; rank < count; rank++)
+            calls += machine->ranks[rank].calls;
+    }
+    for (uint32_t rank = 0; rank < count; rank++) {
+        const struct instant *end = &machine->ranks[rank].now;
+        machine->truth.bare_s = fmax(machine->truth.bare_s, end->bare_ns * 1e-9);
+        machine->truth.gross_s = fmax(machine->truth.gross_s, end->gross_ns * 1e-9);
+    }
+    for (uint32_t rank = 0; rank < count; rank++)
+        stop_rank(machine, rank);
+}
+
+int simulate(const struct simulation *simulation, const char *folder, struct simulated_truth *truth,
+             struct error *error)
+{
+    size_t count = simulation->ranks, chunk_bytes = simulation->chunk_bytes;
+    if (count < 2 || count > RECORDING_MAX_RANKS || simulation->patterns >> PATTERN_COUNT)
+        return error_set(error, "a simulation needs 2 to %d ranks, and patterns that exist",
+                         RECORDING_MAX_RANKS);
+    if (mkdir(folder, 0777))
+        return error_set(error, "%s: %s", folder, strerror(errno));
+    struct machine machine = {
+        .simulation = simulation,
+        .random = simulation->seed,
+        .rank_count = simulation->ranks,
+        .ranks = calloc(count, sizeof *machine.ranks),
+        .marks = {calloc(count, sizeof(struct instant)), calloc(count, sizeof(struct instant))},
+        .names = {.catalog = catalog_create()},
+        .neighbours = calloc(count, sizeof(void *)),
+        .error = error};
+    if (!chunk_bytes || chunk_bytes > WRITER_CHUNK_BYTES)
+        chunk_bytes = WRITER_CHUNK_BYTES;
+    machine.target =
+        (struct writer_target){folder, &machine.names, chunk_bytes, simulation->compressed};
+    if (machine.ranks && machine.marks[0] && machine.marks[1] && machine.names.catalog &&
+        machine.neighbours)
+        run(&machine);
+    else
+        machine.failed = error_set(error, "out of memory");
+    *truth = machine.truth;
+    catalog_destroy(machine.names.catalog);
+    free(machine.neighbours);
+    free(machine.marks[0]);
+    free(machine.marks[1]);
+    free(machine.ranks);
+    return machine.failed ? -1 : 0;
+}

@@ -1,0 +1,66 @@
+/*
+ * Seeded programs on a model machine. Each runs bare and under a monitor at once, so the recording
+ * that it leaves has an exactly known net time. It shares no logic with the replay.
+ */
+#ifndef MPITARE_ANALYSIS_SIMULATE_SIMULATE_H
+#define MPITARE_ANALYSIS_SIMULATE_SIMULATE_H
+
+#include "core/base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A program is a random sequence of rounds, each of one of these. */
+enum pattern {
+    PATTERN_PINGPONG,
+    PATTERN_SYNCHRONOUS,
+    PATTERN_RENDEZVOUS,
+    PATTERN_PROBE,
+    PATTERN_POLLING,
+    PATTERN_HALO,
+    PATTERN_PERSISTENT,
+    PATTERN_PIPELINE,
+    PATTERN_FARM,
+    PATTERN_ALLREDUCE,
+    PATTERN_BROADCAST,
+    PATTERN_REDUCE,
+    PATTERN_SCAN,
+    PATTERN_NEIGHBOURS,
+    PATTERN_OVERLAP,
+    PATTERN_FENCE,
+    PATTERN_EXPOSURE,
+    PATTERN_COUNT,
+};
+
+struct simulation {
+    uint64_t seed;
+    uint32_t ranks;    /* at least 2 */
+    uint64_t calls;    /* rounds go on until the mean rank has made this many */
+    uint32_t patterns; /* bits of enum pattern; 0 is all */
+    uint64_t work_ns;  /* between calls, at most; ranks differ */
+
+    /* The monitor. A weighed one varies from call to call, and records its own times. */
+    uint64_t before_ns, after_ns;
+    bool weighed;
+    uint64_t stall_every, stall_ns;
+
+    /* The odd ranks' clock. Its synchronisations are off by sync_error_ns, and say so. */
+    uint64_t clock_offset_ns, sync_error_ns;
+    double clock_drift_ppm;
+    bool two_hosts;
+
+    size_t chunk_bytes; /* 0: as large as they come */
+    bool compressed;
+};
+
+struct simulated_truth {
+    double bare_s, gross_s;
+    uint64_t calls, messages; /* the calls include MPI_Init and MPI_Finalize */
+};
+
+/* `folder` must not exist. */
+int simulate(const struct simulation *simulation, const char *folder, struct simulated_truth *truth,
+             struct error *error);
+
+#endif
