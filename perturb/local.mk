@@ -21,4 +21,6 @@ mpitare_workload_SOURCES = \
 	perturb/workloads/skewed.c
 endif
 
+include analysis/validation/local.mk
+include cli/validation/local.mk
 include tests/perturb/local.mk

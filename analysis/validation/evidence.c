@@ -1,0 +1,104 @@
+#include "analysis/validation/evidence.h"
+
+#include "analysis/stats/stats.h"
+#include "core/files/document.h"
+
+#include <string.h>
+
+static void add_doubt(struct doubts *doubts, const struct doubt *doubt)
+{
+    for (size_t index = 0; index < doubts->count; index++)
+        if (!strcmp(doubts->items[index].kind, doubt->kind))
+            return;
+    if (doubts->count < CORRECTION_MAX_DOUBTS)
+        doubts->items[doubts->count++] = *doubt;
+}
+
+/* A launcher may exit with 0 after a signal, so only this proves that the program finished. */
+static struct recording *open_complete(const char *path, struct error *error)
+{
+    struct recording *recording = recording_open(path, error);
+    if (!recording || recording->complete)
+        return recording;
+    error_format(error, "the recording is incomplete");
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        if (!recording->ranks[rank].complete) {
+            const char *fault = recording->ranks[rank].fault;
+            error_append(error, " on rank %zu: %s", rank,
+                         fault ? fault : "it did not reach MPI_Finalize");
+            break;
+        }
+    recording_close(recording);
+    return NULL;
+}
+
+int evidence_read_monitored(const char *path, const struct table *table, struct trial *trial,
+                            struct doubts *doubts, struct error *error)
+{
+    struct recording *recording = open_complete(path, error);
+    if (!recording)
+        return -1;
+    struct correction *correction =
+        correction_create(recording, &(struct correction_options){.table = table}, error);
+    if (!correction) {
+        recording_close(recording);
+        return -1;
+    }
+    *trial = (struct trial){
+        .bare_s = NAN,
+        .gross_s = correction->gross_s,
+        .noise_s = NAN,
+        .net_s = {correction->net_s, correction->net_low_s, correction->net_high_s},
+        .subtracted_net_s = correction->subtracted_net_s,
+        .calls = correction->calls,
+        .messages = correction->messages,
+        .unmatched = correction->unmatched,
+    };
+    for (size_t index = 0; index < correction->doubt_count; index++)
+        add_doubt(doubts, &correction->doubts[index]);
+    correction_destroy(correction);
+    recording_close(recording);
+    return 0;
+}
+
+int evidence_read_bare(const char *path, double *bare_s, struct error *error)
+{
+    struct recording *recording = open_complete(path, error);
+    if (!recording)
+        return -1;
+    double start_ns = INFINITY, end_ns = -INFINITY;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        start_ns = fmin(start_ns, recording->ranks[rank].start.leave_ns);
+        end_ns = fmax(end_ns, recording->ranks[rank].stop.enter_ns);
+    }
+    *bare_s = (end_ns - start_ns) * 1e-9;
+    recording_close(recording);
+    return 0;
+}
+
+int evidence_add_truth(const char *path, struct trial *trial, struct doubts *doubts,
+                       struct error *error)
+{
+    json_t *truth = document_read(path, "mpitare-truth", error);
+    if (!truth)
+        return -1;
+    double monitored_s = document_number(truth, "monitored_s");
+    double elsewhere_s = trial->gross_s - monitored_s;
+    struct stats_summary noise = {
+        .standard_error = document_number(truth, "overhead_error_s"),
+        .freedom = document_number(truth, "pairs") - 1,
+    };
+    trial->bare_s = document_number(truth, "bare_s");
+    trial->gross_s = monitored_s;
+    trial->noise_s = stats_interval(noise, STATS_CONFIDENCE).high;
+    trial->net_s.value -= elsewhere_s;
+    trial->net_s.low -= elsewhere_s;
+    trial->net_s.high -= elsewhere_s;
+    trial->subtracted_net_s -= elsewhere_s;
+    if (!json_is_true(json_object_get(truth, "own_cores")))
+        add_doubt(doubts, &(struct doubt){"shared_cores",
+                                          "Ranks shared cores, so the times are the scheduler's "
+                                          "more than the monitor's. Use fewer ranks."});
+    json_decref(truth);
+    return 0;
+}

@@ -1,0 +1,25 @@
+/* Turns what a launch left on disk into a trial. */
+#ifndef MPITARE_ANALYSIS_VALIDATION_EVIDENCE_H
+#define MPITARE_ANALYSIS_VALIDATION_EVIDENCE_H
+
+#include "analysis/replay/correct.h"
+#include "analysis/validation/score.h"
+
+/* The first doubt of each kind, over any number of launches. */
+struct doubts {
+    size_t count;
+    struct doubt items[CORRECTION_MAX_DOUBTS];
+};
+
+/* Corrects a recording, which must be complete. The bare time stays unknown. */
+int evidence_read_monitored(const char *path, const struct table *table, struct trial *trial,
+                            struct doubts *doubts, struct error *error);
+
+/* A run's time from a recording under `null`, over the same span as a monitored run's. */
+int evidence_read_bare(const char *path, double *bare_s, struct error *error);
+
+/* Narrows a twin's trial from the whole run to its monitored blocks, and adds the bare ones. */
+int evidence_add_truth(const char *path, struct trial *trial, struct doubts *doubts,
+                       struct error *error);
+
+#endif

@@ -1,0 +1,3 @@
+libanalysis_la_SOURCES += \
+	analysis/validation/evidence.c analysis/validation/evidence.h \
+	analysis/validation/score.c analysis/validation/score.h

@@ -1,0 +1,243 @@
+#include "cli/validation/findings.h"
+
+#include "core/files/document.h"
+
+#include <string.h>
+
+static const struct sheet_column csv_columns[] = {
+    {.key = "monitor"},
+    {.key = "workload"},
+    {.key = "ranks"},
+    {.key = "launch_count"},
+#define ESTIMATE(name, unit)                                                                       \
+    {.key = name unit}, {.key = name "_low" unit},                                                 \
+    {                                                                                              \
+        .key = name "_high" unit                                                                   \
+    }
+    ESTIMATE("bare", "_s"),
+    ESTIMATE("gross", "_s"),
+    ESTIMATE("net", "_s"),
+    ESTIMATE("overhead", "_percent"),
+    ESTIMATE("net_error", "_percent"),
+    ESTIMATE("removed", "_percent"),
+    ESTIMATE("subtracted", "_percent"),
+#undef ESTIMATE
+    {.key = "half_width_percent"},
+    {.key = "held_count"},
+    {.key = "held_within_noise_count"},
+    {.key = "too_noisy"},
+    {0},
+};
+
+static json_t *describe_trial(const struct trial *trial, bool twin)
+{
+    struct trial_score score = score_trial(trial);
+    json_t *row = json_object();
+    document_set_number(row, "bare_s", trial->bare_s);
+    document_set_number(row, "gross_s", trial->gross_s);
+    document_set_estimate(row, "net_s", trial->net_s);
+    document_set_number(row, "tare_s", trial->gross_s - trial->net_s.value);
+    document_set_estimate(row, "overhead_s", score.overhead_s);
+    document_set_number(row, "subtracted_net_s", trial->subtracted_net_s);
+    document_set_number(row, "removed_percent", score.removed_percent);
+    document_set_number(row, "subtracted_percent", score.subtracted_percent);
+    document_set_number(row, "half_width_percent", score.half_width_percent);
+    json_object_set_new(row, "held", twin ? json_boolean(score.held) : json_null());
+    json_object_set_new(row, "held_within_noise",
+                        twin ? json_boolean(score.held_within_noise) : json_null());
+    document_set_count(row, "calls", trial->calls);
+    document_set_count(row, "messages", trial->messages);
+    document_set_count(row, "unmatched", trial->unmatched);
+    return row;
+}
+
+static void describe_score(json_t *row, const struct score *score, bool twin)
+{
+    document_set_estimate(row, "bare_s", score->bare_s);
+    document_set_estimate(row, "gross_s", score->gross_s);
+    document_set_estimate(row, "net_s", score->net_s);
+    document_set_estimate(row, "overhead_percent", score->overhead_percent);
+    document_set_estimate(row, "net_error_percent", score->net_error_percent);
+    document_set_estimate(row, "removed_percent", score->removed_percent);
+    document_set_estimate(row, "subtracted_percent", score->subtracted_percent);
+    document_set_number(row, "half_width_percent", score->half_width_percent);
+    if (twin) {
+        document_set_count(row, "held_count", score->held_count);
+        document_set_count(row, "held_within_noise_count", score->held_within_noise_count);
+    }
+    json_object_set_new(row, "too_noisy", json_boolean(score->too_noisy));
+}
+
+static const char *subject(const struct campaign *campaign, const struct series *series)
+{
+    return series->workload ? series->workload : campaign->program[0];
+}
+
+static json_t *describe_series(const struct campaign *campaign, const struct series *series)
+{
+    json_t *row = json_object(), *doubts = json_array(), *launches = json_array();
+    document_set_text(row, "monitor", series->monitor->label);
+    document_set_text(row, "workload", subject(campaign, series));
+    document_set_count(row, "ranks", campaign->ranks);
+    document_set_count(row, "launch_count", series->trial_count);
+    if (series->trial_count) {
+        struct score score = score_trials(series->trials, series->trial_count);
+        describe_score(row, &score, series->workload);
+    }
+    json_object_set_new(row, "failure", sheet_string(series->failed ? series->failure.text : NULL));
+    for (size_t index = 0; index < series->doubts.count; index++) {
+        const struct doubt *doubt = &series->doubts.items[index];
+        json_array_append_new(
+            doubts, json_pack("{ss so}", "kind", doubt->kind, "text", sheet_string(doubt->text)));
+    }
+    for (size_t index = 0; index < series->trial_count; index++)
+        json_array_append_new(launches, describe_trial(&series->trials[index], series->workload));
+    json_object_set_new(row, "doubts", doubts);
+    json_object_set_new(row, "launches", launches);
+    return row;
+}
+
+/* Three digits of the value, and the longer side of its interval to the same place. */
+static json_t *spell_estimate(struct estimate estimate, double scale, const char *unit)
+{
+    double value = estimate.value * scale;
+    double margin = fmax(estimate.high - estimate.value, estimate.value - estimate.low) * scale;
+    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 || *unit == '%' ? 1 : 2;
+    if (!isfinite(value))
+        return json_null();
+    if (!isfinite(margin))
+        return json_sprintf("%.*f%s", decimals, value, unit);
+    margin = fmax(margin, pow(10, -decimals));
+    return json_sprintf("%.*f ±%.*f%s", decimals, value, decimals, margin, unit);
+}
+
+static json_t *spell_share(const struct score *score, struct estimate share, bool with_interval)
+{
+    if (score->too_noisy)
+        return json_string("too noisy");
+    if (!isfinite(share.value))
+        return json_null();
+    if (!with_interval || !isfinite(share.low))
+        return json_sprintf("%.0f%%", share.value);
+    return json_sprintf("%.0f%% (%.0f to %.0f)", share.value, share.low, share.high);
+}
+
+static json_t *spell_series(const struct campaign *campaign, const struct series *series,
+                            bool *too_noisy)
+{
+    json_t *row = json_object();
+    document_set_text(row, "workload", basename(subject(campaign, series)));
+    if (!series->trial_count) {
+        document_set_text(row, "removed", series->failed ? "failed" : "not run");
+        return row;
+    }
+    struct score score = score_trials(series->trials, series->trial_count);
+    double scale = score.bare_s.value < 1 ? 1e3 : 1;
+    const char *unit = score.bare_s.value < 1 ? " ms" : " s";
+    json_object_set_new(row, "bare", spell_estimate(score.bare_s, scale, unit));
+    json_object_set_new(row, "gross", spell_estimate(score.gross_s, scale, unit));
+    json_object_set_new(row, "net", spell_estimate(score.net_s, scale, unit));
+    json_object_set_new(row, "overhead", spell_estimate(score.overhead_percent, 1, "%"));
+    json_object_set_new(row, "removed", spell_share(&score, score.removed_percent, true));
+    json_object_set_new(row, "subtracted", spell_share(&score, score.subtracted_percent, false));
+    json_object_set_new(row, "check",
+                        series->workload
+                            ? json_sprintf("%zu of %zu", score.held_count, series->trial_count)
+                            : spell_estimate(score.net_error_percent, 1, "%"));
+    *too_noisy |= score.too_noisy;
+    return row;
+}
+
+/* Each kind of doubt once, with the workloads that raised it. */
+static void print_doubts(const struct campaign *campaign, const struct series *first,
+                         const struct series *end)
+{
+    json_t *kinds = json_object(), *entry;
+    for (const struct series *series = first; series < end; series++) {
+        if (series->failed && series->trial_count)
+            printf("  Caution (%s): launch %zu failed, so the figures rest on those before it.\n",
+                   subject(campaign, series), series->trial_count + 1);
+        for (size_t index = 0; index < series->doubts.count; index++) {
+            const struct doubt *doubt = &series->doubts.items[index];
+            json_t *known = json_object_get(kinds, doubt->kind);
+            if (!known) {
+                json_object_set_new(kinds, doubt->kind, known = json_object());
+                document_set_text(known, "text", doubt->text);
+                document_set_text(known, "first", basename(subject(campaign, series)));
+            }
+            document_set_count(known, "count", document_count(known, "count") + 1);
+        }
+    }
+    const char *kind;
+    json_object_foreach (kinds, kind, entry) {
+        printf("  Caution (%s", document_text(entry, "first"));
+        if (document_count(entry, "count") > 1)
+            printf(", and %zu more like it", document_count(entry, "count") - 1);
+        printf("): %s\n", document_text(entry, "text"));
+    }
+    json_decref(kinds);
+}
+
+static void print_legend(const struct campaign *campaign, bool too_noisy)
+{
+    puts("Bare is the work without the monitor, gross with it, and net is gross as corrected:\n"
+         "means with 95% intervals. Removed is the median share of the overhead that correction\n"
+         "took off (100% is exact); subtraction is what each rank's own probes add up to instead.");
+    if (!campaign->program)
+        puts("Held counts the launches whose stated interval for net held the bare time.");
+    if (too_noisy)
+        printf("Too noisy: the overhead is too small against this machine's noise to judge its\n"
+               "correction. Try %s, or a quieter machine.\n",
+               campaign->program ? "more --launches, ranks bound to cores"
+                                 : "a longer --launch-ms");
+}
+
+static void print_text(const struct campaign *campaign)
+{
+    const struct sheet_column columns[] = {
+        {"workload", campaign->program ? "program" : "workload", UNIT_TEXT},
+        {"bare", "bare", UNIT_FIGURE},
+        {"gross", "gross", UNIT_FIGURE},
+        {"net", "net", UNIT_FIGURE},
+        {"overhead", "overhead", UNIT_FIGURE},
+        {"removed", "removed", UNIT_FIGURE},
+        {"subtracted", "subtraction", UNIT_FIGURE},
+        {"check", campaign->program ? "net - bare" : "held", UNIT_FIGURE},
+        {0},
+    };
+    bool too_noisy = false;
+    const struct series *series = campaign->series, *end = series + campaign->series_count;
+    while (series < end) {
+        const struct series *first = series;
+        json_t *rows = json_array();
+        for (; series < end && series->monitor == first->monitor; series++)
+            json_array_append_new(rows, spell_series(campaign, series, &too_noisy));
+        printf("Correcting %s on %ju rank%s, over %ju launch%s\n", first->monitor->label,
+               (uintmax_t)campaign->ranks, campaign->ranks == 1 ? "" : "s",
+               (uintmax_t)campaign->rounds, campaign->rounds == 1 ? "" : "es");
+        print_doubts(campaign, first, series);
+        sheet_print(stdout, SHEET_TEXT, columns, rows);
+        putchar('\n');
+        json_decref(rows);
+    }
+    print_legend(campaign, too_noisy);
+}
+
+void findings_print(const struct campaign *campaign, enum sheet_format format)
+{
+    if (format == SHEET_TEXT) {
+        print_text(campaign);
+        return;
+    }
+    json_t *document = document_create("mpitare-validation"), *results = json_array();
+    document_set_text(document, "launcher", launcher_text(campaign->launcher));
+    document_set_text(document, "truth", campaign->program ? "launches" : "twins");
+    json_object_set_new(document, "results", results);
+    for (size_t index = 0; index < campaign->series_count; index++)
+        json_array_append_new(results, describe_series(campaign, &campaign->series[index]));
+    if (format == SHEET_JSON)
+        sheet_print_json(stdout, document);
+    else
+        sheet_print(stdout, format, csv_columns, results);
+    json_decref(document);
+}

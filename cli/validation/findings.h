@@ -1,0 +1,10 @@
+/* What a validation found, for people or for scripts. */
+#ifndef MPITARE_CLI_VALIDATION_FINDINGS_H
+#define MPITARE_CLI_VALIDATION_FINDINGS_H
+
+#include "cli/common/sheet.h"
+#include "cli/validation/campaign.h"
+
+void findings_print(const struct campaign *campaign, enum sheet_format format);
+
+#endif

@@ -1,0 +1,6 @@
+mpitare_SOURCES += \
+	cli/validation/campaign.c cli/validation/campaign.h \
+	cli/validation/findings.c cli/validation/findings.h \
+	cli/validation/sandbox.c cli/validation/sandbox.h \
+	cli/validation/validate.c
+dist_doc_DATA += docs/validating.md docs/figures-validate.md

@@ -1,0 +1,84 @@
+#include "cli/validation/sandbox.h"
+
+#include "core/files/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A link to the current folder, whose own path might not survive in a spec or in LD_PRELOAD. */
+#define ORIGIN "origin"
+#define BACK_TO_ORIGIN "../" ORIGIN
+
+static bool is_relative_file(const char *text, size_t length, bool preloaded)
+{
+    char path[SPEC_MAX_LENGTH + 1];
+    snprintf(path, sizeof path, "%.*s", (int)length, text);
+    const char *start = path + strspn(path, "'\" ");
+    return *start && !strchr("/~$", *start) &&
+           (strchr(start, '/') || (preloaded && access(start, F_OK) == 0));
+}
+
+static void anchor_monitor(const struct spec *spec, FILE *out)
+{
+    size_t own_length = strlen(spec->text);
+    if (spec->foreign == SPEC_FOREIGN_NONE) {
+        fputs(spec->text, out);
+        return;
+    }
+    const char *tool = spec->foreign_text;
+    own_length -= strlen(tool);
+    while (own_length && strncmp(spec->text + own_length, tool, strlen(tool)) != 0)
+        own_length--;
+    fprintf(out, "%.*s", (int)own_length, spec->text);
+    bool preloaded = spec->foreign == SPEC_FOREIGN_PRELOAD;
+    do {
+        size_t length = strcspn(tool, preloaded ? ":" : " \t");
+        if (is_relative_file(tool, length, preloaded))
+            fputs(BACK_TO_ORIGIN "/", out);
+        length = preloaded ? length + (tool[length] == ':') : strlen(tool);
+        tool += fwrite(tool, 1, length, out);
+    } while (*tool && !ferror(out));
+}
+
+int sandbox_create(struct sandbox *sandbox, const char *parent, const char *name,
+                   const struct spec *monitor, struct error *error)
+{
+    char origin[PATH_MAX], here[PATH_MAX];
+    if (folder_join(parent, name, sandbox->top, error) < 0 ||
+        folder_join(sandbox->top, "files", sandbox->files, error) < 0 ||
+        folder_join(sandbox->top, "recording", sandbox->recording, error) < 0 ||
+        folder_join(sandbox->top, "truth.json", sandbox->truth, error) < 0 ||
+        folder_join(sandbox->top, ORIGIN, origin, error) < 0)
+        return -1;
+    FILE *out = NULL;
+    if (mkdir(sandbox->top, 0777) < 0 || mkdir(sandbox->files, 0777) < 0 ||
+        !getcwd(here, sizeof here) || symlink(here, origin) < 0 ||
+        !(out = fmemopen(sandbox->monitor, sizeof sandbox->monitor, "w")))
+        return error_set(error, "cannot prepare %s: %s", sandbox->top, strerror(errno));
+    anchor_monitor(monitor, out);
+    return fclose(out) == 0 ? 0 : error_set(error, "the monitor's spec is too long");
+}
+
+int sandbox_link_inputs(const struct sandbox *sandbox, struct error *error)
+{
+    DIR *folder = opendir(".");
+    if (!folder)
+        return error_set(error, "cannot list the current folder: %s", strerror(errno));
+    int result = 0;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(folder));) {
+        char link[PATH_MAX], target[PATH_MAX];
+        if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+            continue;
+        if (folder_join(sandbox->files, entry->d_name, link, error) < 0 ||
+            folder_join(BACK_TO_ORIGIN, entry->d_name, target, error) < 0)
+            result = -1;
+        else if (symlink(target, link) < 0)
+            result = error_set(error, "cannot make the link %s: %s", link, strerror(errno));
+    }
+    closedir(folder);
+    return result;
+}

@@ -1,0 +1,24 @@
+/* A folder of its own for one launch, so that a tool's files stay out of the user's. */
+#ifndef MPITARE_CLI_VALIDATION_SANDBOX_H
+#define MPITARE_CLI_VALIDATION_SANDBOX_H
+
+#include "core/base/spec.h"
+
+#include <limits.h>
+
+struct sandbox {
+    char top[PATH_MAX];
+    char files[PATH_MAX];              /* where the ranks run */
+    char recording[PATH_MAX];          /* not made yet */
+    char truth[PATH_MAX];              /* likewise */
+    char monitor[2 * SPEC_MAX_LENGTH]; /* the spec, with paths that lead from `files` */
+};
+
+/* `parent` is absolute. The caller removes `top`. */
+int sandbox_create(struct sandbox *sandbox, const char *parent, const char *name,
+                   const struct spec *monitor, struct error *error);
+
+/* Links all that is in the current folder into `files`, so that a program finds its inputs. */
+int sandbox_link_inputs(const struct sandbox *sandbox, struct error *error);
+
+#endif
