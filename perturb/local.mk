@@ -24,3 +24,4 @@ endif
 include analysis/validation/local.mk
 include cli/validation/local.mk
 include tests/perturb/local.mk
+include tests/cases/local.mk

@@ -88,8 +88,6 @@ struct score score_trials(const struct trial *trials, size_t count)
     score.removed_percent = score_median(figures[REMOVED], count);
     score.subtracted_percent = score_median(figures[SUBTRACTED], count);
     score.half_width_percent = score_median(figures[HALF_WIDTH], count).value;
-    score.fastest_bare_s = stats_quantile(figures[BARE], count, 0);
-    score.slowest_bare_s = stats_quantile(figures[BARE], count, 1);
 
     /* A twin's overhead may truly differ between launches: only its own noise counts against it. */
     double noise = score_median(figures[RELATIVE_NOISE], count).value;

@@ -40,7 +40,6 @@ struct score {
     /* Medians, as a ratio of noisy figures has no useful mean. */
     struct estimate removed_percent, subtracted_percent;
     double half_width_percent;
-    double fastest_bare_s, slowest_bare_s;
     size_t held_count, held_within_noise_count;
     bool too_noisy; /* the overhead itself is not known to within a third */
 };

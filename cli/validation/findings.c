@@ -180,9 +180,9 @@ static void print_doubts(const struct campaign *campaign, const struct series *f
 
 static void print_legend(const struct campaign *campaign, bool too_noisy)
 {
-    puts("Bare is the work without the monitor, gross with it, and net is gross as corrected:\n"
-         "means with 95% intervals. Removed is the median share of the overhead that correction\n"
-         "took off (100% is exact); subtraction is what each rank's own probes add up to instead.");
+    puts("Bare is the work without the monitor, gross with it, and net is gross as corrected\n"
+         "(means, with 95% intervals). Removed is the median share of the overhead that was taken\n"
+         "off: 100% is exact. Subtraction is the same for taking each rank's probes off its time.");
     if (!campaign->program)
         puts("Held counts the launches whose stated interval for net held the bare time.");
     if (too_noisy)

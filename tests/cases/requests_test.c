@@ -1,0 +1,86 @@
+#include "tests/cases/expect.h"
+
+#include "core/files/document.h"
+#include "core/files/folder.h"
+
+#include <stdlib.h>
+
+TestSuite(cases_requests, .init = scratch_enter, .fini = scratch_leave);
+
+Test(cases_requests, sends_that_share_a_handle_are_each_matched_once)
+{
+    expect_scenario(2, "shared_handles",
+                    ROWS(INIT_AND_FINALIZE, {EACH, "Isend", 8, 32}, {EACH, "Irecv", 8, 0},
+                         {EACH, "Wait", 4, 0}, {EACH, "Waitall", 2, 0}),
+                    16);
+}
+
+Test(cases_requests, null_and_inactive_ones_make_no_message)
+{
+    expect_scenario(2, "idle_requests",
+                    ROWS(INIT_AND_FINALIZE, {0, "Send_init", 1, 0}, {1, "Recv_init", 1, 0},
+                         {0, "Start", 1, 8}, {1, "Start", 1, 0}, {EACH, "Wait", 5, 0},
+                         {EACH, "Test", 4, 0}, {EACH, "Request_get_status", 2, 0},
+                         {EACH, "Waitall", 2, 0}, {EACH, "Testall", 2, 0}, {EACH, "Waitany", 2, 0},
+                         {EACH, "Testany", 2, 0}, {EACH, "Waitsome", 2, 0},
+                         {EACH, "Testsome", 2, 0}, {EACH, "Request_free", 1, 0}),
+                    1);
+}
+
+Test(cases_requests, a_cancelled_receive_leaves_the_message_to_the_next)
+{
+    expect_scenario(2, "cancelled_receive",
+                    ROWS(INIT_AND_FINALIZE, BOUNCES(1), {EACH, "Irecv", 2, 0},
+                         {EACH, "Cancel", 2, 0}, {EACH, "Wait", 2, 0}, {EACH, "Barrier", 1, 0}),
+                    2);
+}
+
+Test(cases_requests, freed_ones_still_carry_their_messages)
+{
+    expect_scenario(2, "freed_requests",
+                    ROWS(INIT_AND_FINALIZE, BOUNCES(1), {0, "Isend", 1, 8}, {0, "Send", 1, 12},
+                         {1, "Recv", 1, 0}, {1, "Irecv", 1, 0}, {EACH, "Request_free", 1, 0}),
+                    4);
+}
+
+Test(cases_requests, persistent_ones_count_at_each_start)
+{
+    expect_scenario(2, "persistent",
+                    ROWS(INIT_AND_FINALIZE, {EACH, "Recv_init", 1, 0}, {EACH, "Send_init", 1, 0},
+                         {EACH, "Ssend_init", 1, 0}, {EACH, "Startall", 3, 36},
+                         {EACH, "Start", 2, 20}, {EACH, "Waitall", 4, 0},
+                         {EACH, "Request_free", 3, 0}),
+                    8);
+    expect_received(0, "1:1:12 1:1:12 1:1:12 1:2:20");
+}
+
+Test(cases_requests, all_partitions_are_one_message)
+{
+    expect_scenario(2, "partitioned",
+                    ROWS(INIT_AND_FINALIZE, {0, "Psend_init", 1, 0}, {1, "Precv_init", 1, 0},
+                         {0, "Start", 2, 64}, {1, "Start", 2, 0}, {0, "Pready", 2, 0},
+                         {0, "Pready_range", 2, 0}, {EACH, "Wait", 2, 0},
+                         {EACH, "Request_free", 1, 0}),
+                    2);
+}
+
+Test(cases_requests, a_spin_takes_little_room_and_is_corrected_as_a_wait)
+{
+    char *rest;
+    const char *polls =
+        run_ok(RECORD SCENARIOS " spinning", 2, "trace+delay:ns=2000000,only=MPI_Comm_size").out;
+    long long tests = strtoll(polls, &rest, 10), probes = strtoll(rest, NULL, 10);
+    expect_rows(2, ROWS(INIT_AND_FINALIZE, {0, "Comm_size", 100, 0}, {0, "Send", 2, 8},
+                        {1, "Irecv", 1, 0}, {1, "Test", tests, 0}, {1, "Iprobe", probes, 0},
+                        {1, "Recv", 1, 0}));
+    expect_messages(2, true);
+    uint64_t size_bytes = folder_size_bytes("out");
+    cr_assert(size_bytes < 100000, "%lld polls took %ju bytes", tests + probes,
+              (uintmax_t)size_bytes);
+
+    /* Each spin waits out 0.1 s of delay, which would stay if the spin were taken for work. */
+    json_t *result = run_json(MPITARE " correct --format json out");
+    cr_assert(document_number(result, "tare_s") > 0.15, "the tare is only %g s",
+              document_number(result, "tare_s"));
+    json_decref(result);
+}

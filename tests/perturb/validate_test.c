@@ -1,0 +1,143 @@
+#include "tests/support/run.h"
+
+#include "core/files/document.h"
+
+#define VALIDATE MPITARE " validate "
+#define QUICK VALIDATE "--launches 2 --launch-ms 20 "
+#define SCENARIOS TEST_BIN "/scenarios"
+
+TestSuite(validate, .init = scratch_enter, .fini = scratch_leave);
+
+static const json_t *item(const json_t *object, const char *key, size_t index)
+{
+    const json_t *found = json_array_get(json_object_get(object, key), index);
+    cr_assert(found != NULL, "%s has no item %zu", key, index);
+    return found;
+}
+
+static void expect_no_files(void)
+{
+    const char *files = run_ok("ls -A").out;
+    cr_assert(!*files, "left behind: %s", files);
+}
+
+static void expect_consistent(const json_t *launch)
+{
+    double bare_s = document_number(launch, "bare_s"), gross_s = document_number(launch, "gross_s");
+    struct estimate net_s = document_estimate(launch, "net_s");
+    double removed = 100 * (gross_s - net_s.value) / (gross_s - bare_s);
+    cr_assert(fabs(document_number(launch, "removed_percent") / removed - 1) < 1e-4);
+    cr_assert(bare_s > 0 && net_s.value < gross_s && document_count(launch, "calls") > 0);
+    cr_assert(document_number(launch, "unmatched") == 0);
+    if (!json_is_null(json_object_get(launch, "held")))
+        cr_assert(json_object_get(launch, "held") ==
+                  json_boolean(net_s.low <= bare_s && bare_s <= net_s.high));
+}
+
+Test(validate, every_twin_is_corrected_with_no_unmatched_message)
+{
+    json_t *document =
+        run_json(VALIDATE "--launches 1 --launch-ms 30 -m slow=trace+delay:ns=1000 --format json");
+    cr_assert(json_array_size(json_object_get(document, "results")) == 8);
+    for (size_t index = 0; index < 8; index++) {
+        const json_t *result = item(document, "results", index);
+        cr_assert(!strcmp(document_text(result, "monitor"), "slow"));
+        expect_consistent(item(result, "launches", 0));
+    }
+    json_decref(document);
+    expect_no_files();
+}
+
+Test(validate, text_and_csv_have_a_row_for_each_monitor_and_workload)
+{
+    const char *text = run_ok(QUICK "--workloads Halo,halo").out;
+    assert_contains(text, "Correcting trace on 2 ranks, over 2 launches");
+    assert_contains(text, "\nhalo ");
+    const char *csv = run_ok(VALIDATE "--launches 1 --launch-ms 5 --workloads 'farm, large' -m trace "
+                                      "-m profile --format csv | cut -d, -f1-4")
+                          .out;
+    cr_assert(!strcmp(csv, "monitor,workload,ranks,launch_count\ntrace,farm,2,1\ntrace,large,2,1\n"
+                           "profile,farm,2,1\nprofile,large,2,1\n"),
+              "%s", csv);
+}
+
+Test(validate, a_foreign_tool_may_have_a_relative_path_and_launches_can_be_kept)
+{
+    json_t *document = run_json("cp " TEST_BIN "/.libs/stall_tool.so . && " QUICK
+                                "--workloads halo -m preload:./stall_tool.so -o kept --format json");
+    expect_consistent(item(item(document, "results", 0), "launches", 1));
+    json_decref(document);
+    run_ok(MPITARE " correct kept/result1-halo-2/recording");
+    struct run again = run(QUICK "-o kept");
+    cr_assert(again.status == 2);
+    assert_contains(again.err, "kept");
+    run_ok("test -e kept/result1-halo-2/truth.json");
+}
+
+Test(validate, a_failing_monitor_is_reported_and_the_others_are_kept)
+{
+    struct run outcome = run(QUICK "--workloads halo -m wrap:false -m trace");
+    cr_assert(outcome.status == 3);
+    assert_contains(outcome.err, "halo, under wrap:false");
+    assert_contains(outcome.out, "failed");
+    assert_contains(outcome.out, " of 2\n");
+    expect_no_files();
+}
+
+Test(validate, a_program_reads_its_inputs_and_writes_to_a_scratch_folder)
+{
+    json_t *document =
+        run_json("echo 'echo $$ >> log; touch litter; exec " SCENARIOS " plain' > job && touch log && "
+                 VALIDATE "--launches 2 -m trace+delay:ns=100000 --format json -- sh job");
+    const json_t *result = item(document, "results", 0);
+    expect_consistent(item(result, "launches", 1));
+    cr_assert(document_count(item(result, "launches", 0), "messages") == 6);
+    json_decref(document);
+    run_ok("test ! -e litter && test $(wc -l < log) = 8");
+    const char *text = run_ok(VALIDATE "--launches 1 --here -- sh job").out;
+    assert_contains(text, "Too noisy");
+    run_ok("test -e litter");
+}
+
+Test(validate, a_program_that_does_not_finish_fails_whatever_its_status)
+{
+    struct run outcome = run(VALIDATE "-n 1 -- true");
+    cr_assert(outcome.status == 3 && !*outcome.out);
+    assert_contains(outcome.err, "true, bare");
+    outcome = run(VALIDATE "--limit 1 -- " SCENARIOS " hangs");
+    cr_assert(outcome.status == 3 && !*outcome.out);
+    assert_contains(outcome.err, "hung");
+    expect_no_files();
+}
+
+Test(validate, an_interruption_leaves_no_scratch_folder)
+{
+    struct run outcome = run(VALIDATE "& while ! ls */*/recording > /dev/null 2>&1 && kill -0 $!; "
+                                      "do sleep 0.02; done; kill $!; wait $!");
+    cr_assert(outcome.status == 3);
+    assert_contains(outcome.err, "interrupted");
+    expect_no_files();
+}
+
+Test(validate, bad_usage_names_the_cause)
+{
+    static const char *const cases[][2] = {
+        {"--workloads halo,nope", "'nope'; choose from pingpong halo"},
+        {"--workloads ,", "choose from"},
+        {"--launches 0", "--launches"},
+        {"-n 1", "at least 2 ranks"},
+        {"-m tracer", "choose from none, null"},
+        {"-m none", "nothing to correct"},
+        {"--workloads halo -- true", "not for a program"},
+        {"--here", "is for a program"},
+        {"-- ./absent", "./absent"},
+        {"--mpiexec absent", "absent"},
+        {"--table absent.json", "absent.json"},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
+        struct run outcome = run(VALIDATE "%s", cases[index][0]);
+        cr_assert(outcome.status == 2, "%s: status %d", cases[index][0], outcome.status);
+        assert_contains(outcome.err, cases[index][1]);
+    }
+    expect_no_files();
+}
