@@ -75,13 +75,15 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static int write_result(const struct options *options, const struct twin_result *result, int ranks,
                         bool apart)
 {
-    const struct block_pair *total = &result->truth.total;
+    const struct truth *truth = &result->truth;
+    const struct block_pair *total = &truth->total;
     json_t *document = json_pack(
-        "{ss si ss si sI sb sI sI sf sf sf}", "format", "mpitare-truth", "version", 1, "workload",
+        "{ss si ss si sI sb sI sI sf sf sf sf sf}", "format", "mpitare-truth", "version", 1, "workload",
         options->entry->name, "ranks", ranks, "seed", (json_int_t)options->seed, "own_cores", apart,
-        "pairs", (json_int_t)result->pair_count, "steps", (json_int_t)(total->steps + 0.5),
-        "bare_s", total->seconds[ARM_BARE], "monitored_s", total->seconds[ARM_MONITORED],
-        "overhead_error_s", result->truth.error_s);
+        "pairs", (json_int_t)result->pair_count, "steps", (json_int_t)total->steps,
+        "bare_s", truth->seconds[ARM_BARE], "monitored_s", truth->seconds[ARM_MONITORED],
+        "overhead_error_s", truth->error_s, "raw_overhead_s", total->seconds[ARM_MONITORED] - total->seconds[ARM_BARE],
+        "preempted_s", total->preempted_s[ARM_BARE] + total->preempted_s[ARM_MONITORED]);
     FILE *file = fopen(options->output, "wx");
     bool written = file && json_dumpf(document, file, JSON_INDENT(2)) == 0;
     if (file && fclose(file) != 0)
@@ -106,7 +108,7 @@ static int run(const struct options *options)
     }
     bool apart = placement_separate_ranks();
     struct twin_result result =
-        twin_run(options->entry->workload, options->duration_ms * 1000000, options->seed);
+        twin_run(options->entry->workload, options->duration_ms * 1000000, options->seed, apart);
     if (rank != 0)
         return EXIT_SUCCESS;
     if (!result.wrong_values)

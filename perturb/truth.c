@@ -2,9 +2,14 @@
 
 #include <math.h>
 
+static double undisturbed_s(const struct block_pair *pair, size_t arm)
+{
+    return pair->seconds[arm] - pair->preempted_s[arm];
+}
+
 static double overhead_s(const struct block_pair *pair)
 {
-    return pair->seconds[ARM_MONITORED] - pair->seconds[ARM_BARE];
+    return undisturbed_s(pair, ARM_MONITORED) - undisturbed_s(pair, ARM_BARE);
 }
 
 struct truth truth_estimate(const struct block_pair *pairs, size_t count)
@@ -12,13 +17,21 @@ struct truth truth_estimate(const struct block_pair *pairs, size_t count)
     struct block_pair total = {0};
     for (size_t index = 0; index < count; index++) {
         total.steps += pairs[index].steps;
-        for (size_t arm = 0; arm < ARM_COUNT; arm++)
+        for (size_t arm = 0; arm < ARM_COUNT; arm++) {
             total.seconds[arm] += pairs[index].seconds[arm];
+            total.preempted_s[arm] += pairs[index].preempted_s[arm];
+        }
     }
-    if (count < 2)
-        return (struct truth){total, NAN};
+    double stretch = (total.seconds[ARM_BARE] + total.seconds[ARM_MONITORED]) /
+                     (undisturbed_s(&total, ARM_BARE) + undisturbed_s(&total, ARM_MONITORED));
+    struct truth truth = {.total = total, .error_s = NAN};
+    for (size_t arm = 0; arm < ARM_COUNT; arm++)
+        truth.seconds[arm] = stretch * undisturbed_s(&total, arm);
+
     double step_s = overhead_s(&total) / total.steps, squares = 0;
     for (size_t index = 0; index < count; index++)
         squares += pow(overhead_s(&pairs[index]) - pairs[index].steps * step_s, 2);
-    return (struct truth){total, sqrt(squares * (double)count / (double)(count - 1))};
+    if (count > 1)
+        truth.error_s = stretch * sqrt(squares * (double)count / (double)(count - 1));
+    return truth;
 }

@@ -10,21 +10,25 @@ enum twin_arm {
     ARM_COUNT
 };
 
-/* All doubles, so that ranks can add theirs up in one reduction. */
+/* All doubles, so that ranks can combine theirs in a reduction. */
 struct block_pair {
     double steps;
     double seconds[ARM_COUNT];
+    double preempted_s[ARM_COUNT]; /* of those, by the kernel's own account */
 };
 
 struct truth {
-    struct block_pair total;
-    double error_s; /* the standard error of monitored less bare, with count - 1 freedoms */
+    struct block_pair total;   /* as timed */
+    double seconds[ARM_COUNT]; /* with the preempted time shared out fairly */
+    double error_s;            /* the standard error of their difference; count - 1 freedoms */
 };
 
 /*
- * Nothing is trimmed. The error comes from how far each pair's difference lies from its steps'
- * share of the whole, as for a ratio estimator. It errs on the wide side, as a monitor's uneven
- * costs count as noise.
+ * No block is dropped. Which arm another process happens to interrupt is luck, so the preempted
+ * time is shared between the arms in proportion to their lengths.
+ *
+ * The error comes from how far each pair's difference lies from its steps' share of the whole, as
+ * for a ratio estimator. It errs on the wide side, as a monitor's uneven costs count as noise.
  */
 struct truth truth_estimate(const struct block_pair *pairs, size_t count);
 

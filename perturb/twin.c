@@ -3,9 +3,11 @@
 #include "core/base/clock.h"
 #include "core/base/random.h"
 
+#include <fcntl.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum {
     /*
@@ -25,6 +27,7 @@ struct twins {
     uint64_t steps_done;
     size_t pair_count;
     struct block_pair *pairs;
+    int schedstat; /* a descriptor, or -1 */
 };
 
 static void *allocate(size_t size_bytes)
@@ -66,6 +69,15 @@ __attribute__((noinline)) static double time_block(const struct twins *twins, st
     return (double)(clock_monotonic_ns() - start_ns) * 1e-9;
 }
 
+/* How long this thread has been ready to run and without a processor; 0 if that is not known. */
+static double read_preempted_s(const struct twins *twins)
+{
+    char text[96] = "";
+    if (twins->schedstat < 0 || pread(twins->schedstat, text, sizeof text - 1, 0) < 0)
+        return 0;
+    return (double)strtoull(text + strcspn(text, " "), NULL, 10) * 1e-9;
+}
+
 /* Of every two pairs, each arm leads one. */
 static void time_pair(struct twins *twins, void (*chore)(struct arm *), uint64_t steps)
 {
@@ -75,7 +87,9 @@ static void time_pair(struct twins *twins, void (*chore)(struct arm *), uint64_t
     pair->steps = (double)steps;
     for (unsigned turn = 0; turn < ARM_COUNT; turn++) {
         enum twin_arm arm = twins->leader ^ turn;
+        double earlier_s = read_preempted_s(twins);
         pair->seconds[arm] = time_block(twins, &twins->arms[arm], chore, steps);
+        pair->preempted_s[arm] = fmin(read_preempted_s(twins) - earlier_s, pair->seconds[arm]);
     }
     twins->steps_done += steps;
 }
@@ -113,27 +127,40 @@ static uint64_t agree_on_steps(const struct twins *twins, uint64_t elapsed_ns, u
     return steps;
 }
 
-/* A block's time is the mean of the ranks', which differ only in how they leave a barrier. */
-static struct twin_result conclude(struct twins *twins)
+/*
+ * A block's time is the mean of the ranks', which differ only in how they leave a barrier. The rank
+ * that was preempted longest held up the others.
+ */
+static void combine_ranks(const struct twins *twins)
+{
+    size_t size_bytes = twins->pair_count * sizeof *twins->pairs;
+    int count = (int)(size_bytes / sizeof(double));
+    struct block_pair *sums = allocate(size_bytes);
+    PMPI_Allreduce(twins->pairs, sums, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    PMPI_Allreduce(MPI_IN_PLACE, twins->pairs, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    for (size_t index = 0; index < twins->pair_count; index++)
+        for (size_t arm = 0; arm < ARM_COUNT; arm++)
+            twins->pairs[index].seconds[arm] = sums[index].seconds[arm] / twins->arms[arm].ranks;
+    free(sums);
+}
+
+static struct twin_result conclude(const struct twins *twins)
 {
     struct twin_result result = {.pair_count = twins->pair_count};
-    size_t count = twins->pair_count * sizeof *twins->pairs / sizeof(double);
-    double *figures = (double *)twins->pairs;
-    PMPI_Allreduce(MPI_IN_PLACE, figures, (int)count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    for (size_t index = 0; index < count; index++)
-        figures[index] /= twins->arms[ARM_BARE].ranks;
+    combine_ranks(twins);
     result.truth = truth_estimate(twins->pairs, twins->pair_count);
     uint64_t wrong = twins->arms[ARM_BARE].wrong_values + twins->arms[ARM_MONITORED].wrong_values;
     PMPI_Allreduce(&wrong, &result.wrong_values, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
     return result;
 }
 
-struct twin_result twin_run(const struct workload *workload, uint64_t duration_ns, uint64_t seed)
+struct twin_result twin_run(const struct workload *workload, uint64_t duration_ns, uint64_t seed, bool own_cores)
 {
     struct twins twins = {
         .workload = workload,
         .random = seed,
         .pairs = allocate(MOST_PAIRS * sizeof(struct block_pair)),
+        .schedstat = own_cores ? open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC) : -1,
     };
     create_arms(&twins);
     warm_up(&twins);
@@ -148,5 +175,7 @@ struct twin_result twin_run(const struct workload *workload, uint64_t duration_n
     for (size_t index = 0; index < ARM_COUNT; index++)
         free(twins.arms[index].state);
     free(twins.pairs);
+    if (twins.schedstat >= 0)
+        close(twins.schedstat);
     return result;
 }

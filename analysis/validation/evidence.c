@@ -48,6 +48,7 @@ int evidence_read_monitored(const char *path, const struct table *table, struct 
         .bare_s = NAN,
         .gross_s = correction->gross_s,
         .noise_s = NAN,
+        .raw_overhead_s = NAN,
         .net_s = {correction->net_s, correction->net_low_s, correction->net_high_s},
         .subtracted_net_s = correction->subtracted_net_s,
         .calls = correction->calls,
@@ -91,6 +92,7 @@ int evidence_add_truth(const char *path, struct trial *trial, struct doubts *dou
     trial->bare_s = document_number(truth, "bare_s");
     trial->gross_s = monitored_s;
     trial->noise_s = stats_interval(noise, STATS_CONFIDENCE).high;
+    trial->raw_overhead_s = document_number(truth, "raw_overhead_s");
     trial->net_s.value -= elsewhere_s;
     trial->net_s.low -= elsewhere_s;
     trial->net_s.high -= elsewhere_s;
@@ -99,6 +101,10 @@ int evidence_add_truth(const char *path, struct trial *trial, struct doubts *dou
         add_doubt(doubts, &(struct doubt){"shared_cores",
                                           "Ranks shared cores, so the times are the scheduler's "
                                           "more than the monitor's. Use fewer ranks."});
+    if (document_number(truth, "preempted_s") > (trial->bare_s + monitored_s) / 10)
+        add_doubt(doubts, &(struct doubt){"preempted",
+                                          "Other threads or processes took the ranks' cores for "
+                                          "over a tenth of a launch, so the truth is rough."});
     json_decref(truth);
     return 0;
 }

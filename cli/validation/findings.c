@@ -38,6 +38,7 @@ static json_t *describe_trial(const struct trial *trial, bool twin)
     document_set_estimate(row, "net_s", trial->net_s);
     document_set_number(row, "tare_s", trial->gross_s - trial->net_s.value);
     document_set_estimate(row, "overhead_s", score.overhead_s);
+    document_set_number(row, "raw_overhead_s", trial->raw_overhead_s);
     document_set_number(row, "subtracted_net_s", trial->subtracted_net_s);
     document_set_number(row, "removed_percent", score.removed_percent);
     document_set_number(row, "subtracted_percent", score.subtracted_percent);

@@ -24,8 +24,11 @@ static double draw_delay(uint64_t *random)
 
 Test(validation_score, shares_are_of_the_overhead)
 {
-    struct trial trial = {
-        .bare_s = 2, .gross_s = 6, .noise_s = 0.3, .net_s = {2.4, 2.2, 2.6}, .subtracted_net_s = -1};
+    struct trial trial = {.bare_s = 2,
+                          .gross_s = 6,
+                          .noise_s = 0.3,
+                          .net_s = {2.4, 2.2, 2.6},
+                          .subtracted_net_s = -1};
     struct trial_score score = score_trial(&trial);
     cr_assert(near(score.removed_percent, 90) && near(score.subtracted_percent, 175));
     cr_assert(near(score.half_width_percent, 5) && near(score.overhead_s.low, 3.7));
@@ -94,6 +97,14 @@ Test(validation_score, the_net_interval_includes_the_corrections_own)
     cr_assert(near(score.overhead_percent.value, 30) && near(score.net_error_percent.value, 0));
 }
 
+Test(validation_score, preempted_time_is_shared_between_the_arms_by_their_lengths)
+{
+    const struct block_pair pairs[] = {{10, {1 + 4, 3}, {4, 0}}, {10, {1, 3}, {0, 0}}};
+    struct truth truth = truth_estimate(pairs, 2);
+    cr_assert(near(truth.seconds[ARM_BARE], 2 + 1) && near(truth.seconds[ARM_MONITORED], 6 + 3));
+    cr_assert(near(truth.total.seconds[ARM_BARE], 6) && near(truth.error_s, 0));
+}
+
 Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_speed)
 {
     enum {
@@ -109,15 +120,15 @@ Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_s
             if (random_below(&random, 40) == 0)
                 step_s = 1e-6 * (0.5 + 2 * random_unit(&random));
             double steps = fmin(pow(2, (double)index), 500);
-            pairs[index] = (struct block_pair){steps, {0, steps * 2e-7}};
+            pairs[index] = (struct block_pair){.steps = steps, .seconds = {0, steps * 2e-7}};
             tare_s += pairs[index].seconds[ARM_MONITORED];
             for (size_t arm = 0; arm < ARM_COUNT; arm++)
                 pairs[index].seconds[arm] += steps * step_s + 5e-5 * draw_delay(&random);
         }
         struct truth truth = truth_estimate(pairs, PAIRS);
-        struct stats_summary overhead = {
-            truth.total.seconds[ARM_MONITORED] - truth.total.seconds[ARM_BARE], truth.error_s,
-            PAIRS - 1};
+        struct stats_summary overhead = {truth.seconds[ARM_MONITORED] -
+                                             truth.seconds[ARM_BARE],
+                                         truth.error_s, PAIRS - 1};
         covered += holds(stats_interval(overhead, STATS_CONFIDENCE), tare_s);
     }
     cr_assert(covered >= 0.93 * TRIALS && covered <= 0.97 * TRIALS, "%d of %d", covered, TRIALS);

@@ -18,9 +18,9 @@ static const char *const workloads[] = {
 Test(twins, every_workload_gets_its_data_right_on_an_odd_number_of_ranks)
 {
     for (const char *const *name = workloads; *name; name++) {
-        json_t *truth = run_json(DEFAULT_MPIEXEC " -n 3 " WORKLOAD_PROGRAM
-                                                 " %s %s --milliseconds 1 && cat %s",
-                                 *name, *name, *name);
+        json_t *truth =
+            run_json(DEFAULT_MPIEXEC " -n 3 " WORKLOAD_PROGRAM " %s %s --milliseconds 1 && cat %s",
+                     *name, *name, *name);
         cr_assert(document_count(truth, "ranks") == 3 && document_count(truth, "steps") > 0);
         json_decref(truth);
     }
@@ -28,9 +28,9 @@ Test(twins, every_workload_gets_its_data_right_on_an_odd_number_of_ranks)
 
 Test(twins, the_monitor_sees_one_arm_and_its_barriers)
 {
-    json_t *truth = run_json(DEFAULT_MPIEXEC " -n 2 " MPITARE " record -m count -o out -- "
-                                             WORKLOAD_PROGRAM
-                                             " pingpong truth --milliseconds 20 && cat truth");
+    json_t *truth =
+        run_json(DEFAULT_MPIEXEC " -n 2 " MPITARE " record -m count -o out -- " WORKLOAD_PROGRAM
+                                 " pingpong truth --milliseconds 20 && cat truth");
     size_t steps = document_count(truth, "steps"), pairs = document_count(truth, "pairs");
     char expected[256];
     snprintf(expected, sizeof expected,
@@ -45,8 +45,9 @@ Test(twins, the_monitor_sees_one_arm_and_its_barriers)
 
 Test(twins, a_monitor_that_changes_the_data_is_caught)
 {
-    struct run outcome = run(MPITARE " validate --workloads pingpong --launch-ms 10 -m preload:" TEST_BIN
-                                     "/.libs/faulty_tool.so");
+    struct run outcome =
+        run(MPITARE " validate --workloads pingpong --launch-ms 10 -m preload:" TEST_BIN
+                    "/.libs/faulty_tool.so");
     cr_assert(outcome.status == 3);
     assert_contains(outcome.err, "wrong values");
 }

@@ -53,9 +53,10 @@ Test(validate, text_and_csv_have_a_row_for_each_monitor_and_workload)
     const char *text = run_ok(QUICK "--workloads Halo,halo").out;
     assert_contains(text, "Correcting trace on 2 ranks, over 2 launches");
     assert_contains(text, "\nhalo ");
-    const char *csv = run_ok(VALIDATE "--launches 1 --launch-ms 5 --workloads 'farm, large' -m trace "
-                                      "-m profile --format csv | cut -d, -f1-4")
-                          .out;
+    const char *csv =
+        run_ok(VALIDATE "--launches 1 --launch-ms 5 --workloads 'farm, large' -m trace "
+                        "-m profile --format csv | cut -d, -f1-4")
+            .out;
     cr_assert(!strcmp(csv, "monitor,workload,ranks,launch_count\ntrace,farm,2,1\ntrace,large,2,1\n"
                            "profile,farm,2,1\nprofile,large,2,1\n"),
               "%s", csv);
@@ -63,8 +64,9 @@ Test(validate, text_and_csv_have_a_row_for_each_monitor_and_workload)
 
 Test(validate, a_foreign_tool_may_have_a_relative_path_and_launches_can_be_kept)
 {
-    json_t *document = run_json("cp " TEST_BIN "/.libs/stall_tool.so . && " QUICK
-                                "--workloads halo -m preload:./stall_tool.so -o kept --format json");
+    json_t *document =
+        run_json("cp " TEST_BIN "/.libs/stall_tool.so . && " QUICK
+                 "--workloads halo -m preload:./stall_tool.so -o kept --format json");
     expect_consistent(item(item(document, "results", 0), "launches", 1));
     json_decref(document);
     run_ok(MPITARE " correct kept/result1-halo-2/recording");
@@ -86,9 +88,9 @@ Test(validate, a_failing_monitor_is_reported_and_the_others_are_kept)
 
 Test(validate, a_program_reads_its_inputs_and_writes_to_a_scratch_folder)
 {
-    json_t *document =
-        run_json("echo 'echo $$ >> log; touch litter; exec " SCENARIOS " plain' > job && touch log && "
-                 VALIDATE "--launches 2 -m trace+delay:ns=100000 --format json -- sh job");
+    json_t *document = run_json("echo 'echo $$ >> log; touch litter; exec " SCENARIOS
+                                " plain' > job && touch log && " VALIDATE
+                                "--launches 2 -m trace+delay:ns=100000 --format json -- sh job");
     const json_t *result = item(document, "results", 0);
     expect_consistent(item(result, "launches", 1));
     cr_assert(document_count(item(result, "launches", 0), "messages") == 6);
