@@ -78,12 +78,13 @@ static int write_result(const struct options *options, const struct twin_result 
     const struct truth *truth = &result->truth;
     const struct block_pair *total = &truth->total;
     json_t *document = json_pack(
-        "{ss si ss si sI sb sI sI sf sf sf sf sf}", "format", "mpitare-truth", "version", 1, "workload",
-        options->entry->name, "ranks", ranks, "seed", (json_int_t)options->seed, "own_cores", apart,
-        "pairs", (json_int_t)result->pair_count, "steps", (json_int_t)total->steps,
-        "bare_s", truth->seconds[ARM_BARE], "monitored_s", truth->seconds[ARM_MONITORED],
-        "overhead_error_s", truth->error_s, "raw_overhead_s", total->seconds[ARM_MONITORED] - total->seconds[ARM_BARE],
-        "preempted_s", total->preempted_s[ARM_BARE] + total->preempted_s[ARM_MONITORED]);
+        "{ss si ss si sI sb sI sI sf sf sf sf sf}", "format", "mpitare-truth", "version", 1,
+        "workload", options->entry->name, "ranks", ranks, "seed", (json_int_t)options->seed,
+        "own_cores", apart, "pairs", (json_int_t)result->pair_count, "steps",
+        (json_int_t)total->steps, "bare_s", truth->seconds[ARM_BARE], "monitored_s",
+        truth->seconds[ARM_MONITORED], "overhead_error_s", truth->error_s, "raw_overhead_s",
+        total->seconds[ARM_MONITORED] - total->seconds[ARM_BARE], "preempted_s",
+        total->preempted_s[ARM_BARE] + total->preempted_s[ARM_MONITORED]);
     FILE *file = fopen(options->output, "wx");
     bool written = file && json_dumpf(document, file, JSON_INDENT(2)) == 0;
     if (file && fclose(file) != 0)

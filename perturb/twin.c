@@ -154,7 +154,8 @@ static struct twin_result conclude(const struct twins *twins)
     return result;
 }
 
-struct twin_result twin_run(const struct workload *workload, uint64_t duration_ns, uint64_t seed, bool own_cores)
+struct twin_result twin_run(const struct workload *workload, uint64_t duration_ns, uint64_t seed,
+                            bool own_cores)
 {
     struct twins twins = {
         .workload = workload,

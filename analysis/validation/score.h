@@ -15,7 +15,7 @@ enum {
 /* The same work, bare and monitored: the two arms of a twin, or two launches of a program. */
 struct trial {
     double bare_s, gross_s;
-    double noise_s; /* half the 95% interval of gross less bare; only a twin knows it */
+    double noise_s;        /* half the 95% interval of gross less bare; only a twin knows it */
     double raw_overhead_s; /* a twin's, before preempted time was shared between its arms */
     struct estimate net_s;
     double subtracted_net_s;

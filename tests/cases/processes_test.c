@@ -145,7 +145,7 @@ Test(cases_processes, the_library_runs_on_with_an_unwritable_folder)
 {
     expect_one_warning(run_ok("touch file && " DEFAULT_MPIEXEC " -n 2 env MPITARE_MONITOR=trace "
                               "MPITARE_OUTPUT=file/out LD_PRELOAD=" BUILDDIR
-                              "/.libs/libmpitare.so " SCENARIOS " floods"),
+                              "/.libs/libmpitare-monitor.so " SCENARIOS " floods"),
                        "file/out");
 }
 

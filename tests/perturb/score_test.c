@@ -126,8 +126,7 @@ Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_s
                 pairs[index].seconds[arm] += steps * step_s + 5e-5 * draw_delay(&random);
         }
         struct truth truth = truth_estimate(pairs, PAIRS);
-        struct stats_summary overhead = {truth.seconds[ARM_MONITORED] -
-                                             truth.seconds[ARM_BARE],
+        struct stats_summary overhead = {truth.seconds[ARM_MONITORED] - truth.seconds[ARM_BARE],
                                          truth.error_s, PAIRS - 1};
         covered += holds(stats_interval(overhead, STATS_CONFIDENCE), tare_s);
     }
