@@ -67,12 +67,9 @@ int evidence_read_bare(const char *path, double *bare_s, struct error *error)
     struct recording *recording = open_complete(path, error);
     if (!recording)
         return -1;
-    double start_ns = INFINITY, end_ns = -INFINITY;
-    for (size_t rank = 0; rank < recording->rank_count; rank++) {
-        start_ns = fmin(start_ns, recording->ranks[rank].start.leave_ns);
-        end_ns = fmax(end_ns, recording->ranks[rank].stop.enter_ns);
-    }
-    *bare_s = (end_ns - start_ns) * 1e-9;
+    double first_ns, last_ns;
+    recording_span_ns(recording, &first_ns, &last_ns);
+    *bare_s = (last_ns - first_ns) * 1e-9;
     recording_close(recording);
     return 0;
 }

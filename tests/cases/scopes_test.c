@@ -1,5 +1,10 @@
 #include "tests/cases/expect.h"
 
+#include "core/files/document.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
 TestSuite(cases_scopes, .init = scratch_enter, .fini = scratch_leave);
 
 Test(cases_scopes, peers_in_split_communicators_are_world_ranks_when_handles_recur)
@@ -61,6 +66,48 @@ Test(cases_scopes, every_kind_of_one_sided_epoch_is_recorded)
                          {EACH, "Win_flush", 1, 0}, {EACH, "Get_accumulate", 1, 0},
                          {EACH, "Win_unlock_all", 1, 0}, {EACH, "Win_free", 1, 0}),
                     0);
+}
+
+/* The accesses in the row of a one-sided view whose `key` holds `name`. */
+static void expect_accesses(const json_t *view, const char *key, const char *name,
+                            const char *expected)
+{
+    char found[128] = "no row";
+    size_t index;
+    const json_t *row;
+    json_array_foreach (view, index, row) {
+        char *label = json_dumps(json_object_get(row, key), JSON_ENCODE_ANY);
+        if (strstr(label, name))
+            snprintf(found, sizeof found, "%zu puts of %zu bytes, %zu gets of %zu",
+                     document_count(row, "puts"), document_count(row, "bytes_sent"),
+                     document_count(row, "gets"), document_count(row, "bytes_received"));
+        free(label);
+    }
+    cr_assert(!strcmp(found, expected), "%s %s: %s, not %s", key, name, found, expected);
+}
+
+Test(cases_scopes, show_gives_one_sided_calls_by_line_and_by_target)
+{
+    for (const char *const *monitor = (const char *[]){"trace", "profile:by=site/peer", NULL};
+         *monitor; monitor++) {
+        const char *lines =
+            run_ok("rm -rf out && " RECORD SCENARIOS " scattered_puts", 3, *monitor).out;
+        json_t *shown = run_json(MPITARE " show --format json out");
+        const json_t *views = json_object_get(shown, "one_sided");
+        const json_t *by_target = json_object_get(views, "by_target");
+        expect_accesses(by_target, "target", "1", "3 puts of 24 bytes, 0 gets of 0");
+        expect_accesses(by_target, "target", "2", "7 puts of 56 bytes, 1 gets of 20");
+#ifdef HAVE_LIBDW
+        const json_t *by_line = json_object_get(views, "by_line");
+        char site[64], *rest;
+        snprintf(site, sizeof site, "scopes.c:%ld", strtol(lines, &rest, 10));
+        expect_accesses(by_line, "site", site, "10 puts of 80 bytes, 0 gets of 0");
+        snprintf(site, sizeof site, "scopes.c:%ld", strtol(rest, NULL, 10));
+        expect_accesses(by_line, "site", site, "0 puts of 0 bytes, 1 gets of 20");
+#endif
+        (void)lines;
+        json_decref(shown);
+    }
 }
 
 Test(cases_scopes, the_calls_that_file_access_makes_inside_are_not_counted)

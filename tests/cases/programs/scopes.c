@@ -183,11 +183,13 @@ SCENARIO(scattered_puts)
     int *exposed, put_line = 0, get_line = 0;
     MPI_Win window = open_window(&exposed);
     MPI_Win_fence(0, window);
-    for (int put = 0; rank == 0 && put < 10; put++)
-        put_line = __LINE__,
-        MPI_Put(sent, 2, MPI_INT, put < 3 ? 1 : 2, 2 * put, 2, MPI_INT, window);
-    if (rank == 0)
-        get_line = __LINE__, MPI_Get(received, 5, MPI_INT, 2, 32, 5, MPI_INT, window);
+    if (rank == 0) {
+        put_line = __LINE__ + 2;
+        for (int put = 0; put < 10; put++)
+            MPI_Put(sent, 2, MPI_INT, put < 3 ? 1 : 2, 2 * put, 2, MPI_INT, window);
+        get_line = __LINE__ + 1;
+        MPI_Get(received, 5, MPI_INT, 2, 32, 5, MPI_INT, window);
+    }
     MPI_Win_fence(0, window);
     CHECK(rank != 2 || exposed[19] == 1);
     MPI_Win_free(&window);
