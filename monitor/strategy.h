@@ -40,6 +40,7 @@ struct strategy {
     void (*configure)(struct layer *layer);
     void (*run_background)(const struct layer *layer, bool running);
     void (*attach)(struct lane *lane);
+    void (*detach)(struct lane *lane);
     void (*enter)(struct lane *lane, const struct call *call);
     void (*leave)(struct lane *lane, const struct call *call);
     /* Follows `leave` when the probe was timed, with the ticks that it took after the real call. */

@@ -88,14 +88,19 @@ static inline bool call_is_short(uint64_t signature, uint64_t gap, uint64_t dura
            !(gap >> SHORT_GAP_BITS | duration >> SHORT_DURATION_BITS);
 }
 
+static inline uint8_t *encode_short_call(uint8_t *at, uint64_t signature, uint64_t gap,
+                                         uint64_t duration)
+{
+    uint32_t word =
+        (uint32_t)(signature + TAG_SHORT_CALL + ((gap + (duration << SHORT_GAP_BITS)) << 8));
+    memcpy(at, &word, sizeof word);
+    return at + sizeof word;
+}
+
 static inline uint8_t *encode_call(uint8_t *at, uint64_t signature, uint64_t gap, uint64_t duration)
 {
-    if (__builtin_expect(call_is_short(signature, gap, duration), 1)) {
-        uint32_t word = (uint32_t)(signature + TAG_SHORT_CALL + (gap << 8) +
-                                   (duration << (8 + SHORT_GAP_BITS)));
-        memcpy(at, &word, sizeof word);
-        return at + sizeof word;
-    }
+    if (call_is_short(signature, gap, duration))
+        return encode_short_call(at, signature, gap, duration);
     uint8_t *end = varint_put(varint_put(varint_put(at + 1, signature), gap), duration);
     tag_commit(at, TAG_CALL);
     return end;

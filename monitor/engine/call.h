@@ -66,10 +66,46 @@ struct call {
     uint64_t before_ticks, enter_ticks, leave_ticks;
 };
 
-/* An operation of the same call, with no arguments yet. */
-INLINE struct operation operation_blank(uint16_t function, uintptr_t site)
+/*
+ * These two go field by field. A whole struct would be copied through memory with wide loads, which
+ * stall on the narrow stores before them: that tripled the cost of a probe.
+ */
+INLINE void operation_copy(struct operation *to, const struct operation *from)
 {
-    return (struct operation){.site = site, .function = function, .peer = NO_PEER};
+    to->site = from->site;
+    to->scope = from->scope;
+    to->handle = from->handle;
+    to->count = from->count;
+    to->type = from->type;
+    to->peer = from->peer;
+    to->tag = from->tag;
+    to->flags = from->flags;
+    to->function = from->function;
+    to->action = from->action;
+    to->scope_kind = from->scope_kind;
+}
+
+/* With no arguments yet. */
+INLINE void operation_start(struct operation *operation, enum function function, uintptr_t site)
+{
+    const struct operation blank = {.peer = NO_PEER};
+    operation_copy(operation, &blank);
+    operation->function = (uint16_t)function;
+    operation->site = site;
+}
+
+INLINE void call_start(struct call *call, enum function function, enum binding binding,
+                       uintptr_t site)
+{
+    operation_start(&call->operation, function, site);
+    call->binding = binding;
+    call->failed = false;
+    call->owns_statuses = false;
+    call->part_count = 0;
+    call->handle_count = 0;
+    call->code = MPI_SUCCESS;
+    call->enter_ticks = 0;
+    call->leave_ticks = 0;
 }
 
 #endif

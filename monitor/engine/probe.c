@@ -8,14 +8,10 @@ void probe_open(struct call *call, enum function function, enum binding binding,
 {
     struct thread *thread = current_thread.idle;
     call->begin_ticks = thread && monitor.weighed ? monitor_now() : 0;
-    call->operation = operation_blank((uint16_t)function, site);
+    call_start(call, function, binding, site);
     call->thread = NULL;
-    call->owns_statuses = false;
-    call->binding = binding;
     call->needs = 0;
     call->recorded = false;
-    call->failed = false;
-    call->part_count = 0;
     call->first_argument = first_argument;
     call->released = NULL;
     call->before_ticks = 0;
@@ -73,7 +69,7 @@ void probe_add_part(struct call *call, const struct operation *part)
 {
     struct scratch *parts = &call->thread->parts;
     if (scratch_reserve(parts, (call->part_count + 1) * sizeof *part))
-        ((struct operation *)parts->memory)[call->part_count++] = *part;
+        operation_copy((struct operation *)parts->memory + call->part_count++, part);
 }
 
 static void settle(const struct call *call)
@@ -118,15 +114,31 @@ void probe_close(struct call *call)
 void probe_close_hot(struct thread *thread, const struct operation *operation, size_t part_count,
                      uint64_t enter_ticks, uint64_t leave_ticks)
 {
-    struct call call = {
-        .operation = *operation,
-        .thread = thread,
-        .needs = monitor.needs,
-        .recorded = true,
-        .enter_ticks = enter_ticks,
-        .leave_ticks = leave_ticks,
-    };
+    struct call call;
+    operation_copy(&call.operation, operation);
+    call.thread = thread;
+    call.needs = monitor.needs;
+    call.recorded = true;
+    call.part_count = 0;
+    call.released = NULL;
+    call.begin_ticks = call.enter_ticks = enter_ticks;
+    call.before_ticks = 0;
+    call.leave_ticks = leave_ticks;
     if (part_count > PROBE_UNTIMED_PARTS && !thread->stalled_ticks)
         thread->stalled_ticks = leave_ticks;
     probe_close(&call);
+}
+
+int probe_close_found(const struct operation *key, int64_t count, int code, uint64_t enter_ticks,
+                      uint64_t leave_ticks, struct thread *thread)
+{
+    struct operation operation;
+    operation_copy(&operation, key);
+    operation.count = count;
+    if (code != MPI_SUCCESS && probe_is_failure(code)) {
+        operation_start(&operation, key->function, key->site);
+        operation.flags = OPERATION_FAILED;
+    }
+    probe_close_hot(thread, &operation, 0, enter_ticks, leave_ticks);
+    return code;
 }

@@ -28,6 +28,10 @@ void probe_close(struct call *call);
 void probe_close_hot(struct thread *thread, const struct operation *operation, size_t part_count,
                      uint64_t enter_ticks, uint64_t leave_ticks);
 
+/* The same from the operation's cached key, which may lack its count. Returns `code`. */
+int probe_close_found(const struct operation *key, int64_t count, int code, uint64_t enter_ticks,
+                      uint64_t leave_ticks, struct thread *thread);
+
 /* False for the errors after which data did move, such as a truncated receive. */
 bool probe_is_failure(int code);
 

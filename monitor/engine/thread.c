@@ -115,9 +115,13 @@ struct thread *thread_newest(void)
 
 void thread_finish(struct thread *thread)
 {
-    for (size_t index = thread->lane_count; index--;)
-        if (monitor.layers[index].detail)
+    for (size_t index = thread->lane_count; index--;) {
+        const struct layer *layer = &monitor.layers[index];
+        if (layer->strategy->detach)
+            layer->strategy->detach(thread->lanes[index]);
+        if (layer->detail)
             stream_close(&thread->lanes[index]->stream);
+    }
 }
 
 bool scratch_grow(struct scratch *scratch, size_t size_bytes)

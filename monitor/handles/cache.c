@@ -2,11 +2,11 @@
 
 struct cache_entry *cache_claim(struct cache *cache, const struct operation *operation)
 {
-    struct cache_entry *home = cache_home(cache, *operation);
-    if (cache_holds(home, *operation))
+    struct cache_entry *home = cache_home(cache, operation);
+    if (cache_holds(home, operation))
         return home;
     struct cache_entry *next_door = &cache->entries[(home - cache->entries) ^ 1];
-    if (cache_holds(next_door, *operation))
+    if (cache_holds(next_door, operation))
         return next_door;
 
     /* Only home is fast, so the newcomer takes it, and whoever lived there moves next door. */
@@ -16,14 +16,8 @@ struct cache_entry *cache_claim(struct cache *cache, const struct operation *ope
         *next_door = displaced;
     }
     *home = (struct cache_entry){
-        .site = operation->site,
-        .scope = operation->scope,
-        .handle = operation->handle,
-        .count = operation->count,
-        .what = cache_what(*operation),
-        .type = operation->type,
-        .peer = operation->peer,
-        .tag = operation->tag,
+        .key = *operation,
+        .what = cache_what(operation),
         .slot = home->slot,
         .has_slot = home->has_slot,
     };

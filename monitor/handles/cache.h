@@ -9,21 +9,21 @@ enum {
 };
 
 struct cache_entry {
-    _Alignas(128) uintptr_t site;
-    uintptr_t scope;
-    uintptr_t handle;
-    int64_t count;
-    uint64_t what;
-    MPI_Datatype type;
-    int peer, tag;
+    _Alignas(128) struct operation key;
+    uint32_t what;  /* see cache_what */
     uint32_t epoch; /* when its handles were last checked; 0 if it is empty */
 
-    uint16_t slot;   /* trace: the signature's */
-    bool has_slot;   /* which it keeps for whatever operation takes the entry */
-    uint64_t digest; /* trace: of the definition that was written, or 0 */
+    /* For trace. An entry keeps its slot for whatever operation comes to live in it. */
+    uint16_t slot;
+    bool has_slot;
+    uint64_t short_gap_bound; /* 0 if the slot has no short form */
+    uint64_t digest;          /* of the definition that was written, or 0 */
 
-    struct tally_counters *row;        /* profile */
-    uint64_t unit_sent, unit_received; /* profile: bytes for each of `count` */
+    /* For profile. */
+    struct tally_counters *row;
+    uint64_t unit_sent, unit_received; /* bytes for each of `count` */
+    int64_t largest_count; /* 0 until a count above 0 shows that the type is fit to ask about */
+    uint64_t usual_ticks, usual_span; /* durations that are no new minimum or maximum */
 };
 
 struct cache {
@@ -32,30 +32,41 @@ struct cache {
 
 _Static_assert(1 << CACHE_BITS <= SIGNATURE_SLOTS, "each entry needs a slot");
 
-INLINE uint64_t cache_what(struct operation operation)
+_Static_assert(FUNCTION_COUNT <= 1 << 11, "cache_what has 11 bits for the function");
+
+/* The kind of scope and the size flags follow from these, so one comparison covers all. */
+INLINE uint32_t cache_what(const struct operation *operation)
 {
-    return operation.function | (uint64_t)operation.action << 16 |
-           (uint64_t)operation.scope_kind << 24 | (uint64_t)operation.flags << 32;
+    return operation->function | (uint32_t)operation->action << 11 | operation->flags << 17;
 }
 
-INLINE struct cache_entry *cache_home(struct cache *cache, struct operation operation)
+INLINE struct cache_entry *cache_home(struct cache *cache, const struct operation *operation)
 {
-    uint64_t key = operation.site + operation.scope * 8 + HANDLE(operation.type) +
-                   ((uint64_t)(uint32_t)operation.tag << 14) + ((uint64_t)operation.count << 26) +
-                   ((uint64_t)(uint32_t)operation.peer << 44) + operation.handle * 0x51ed27 +
-                   (operation.function * 64U + operation.action) * 0x1001U;
-    return &cache->entries[key * 0x9e3779b97f4a7c15U >> (64 - CACHE_BITS)];
+    uint32_t key = (uint32_t)(operation->site + operation->scope + 4 * HANDLE(operation->type)) +
+                   8 * (uint32_t)operation->count + (uint32_t)operation->peer * 0x1003fU +
+                   (uint32_t)operation->tag * 0x400821U + (uint32_t)operation->handle * 0x51ed27U +
+                   (operation->function * 64U + operation->action) * 0x1001U;
+    struct cache_entry *entry = &cache->entries[key * 0x9e3779b9U >> (32 - CACHE_BITS)];
+    /* Keeps the compiler from working the address out again for each field. */
+    __asm__("" : "+r"(entry));
+    return entry;
 }
 
-INLINE bool cache_holds(const struct cache_entry *entry, struct operation operation)
+/* Where the compiler knows a field to be unused, it is so in all operations with the same what. */
+#define SAME_OR_UNUSED(kept, given) ((__builtin_constant_p(given) && !(given)) || (kept) == (given))
+
+INLINE bool cache_holds(const struct cache_entry *entry, const struct operation *operation)
 {
-    return LIKELY(entry->what == cache_what(operation)) && LIKELY(entry->site == operation.site) &&
-           LIKELY(entry->scope == operation.scope) && LIKELY(entry->count == operation.count) &&
-           LIKELY(entry->type == operation.type) && LIKELY(entry->peer == operation.peer) &&
-           LIKELY(entry->tag == operation.tag) && LIKELY(entry->handle == operation.handle);
+    const struct operation *key = &entry->key;
+    return LIKELY(entry->what == cache_what(operation)) && LIKELY(key->site == operation->site) &&
+           LIKELY(key->scope == operation->scope) &&
+           LIKELY(SAME_OR_UNUSED(key->count, operation->count)) &&
+           LIKELY(key->type == operation->type) && LIKELY(key->peer == operation->peer) &&
+           LIKELY(SAME_OR_UNUSED(key->tag, operation->tag)) &&
+           LIKELY(SAME_OR_UNUSED(key->handle, operation->handle));
 }
 
-INLINE bool cache_hit(const struct cache_entry *entry, struct operation operation)
+INLINE bool cache_hit(const struct cache_entry *entry, const struct operation *operation)
 {
     return cache_holds(entry, operation) && LIKELY(entry->epoch == monitor_epoch());
 }

@@ -13,6 +13,12 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+enum {
+    ZERO_PIECES = 64,
+};
+
+static char zeros[64 << 10];
+
 static bool fail(struct chunk_file *file, int code)
 {
     file->is_broken = true;
@@ -85,10 +91,9 @@ void chunk_file_create(struct chunk_file *file, const char *folder, const char *
 void chunk_file_append(struct chunk_file *file, const struct chunk_header *header,
                        const void *stored)
 {
-    static const char zeros[8];
     const struct iovec pieces[] = {{(void *)header, sizeof *header},
                                    {(void *)stored, header->stored_bytes},
-                                   {(void *)zeros, header->span_bytes - header->stored_bytes}};
+                                   {zeros, header->span_bytes - header->stored_bytes}};
     pthread_mutex_lock(&file->lock);
     write_at_end(file, pieces, 3);
     pthread_mutex_unlock(&file->lock);
@@ -99,28 +104,23 @@ static size_t page_offset(off_t offset)
     return (size_t)(offset % sysconf(_SC_PAGESIZE));
 }
 
-/* With space reserved first, a full disk is an error here and not a SIGBUS later. */
-static struct window reserve(struct chunk_file *file, size_t span_bytes)
+/*
+ * Writing reserves the space, so that a full disk is an error here and not a SIGBUS later. It also
+ * fills the page cache in large pieces, which made a window half as dear as posix_fallocate did.
+ */
+static void write_empty_chunk(struct chunk_file *file, const struct chunk_header *header)
 {
-    struct window window = {.offset = file->size_bytes, .span_bytes = span_bytes};
-    size_t lead = page_offset(window.offset), size_bytes = sizeof *window.chunk + span_bytes;
-    if (!may_grow(file, size_bytes))
-        return window;
-    int code;
-    do
-        code = posix_fallocate(file->descriptor, window.offset, (off_t)size_bytes);
-    while (code == EINTR);
-    char *pages = code ? MAP_FAILED
-                       : mmap(NULL, lead + size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-                              file->descriptor, window.offset - (off_t)lead);
-    if (pages == MAP_FAILED) {
-        code = code ? code : errno;
-        fail(file, ftruncate(file->descriptor, window.offset) < 0 ? errno : code);
-        return window;
+    struct iovec pieces[ZERO_PIECES + 1] = {{(void *)header, sizeof *header}};
+    int count = 1;
+    for (size_t left = header->span_bytes; left && !file->is_broken;) {
+        size_t size_bytes = left < sizeof zeros ? left : sizeof zeros;
+        pieces[count++] = (struct iovec){zeros, size_bytes};
+        left -= size_bytes;
+        if (!left || count > ZERO_PIECES) {
+            write_at_end(file, pieces, count);
+            count = 0;
+        }
     }
-    file->size_bytes += (off_t)size_bytes;
-    window.chunk = (struct chunk_header *)(pages + lead);
-    return window;
 }
 
 /* Faults taken here are timed as a stall; later they would hide in the program's time. */
@@ -139,15 +139,19 @@ static void touch_pages(const struct window *window)
 
 struct window chunk_file_map(struct chunk_file *file, struct chunk_header header, size_t span_bytes)
 {
+    header.span_bytes = (uint32_t)span_bytes;
     pthread_mutex_lock(&file->lock);
-    struct window window = reserve(file, span_bytes);
-    if (window.chunk) {
-        header.magic = 0;
-        header.span_bytes = (uint32_t)span_bytes;
-        *window.chunk = header;
-        atomic_signal_fence(memory_order_release);
-        window.chunk->magic = CHUNK_MAGIC;
-    }
+    struct window window = {.offset = file->size_bytes, .span_bytes = span_bytes};
+    write_empty_chunk(file, &header);
+    size_t lead = page_offset(window.offset);
+    char *pages = file->is_broken
+                      ? MAP_FAILED
+                      : mmap(NULL, lead + sizeof header + span_bytes, PROT_READ | PROT_WRITE,
+                             MAP_SHARED, file->descriptor, window.offset - (off_t)lead);
+    if (pages != MAP_FAILED)
+        window.chunk = (struct chunk_header *)(pages + lead);
+    else if (!file->is_broken)
+        fail(file, errno);
     pthread_mutex_unlock(&file->lock);
     if (window.chunk)
         touch_pages(&window);

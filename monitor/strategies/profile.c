@@ -39,24 +39,37 @@ static struct tally_counters *find_row(struct profiler *profiler, enum function 
     return added;
 }
 
-/* Adds the operation's bytes, and returns its row. */
-static struct tally_counters *add_operation(struct profiler *profiler, struct operation operation,
-                                            const struct call_stack *stack)
+static struct cache_entry *add_bytes(struct profiler *profiler, const struct operation *operation,
+                                     const struct call_stack *stack)
 {
-    struct operation key = profile_key(operation);
+    struct operation key;
+    profile_key(&key, operation);
     struct cache_entry *entry = cache_claim(&profiler->cache, &key);
     uint32_t epoch = monitor_epoch();
-    if (entry->epoch != epoch) {
+    if (entry->epoch != epoch || operation->count > entry->largest_count) {
         thread_stall(profiler->tallier.lane.thread);
+        key.count = operation->count > 0;
         struct resolved resolved = resolve(&key);
         entry->row = find_row(profiler, key.function, &resolved, stack);
         entry->unit_sent = resolved.flags & OPERATION_SENDS ? resolved.bytes : 0;
         entry->unit_received = resolved.flags & OPERATION_RECEIVES ? resolved.bytes : 0;
+        entry->largest_count = key.count ? INT64_MAX : 0;
+        entry->usual_span = 0;
         entry->epoch = epoch;
         scope_put(resolved.scope);
     }
     profile_add_bytes(entry, operation);
-    return entry->row;
+    return entry;
+}
+
+static void add_time(struct cache_entry *entry, uint64_t ticks)
+{
+    const struct tally_counters *row = entry->row;
+    tally_time(entry->row, ticks);
+    entry->usual_ticks = row->least_ticks ? row->least_ticks : 1;
+    entry->usual_span = ticks_between(entry->usual_ticks, row->most_ticks < TALLY_LAST_BIN_TICKS
+                                                              ? row->most_ticks + 1
+                                                              : TALLY_LAST_BIN_TICKS);
 }
 
 void profile_add_part(struct profiler *profiler, const struct operation *part)
@@ -64,30 +77,46 @@ void profile_add_part(struct profiler *profiler, const struct operation *part)
     struct call_stack stack;
     thread_stall(profiler->tallier.lane.thread);
     stack_capture(&stack, part->site, 1);
-    add_operation(profiler, *part, &stack);
+    add_bytes(profiler, part, &stack);
 }
 
 static void leave(struct lane *lane, const struct call *call)
 {
     struct profiler *profiler = (struct profiler *)lane;
     struct call_stack stack;
-    struct operation operation = call->operation;
+    struct operation operation;
+    operation_copy(&operation, &call->operation);
     operation.site = stack_capture(&stack, operation.site, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
-        struct operation part = ((struct operation *)lane->thread->parts.memory)[index];
+        struct operation part;
+        operation_copy(&part, (struct operation *)lane->thread->parts.memory + index);
         part.site = operation.site;
         if (part.action == ACTION_RECEIVE || part.scope_kind == SCOPE_PERSISTENT)
-            add_operation(profiler, part, &stack);
+            add_bytes(profiler, &part, &stack);
     }
-    struct tally_counters *row = add_operation(profiler, operation, &stack);
-    tally_time(row, ticks_between(call->enter_ticks, call->leave_ticks));
-    tally_count(&profiler->tallier, row, call);
+    struct cache_entry *entry = add_bytes(profiler, &operation, &stack);
+    add_time(entry, ticks_between(call->enter_ticks, call->leave_ticks));
+    tally_count(&profiler->tallier, entry->row, call);
+}
+
+static void attach(struct lane *lane)
+{
+    struct profiler *profiler = (struct profiler *)lane;
+    profiler->pending_bin = &profiler->no_bin;
+}
+
+static void detach(struct lane *lane)
+{
+    ++*((struct profiler *)lane)->pending_bin;
+    attach(lane);
 }
 
 const struct strategy profile_strategy = {
     .state_bytes = sizeof(struct profiler),
     .hot_path = PATH_PROFILE,
     .configure = configure,
+    .attach = attach,
+    .detach = detach,
     .leave = leave,
     .settle = tally_settle,
 };

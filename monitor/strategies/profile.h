@@ -10,6 +10,11 @@
 
 struct profiler {
     struct tallier tallier;
+    /*
+     * The latest call's bin, which the next call or the end will count. Later loads can stall
+     * behind a store whose address comes straight from the clock.
+     */
+    uint64_t *pending_bin, no_bin;
     struct map rows;
     struct cache cache;
 };
@@ -17,47 +22,60 @@ struct profiler {
 void profile_add_part(struct profiler *profiler, const struct operation *part);
 
 /* Without what no row depends on, so that changing tags and sizes stay on the fast path. */
-INLINE struct operation profile_key(struct operation operation)
+INLINE void profile_key(struct operation *key, const struct operation *operation)
 {
-    operation.tag = 0;
-    operation.count = operation.count > 0;
-    operation.flags &= ~(uint32_t)(OPERATION_ANY_SOURCE | OPERATION_ANY_TAG);
-    if (operation.scope_kind != SCOPE_PERSISTENT)
-        operation.handle = 0;
-    return operation;
+    operation_copy(key, operation);
+    key->tag = 0;
+    key->count = 0;
+    key->flags &= ~(uint32_t)(OPERATION_ANY_SOURCE | OPERATION_ANY_TAG);
+    if (operation->scope_kind != SCOPE_PERSISTENT)
+        key->handle = 0;
 }
 
-INLINE void profile_add_bytes(const struct cache_entry *entry, struct operation operation)
+INLINE void profile_add_bytes(const struct cache_entry *entry, const struct operation *operation)
 {
-    bool is_started = operation.scope_kind == SCOPE_PERSISTENT;
-    uint64_t count = is_started ? 1 : (uint64_t)operation.count;
-    if (is_started || operation.flags & OPERATION_SENDS)
+    bool is_started = operation->scope_kind == SCOPE_PERSISTENT;
+    uint64_t count = is_started ? 1 : (uint64_t)operation->count;
+    if (is_started || operation->flags & OPERATION_SENDS)
         entry->row->bytes_sent += count * entry->unit_sent;
-    if (operation.flags & OPERATION_RECEIVES)
+    if (operation->flags & OPERATION_RECEIVES)
         entry->row->bytes_received += count * entry->unit_received;
 }
 
-INLINE void profile_part(struct profiler *profiler, struct operation part)
+INLINE const struct cache_entry *profile_find(struct profiler *profiler,
+                                              const struct operation *operation)
 {
-    const struct cache_entry *entry = cache_home(&profiler->cache, profile_key(part));
-    if (cache_hit(entry, profile_key(part))) {
+    struct operation key;
+    profile_key(&key, operation);
+    const struct cache_entry *entry = cache_home(&profiler->cache, &key);
+    return cache_hit(entry, &key) && LIKELY(operation->count <= entry->largest_count) ? entry
+                                                                                      : NULL;
+}
+
+INLINE void profile_part(struct profiler *profiler, const struct operation *part)
+{
+    const struct cache_entry *entry = profile_find(profiler, part);
+    if (LIKELY(entry)) {
         profile_add_bytes(entry, part);
     } else {
-        struct operation copy = part;
+        struct operation copy;
+        operation_copy(&copy, part);
         profile_add_part(profiler, &copy);
     }
 }
 
-INLINE bool profile_try(struct profiler *profiler, struct operation operation, uint64_t ticks)
+/* Takes what profile_find found. False, with nothing done, if the call is out of the ordinary. */
+INLINE bool profile_commit(struct profiler *profiler, const struct cache_entry *entry,
+                           const struct operation *operation, uint64_t ticks)
 {
-    const struct cache_entry *entry = cache_home(&profiler->cache, profile_key(operation));
-    if (!cache_hit(entry, profile_key(operation)) || tally_is_due(entry->row) ||
-        UNLIKELY(ticks >> HISTOGRAM_BINS))
-        return false;
     struct tally_counters *row = entry->row;
+    if (tally_is_due(row) || UNLIKELY(ticks - entry->usual_ticks >= entry->usual_span))
+        return false;
     row->calls++;
+    row->ticks += ticks;
     profile_add_bytes(entry, operation);
-    tally_time(row, ticks);
+    ++*profiler->pending_bin;
+    profiler->pending_bin = &row->histogram[tally_bin(ticks)];
     return true;
 }
 

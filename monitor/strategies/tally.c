@@ -33,6 +33,16 @@ void tally_count(struct tallier *tallier, struct tally_counters *row, const stru
         calibrate(&tallier->lane, CALIBRATE_BRIEFLY);
 }
 
+void tally_time(struct tally_counters *row, uint64_t ticks)
+{
+    row->ticks += ticks;
+    row->histogram[tally_bin(ticks < TALLY_LAST_BIN_TICKS ? ticks | 1 : TALLY_LAST_BIN_TICKS)]++;
+    if (ticks < row->least_ticks)
+        row->least_ticks = ticks;
+    if (ticks > row->most_ticks)
+        row->most_ticks = ticks;
+}
+
 void tally_settle(struct lane *lane, uint64_t after_ticks)
 {
     ((struct tallier *)lane)->current->probe_ticks += after_ticks;

@@ -11,9 +11,6 @@ struct tallier {
     struct tally_counters *by_function[FUNCTION_COUNT];
 };
 
-/* A row's calls between calibrations. It divides 2^64, so the test is one instruction. */
-#define TALLY_CALIBRATION_PERIOD 65536
-
 /* Writes a row whose key is set, and returns its counters. */
 struct tally_counters *tally_add_row(struct tallier *tallier, struct record *record);
 
@@ -26,20 +23,25 @@ void tally_count(struct tallier *tallier, struct tally_counters *row, const stru
 /* A strategy's `settle`. */
 void tally_settle(struct lane *lane, uint64_t after_ticks);
 
+/* Adds a call's duration, but does not count the call. */
+void tally_time(struct tally_counters *row, uint64_t ticks);
+
+/* Whether to calibrate: once in 65,536 calls of a row. */
 INLINE bool tally_is_due(const struct tally_counters *row)
 {
-    return UNLIKELY((row->calls + 1) % TALLY_CALIBRATION_PERIOD == 0);
+    return UNLIKELY((uint16_t)(row->calls + 1) == 0);
 }
 
-INLINE void tally_time(struct tally_counters *row, uint64_t ticks)
+#define TALLY_LAST_BIN_TICKS ((uint64_t)1 << (HISTOGRAM_BINS - 1))
+
+/* From 1 to TALLY_LAST_BIN_TICKS. A double's exponent: the bit-scan instruction is slow on AMD. */
+INLINE size_t tally_bin(uint64_t ticks)
 {
-    unsigned bin = 63U ^ (unsigned)__builtin_clzll(ticks | 1);
-    row->ticks += ticks;
-    row->histogram[LIKELY(bin < HISTOGRAM_BINS) ? bin : HISTOGRAM_BINS - 1]++;
-    if (UNLIKELY(ticks < row->least_ticks))
-        row->least_ticks = ticks;
-    if (UNLIKELY(ticks > row->most_ticks))
-        row->most_ticks = ticks;
+    union {
+        double value;
+        uint64_t bits;
+    } number = {(double)(int64_t)ticks};
+    return (number.bits >> 52) - 1023;
 }
 
 #endif

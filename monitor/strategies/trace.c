@@ -44,6 +44,7 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
     if (!entry->has_slot)
         entry->slot = tracer->slots_taken++;
     entry->has_slot = true;
+    entry->short_gap_bound = entry->slot < SHORT_CALL_SIGNATURES ? 1U << SHORT_GAP_BITS : 0;
     stream_define_function(stream, operation->function);
     stack_note_modules(stack);
     struct record record;
@@ -104,25 +105,37 @@ void trace_add_part(struct tracer *tracer, const struct operation *part)
 }
 
 /* A thread that moves between cores may see the counter step back a little. */
+void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64_t duration)
+{
+    if (UNLIKELY((int64_t)(gap | duration) < 0)) {
+        uint64_t former_ticks = stream->clock_ticks - duration - gap;
+        gap = (int64_t)gap < 0 ? 0 : gap;
+        duration = ticks_between(former_ticks + gap, stream->clock_ticks);
+        stream->clock_ticks = former_ticks + gap + duration;
+    }
+    stream->cursor = encode_call(stream->cursor, slot, gap, duration);
+}
+
 static void write_call(struct stream *stream, uint16_t slot, const struct call *call)
 {
-    uint64_t gap = ticks_between(stream->clock_ticks, call->enter_ticks);
-    uint64_t duration = ticks_between(stream->clock_ticks + gap, call->leave_ticks);
-    if (call->before_ticks)
+    uint64_t gap = call->enter_ticks - stream->clock_ticks;
+    if (call->before_ticks && (int64_t)gap > 0)
         stream->cursor = encode_number(stream->cursor, TAG_BEFORE,
                                        call->before_ticks < gap ? call->before_ticks : gap);
-    stream->cursor = encode_call(stream->cursor, slot, gap, duration);
-    stream->clock_ticks += gap + duration;
+    stream->clock_ticks = call->leave_ticks;
+    trace_write_long(stream, slot, gap, call->leave_ticks - call->enter_ticks);
 }
 
 static void leave(struct lane *lane, const struct call *call)
 {
     struct tracer *tracer = (struct tracer *)lane;
     struct call_stack stack;
-    struct operation operation = call->operation;
+    struct operation operation;
+    operation_copy(&operation, &call->operation);
     operation.site = stack_capture(&stack, operation.site, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
-        struct operation part = ((struct operation *)lane->thread->parts.memory)[index];
+        struct operation part;
+        operation_copy(&part, (struct operation *)lane->thread->parts.memory + index);
         part.site = operation.site;
         write_part(tracer, &part, &stack);
     }

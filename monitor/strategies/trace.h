@@ -17,34 +17,45 @@ struct tracer {
 
 void trace_add_part(struct tracer *tracer, const struct operation *part);
 
-INLINE void trace_part(struct tracer *tracer, struct operation part)
+/* For a call that does not fit the short form. */
+void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64_t duration);
+
+/* NULL unless the operation is known, and there is room to write it. */
+INLINE const struct cache_entry *trace_find(struct tracer *tracer,
+                                            const struct operation *operation)
+{
+    const struct stream *stream = &tracer->lane.stream;
+    const struct cache_entry *entry = cache_home(&tracer->cache, operation);
+    return !(operation->flags & OPERATION_EMPTY) && cache_hit(entry, operation) &&
+                   LIKELY(stream->cursor < stream->limit)
+               ? entry
+               : NULL;
+}
+
+INLINE void trace_part(struct tracer *tracer, const struct operation *part)
 {
     struct stream *stream = &tracer->lane.stream;
-    const struct cache_entry *entry = cache_home(&tracer->cache, part);
-    if (cache_hit(entry, part) && LIKELY(stream->cursor < stream->limit)) {
+    const struct cache_entry *entry = trace_find(tracer, part);
+    if (LIKELY(entry)) {
         stream->cursor = encode_number(stream->cursor, TAG_PART, entry->slot);
     } else {
-        struct operation copy = part;
+        struct operation copy;
+        operation_copy(&copy, part);
         trace_add_part(tracer, &copy);
     }
 }
 
-INLINE bool trace_try(struct tracer *tracer, struct operation operation, uint64_t enter_ticks,
-                      uint64_t leave_ticks)
+/* Takes what trace_find found. */
+INLINE void trace_commit(struct tracer *tracer, const struct cache_entry *entry,
+                         uint64_t enter_ticks, uint64_t leave_ticks)
 {
     struct stream *stream = &tracer->lane.stream;
-    const struct cache_entry *entry = cache_home(&tracer->cache, operation);
     uint64_t gap = enter_ticks - stream->clock_ticks, duration = leave_ticks - enter_ticks;
-    uint8_t *cursor = stream->cursor;
-    if (operation.flags & OPERATION_EMPTY || !cache_hit(entry, operation) ||
-        UNLIKELY(cursor >= stream->limit))
-        return false;
-    uint64_t slot = entry->slot;
-    if (UNLIKELY(!call_is_short(slot, gap, duration)) && (int64_t)(gap | duration) < 0)
-        return false;
     stream->clock_ticks = leave_ticks;
-    stream->cursor = encode_call(cursor, slot, gap, duration);
-    return true;
+    if (LIKELY(gap < entry->short_gap_bound) && LIKELY(duration < 1U << SHORT_DURATION_BITS))
+        stream->cursor = encode_short_call(stream->cursor, entry->slot, gap, duration);
+    else
+        trace_write_long(stream, entry->slot, gap, duration);
 }
 
 #endif

@@ -28,9 +28,9 @@ INLINE bool call_keeps(const struct call *call)
     return call_releases(call) && call->thread && !call->failed;
 }
 
-INLINE void call_add_part(struct call *call, struct operation part)
+INLINE void call_add_part(struct call *call, const struct operation *part)
 {
-    probe_add_part(call, &part);
+    probe_add_part(call, part);
 }
 
 INLINE void call_close(struct call *call)

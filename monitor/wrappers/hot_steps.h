@@ -16,19 +16,34 @@ INLINE bool call_open(struct call *call, enum function function, uintptr_t site)
     struct thread *thread = current_thread.idle;
     if (UNLIKELY(!thread))
         return false;
-    current_thread.idle = NULL;
-    *call = (struct call){
-        .operation = operation_blank((uint16_t)function, site),
-        .thread = thread,
-        .needs = HOT_PATH == PATH_TRACE     ? TRACE_NEEDS
-                 : HOT_PATH == PATH_PROFILE ? PROFILE_NEEDS
-                                            : 0,
-    };
+    call_start(call, function, BINDING_C, site);
+    call->thread = thread;
+    call->needs = HOT_PATH == PATH_TRACE     ? TRACE_NEEDS
+                  : HOT_PATH == PATH_PROFILE ? PROFILE_NEEDS
+                                             : 0;
+    return true;
+}
+
+INLINE const struct cache_entry *call_find(const struct call *call)
+{
+    void *lane = call->thread->first_lane;
+    return HOT_PATH == PATH_TRACE ? trace_find(lane, &call->operation)
+                                  : profile_find(lane, &call->operation);
+}
+
+INLINE bool call_commit(const struct call *call, const struct cache_entry *entry)
+{
+    if (HOT_PATH == PATH_PROFILE)
+        return profile_commit((struct profiler *)call->thread->first_lane, entry, &call->operation,
+                              call->leave_ticks - call->enter_ticks);
+    trace_commit((struct tracer *)call->thread->first_lane, entry, call->enter_ticks,
+                 call->leave_ticks);
     return true;
 }
 
 INLINE void call_enter(struct call *call)
 {
+    current_thread.idle = NULL;
     if (call->needs & NEEDS_TIMES)
         call->enter_ticks = clock_counter_ticks();
 }
@@ -41,7 +56,7 @@ INLINE void call_leave(struct call *call, int code)
     }
 }
 
-INLINE void call_add_part(struct call *call, struct operation part)
+INLINE void call_add_part(struct call *call, const struct operation *part)
 {
     call->part_count++;
     if (HOT_PATH == PATH_TRACE)
@@ -55,11 +70,10 @@ INLINE bool call_try_fast_path(const struct call *call)
     void *lane = call->thread->first_lane;
     if (call->part_count && (call->part_count > PROBE_UNTIMED_PARTS || call->thread->stalled_ticks))
         return false;
-    if (HOT_PATH == PATH_TRACE)
-        return trace_try(lane, call->operation, call->enter_ticks, call->leave_ticks);
-    if (HOT_PATH == PATH_PROFILE)
-        return profile_try(lane, call->operation, call->leave_ticks - call->enter_ticks);
-    return count_try(lane, call->operation.function);
+    if (HOT_PATH == PATH_COUNT)
+        return count_try(lane, call->operation.function);
+    const struct cache_entry *entry = call_find(call);
+    return LIKELY(entry) && call_commit(call, entry);
 }
 
 INLINE void call_close(struct call *call)
@@ -68,8 +82,24 @@ INLINE void call_close(struct call *call)
         current_thread.idle = call->thread;
         return;
     }
-    struct operation copy = call->operation;
+    struct operation copy;
+    operation_copy(&copy, &call->operation);
     probe_close_hot(call->thread, &copy, call->part_count, call->enter_ticks, call->leave_ticks);
+}
+
+/*
+ * For a call that was described and found before it was made. Only the entry has to outlive the
+ * real call, where otherwise every argument must be saved and restored.
+ */
+INLINE int call_close_found(struct call *call, const struct cache_entry *entry, int code)
+{
+    call->leave_ticks = clock_counter_ticks();
+    if (UNLIKELY(code != MPI_SUCCESS) || !call_commit(call, entry))
+        return probe_close_found(&entry->key,
+                                 HOT_PATH == PATH_TRACE ? entry->key.count : call->operation.count,
+                                 code, call->enter_ticks, call->leave_ticks, call->thread);
+    current_thread.idle = call->thread;
+    return MPI_SUCCESS;
 }
 
 #endif

@@ -26,7 +26,7 @@ void keep_persistent(struct call *call)
     struct operation *operation = &call->operation;
     thread_stall(call->thread);
     resolve_remember(operation);
-    *operation = operation_blank(operation->function, operation->site);
+    operation_start(operation, operation->function, operation->site);
 }
 
 void keep_in_step(struct call *call, MPI_Comm comm)

@@ -14,11 +14,10 @@ INLINE void add_flags(struct call *call, uint32_t flags)
     call->operation.flags |= flags;
 }
 
-INLINE struct operation new_part(const struct call *call, enum action action)
+INLINE void start_part(struct operation *part, const struct call *call, enum action action)
 {
-    struct operation part = operation_blank(call->operation.function, call->operation.site);
-    part.action = (uint8_t)action;
-    return part;
+    operation_start(part, call->operation.function, call->operation.site);
+    part->action = (uint8_t)action;
 }
 
 INLINE void set_envelope(struct operation *operation, int peer, int tag, MPI_Comm comm)
@@ -79,9 +78,10 @@ INLINE void describe_match(struct call *call, enum action action, int source, in
 
 INLINE void add_match(struct call *call, int source, int tag, MPI_Comm comm, const void *status)
 {
-    struct operation part = new_part(call, ACTION_RECEIVE);
+    struct operation part;
+    start_part(&part, call, ACTION_RECEIVE);
     set_match(call, &part, source, tag, comm, status);
-    call_add_part(call, part);
+    call_add_part(call, &part);
 }
 
 INLINE void describe_posted(struct call *call, int source, int tag, MPI_Comm comm)
@@ -93,11 +93,12 @@ INLINE void describe_posted(struct call *call, int source, int tag, MPI_Comm com
 
 INLINE void add_posted(struct call *call, int source, int tag, MPI_Comm comm)
 {
-    struct operation part = new_part(call, ACTION_RECEIVE);
+    struct operation part;
+    start_part(&part, call, ACTION_RECEIVE);
     part.handle = call->operation.handle;
     part.flags = OPERATION_NONBLOCKING | OPERATION_RECEIVES | wildcards(source, tag);
     set_envelope(&part, source, tag, comm);
-    call_add_part(call, part);
+    call_add_part(call, &part);
 }
 
 /* Returns whether the poll found something. One that did not keeps no arguments, so that it folds.
@@ -125,9 +126,10 @@ INLINE void prepare_message(struct call *call, MPI_Message message)
 INLINE void describe_matched_receive(struct call *call, const void *status)
 {
     MPI_Status converted;
-    struct operation part = new_part(call, ACTION_MESSAGE);
+    struct operation part;
+    start_part(&part, call, ACTION_MESSAGE);
     part.handle = call->message;
-    call_add_part(call, part);
+    call_add_part(call, &part);
     call->operation.action = ACTION_MATCHED_RECEIVE;
     add_flags(call, OPERATION_RECEIVES);
     if (status)
@@ -143,10 +145,11 @@ INLINE void describe_request(struct call *call, enum action action, MPI_Request 
 INLINE void describe_starts(struct call *call, int count, const void *requests)
 {
     for (int index = 0; index < count; index++) {
-        struct operation part = new_part(call, ACTION_LOCAL);
+        struct operation part;
+        start_part(&part, call, ACTION_START);
         part.scope_kind = SCOPE_PERSISTENT;
         part.handle = request_at(call, requests, index);
-        call_add_part(call, part);
+        call_add_part(call, &part);
     }
 }
 
@@ -191,14 +194,15 @@ INLINE void add_completion(struct call *call, int request, void *statuses, int i
     if (UNLIKELY(call->code != MPI_SUCCESS) && call->handle_count > 1 &&
         status->MPI_ERROR == MPI_ERR_PENDING)
         return;
-    struct operation part = new_part(call, ACTION_COMPLETION);
+    struct operation part;
+    start_part(&part, call, ACTION_COMPLETION);
     part.handle = handle;
     part.flags = status_cancelled(status) ? OPERATION_CANCELLED : 0;
     set_status(&part, status);
     /* MPI leaves a send's status alone, and stale contents would make new signatures. */
     if (call->owns_statuses)
         memset((MPI_Status *)statuses + index, 0, sizeof(MPI_Status));
-    call_add_part(call, part);
+    call_add_part(call, &part);
 }
 
 INLINE void describe_all(struct call *call, void *statuses)
