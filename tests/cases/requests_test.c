@@ -74,9 +74,10 @@ Test(cases_requests, a_spin_takes_little_room_and_is_corrected_as_a_wait)
                         {1, "Irecv", 1, 0}, {1, "Test", tests, 0}, {1, "Iprobe", probes, 0},
                         {1, "Recv", 1, 0}));
     expect_messages(2, true);
-    uint64_t size_bytes = folder_size_bytes("out");
-    cr_assert(size_bytes < 100000, "%lld polls took %ju bytes", tests + probes,
-              (uintmax_t)size_bytes);
+    run_ok(DEFAULT_MPIEXEC " -n 2 " MPITARE " record -o idle -- " SCENARIOS " plain");
+    uint64_t size_bytes = folder_size_bytes("out"), least_bytes = folder_size_bytes("idle");
+    cr_assert(size_bytes < least_bytes + 8192, "%lld polls took %ju bytes, and 12 calls %ju",
+              tests + probes, (uintmax_t)size_bytes, (uintmax_t)least_bytes);
 
     /* Each spin waits out 0.1 s of delay, which would stay if the spin were taken for work. */
     json_t *result = run_json(MPITARE " correct --format json out");
