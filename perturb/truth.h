@@ -27,8 +27,8 @@ struct truth {
  * No block is dropped. Which arm another process happens to interrupt is luck, so the preempted
  * time is shared between the arms in proportion to their lengths.
  *
- * The error comes from how far each pair's difference lies from its steps' share of the whole, as
- * for a ratio estimator. It errs on the wide side, as a monitor's uneven costs count as noise.
+ * The error is that of letting each bare block stand in for its twin's work. The scatter of the
+ * pairs' differences and that of neighbouring bare blocks both overstate it, so it is the smaller.
  */
 struct truth truth_estimate(const struct block_pair *pairs, size_t count);
 

@@ -105,7 +105,8 @@ Test(validation_score, preempted_time_is_shared_between_the_arms_by_their_length
     cr_assert(near(truth.total.seconds[ARM_BARE], 6) && near(truth.error_s, 0));
 }
 
-Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_speed)
+/* Of simulated launches, the share whose interval holds the true tare. */
+static double coverage(uint64_t pairs_per_speed, double stall_s)
 {
     enum {
         TRIALS = 2000,
@@ -117,10 +118,11 @@ Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_s
         struct block_pair pairs[PAIRS];
         double step_s = 1e-6, tare_s = 0;
         for (size_t index = 0; index < PAIRS; index++) {
-            if (random_below(&random, 40) == 0)
+            if (random_below(&random, pairs_per_speed) == 0)
                 step_s = 1e-6 * (0.5 + 2 * random_unit(&random));
             double steps = fmin(pow(2, (double)index), 500);
             pairs[index] = (struct block_pair){.steps = steps, .seconds = {0, steps * 2e-7}};
+            pairs[index].seconds[ARM_MONITORED] += random_below(&random, 10) ? 0 : stall_s;
             tare_s += pairs[index].seconds[ARM_MONITORED];
             for (size_t arm = 0; arm < ARM_COUNT; arm++)
                 pairs[index].seconds[arm] += steps * step_s + 5e-5 * draw_delay(&random);
@@ -130,5 +132,17 @@ Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_s
                                          truth.error_s, PAIRS - 1};
         covered += holds(stats_interval(overhead, STATS_CONFIDENCE), tare_s);
     }
-    cr_assert(covered >= 0.93 * TRIALS && covered <= 0.97 * TRIALS, "%d of %d", covered, TRIALS);
+    return (double)covered / TRIALS;
+}
+
+Test(validation_score, the_truths_interval_covers_it_while_the_machine_changes_speed)
+{
+    double share = coverage(40, 0);
+    cr_assert(share >= 0.93 && share <= 0.97, "%g", share);
+}
+
+Test(validation_score, a_monitors_stalls_do_not_widen_the_truths_interval)
+{
+    double share = coverage(UINT64_MAX, 3e-3);
+    cr_assert(share >= 0.93 && share <= 0.99, "%g", share);
 }
