@@ -304,7 +304,7 @@ void collective_await(struct replay *replay, const struct lane *lane,
     bool ready = collective_ready(attendance);
     struct moment moment = needed_moment(attendance);
     bool early = !ready || moment.gross_ns > lane_leave_ns(lane);
-    if (!isinf(moment.gross_ns) && (attendance->strict || !is_hasty(replay, attendance, early)))
+    if ((attendance->strict || !is_hasty(replay, attendance, early)) && !isinf(moment.gross_ns))
         awaited_add(awaited, &moment, WAIT_COLLECTIVE, attendance->bytes);
     /* Trees and sparse exchanges wait for members that MPI's rules do not name. */
     bool broadcasts = attendance->is_root && meeting->action == ACTION_ROOT_TO_ALL;

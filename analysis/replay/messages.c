@@ -135,8 +135,8 @@ void message_await_sender(struct replay *replay, const struct lane *lane, const 
     if (!need->strict && message->sent.gross_ns > lane_leave_ns(lane))
         return;
     if (!message->probed || lane->state->threaded)
-    awaited_add(awaited, &message->sent, is_counted(message) ? WAIT_SENDER : WAIT_WINDOW,
-                message->bytes);
+        awaited_add(awaited, &message->sent, is_counted(message) ? WAIT_SENDER : WAIT_WINDOW,
+                    message->bytes);
     /* A large message may move only while its sender is inside MPI. */
     const struct rank_state *sender = &replay->ranks[message->sent.rank];
     if (lane_seen_waiting(lane, &sender->entered) && sender != lane->state &&
@@ -161,7 +161,7 @@ void message_await_receiver(struct replay *replay, const struct lane *lane,
     /* MPI moves data only inside calls: the one that waits for it, or else whichever was running.
      */
     const struct moment *cause = message->awaited ? &message->collected : &receiver->entered;
-    if (rank == lane->rank || cause->gross_ns > lane_leave_ns(lane) || isinf(cause->gross_ns))
+    if (rank == lane->rank || cause->gross_ns > lane_leave_ns(lane))
         return;
     bool remote = replay_remote(replay, lane->rank, rank);
     bool posted = message->has_receive || receiver->open_wildcards ||

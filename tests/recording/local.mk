@@ -1,0 +1,1 @@
+tests_bin_suite_SOURCES += tests/recording/commands_test.c tests/recording/reader_test.c

@@ -1,0 +1,22 @@
+tests_bin_suite_SOURCES += \
+	tests/replay/properties_test.c tests/replay/rules_test.c \
+	tests/replay/stage.c tests/replay/stage.h
+
+check_PROGRAMS += tests/bin/bench-replay
+tests_bin_bench_replay_SOURCES = tests/replay/benchmark.c
+tests_bin_bench_replay_LDADD = libanalysis.la
+
+PHONY += bench-replay
+if HAVE_MPI
+check_PROGRAMS += tests/bin/long-pingpong
+tests_bin_long_pingpong_SOURCES = tests/replay/pingpong.c
+tests_bin_long_pingpong_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_long_pingpong_LDADD = $(MPI_LIBS)
+
+bench-replay: all tests/bin/bench-replay tests/bin/long-pingpong
+	tests/bin/bench-replay "$(abs_top_builddir)/mpitare" "$(MPIEXEC)" \
+		"$(abs_top_builddir)/tests/bin/long-pingpong"
+else
+bench-replay: all tests/bin/bench-replay
+	tests/bin/bench-replay "$(abs_top_builddir)/mpitare"
+endif

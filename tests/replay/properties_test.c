@@ -1,0 +1,167 @@
+/* What must hold for any program, tried on seeded ones whose bare time is known. */
+#include "analysis/replay/replay.h"
+#include "tests/replay/stage.h"
+
+TestSuite(replay_properties, .init = scratch_enter, .fini = stage_forget);
+
+static struct simulation program(uint64_t seed)
+{
+    return (struct simulation){.seed = seed,
+                               .ranks = 2 + (uint32_t)(seed % 7),
+                               .calls = 1500,
+                               .work_ns = seed % 3 * 2000,
+                               .before_ns = 600,
+                               .after_ns = 400,
+                               .weighed = seed % 2};
+}
+
+static double removed(const struct correction *result, struct simulated_truth truth)
+{
+    return (truth.gross_s - result->net_s) / (truth.gross_s - truth.bare_s);
+}
+
+static void assert_matched(const struct correction *result, struct simulated_truth truth)
+{
+    cr_assert_eq(result->calls, truth.calls);
+    cr_assert_eq(result->messages, truth.messages);
+    cr_assert_eq(result->unmatched + result->unmatched_collectives, 0);
+    cr_assert_not(has_doubt(result, "mismatched"));
+    cr_assert(result->net_low_s <= truth.bare_s && truth.bare_s <= result->net_high_s,
+              "%g is not in %g to %g", truth.bare_s, result->net_low_s, result->net_high_s);
+}
+
+Test(replay_properties, zero_cost_changes_nothing)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct simulation simulation = program(seed);
+        simulation.before_ns = simulation.after_ns = 0;
+        struct simulated_truth truth = simulated("gross", simulation);
+        const struct correction *result = corrected("gross");
+        assert_ns(result->gross_s, truth.gross_s * 1e9);
+        assert_ns(result->tare_s, 0);
+        assert_ns(result->net_high_s - result->net_low_s, 0);
+        for (size_t index = 0; index < result->function_count; index++)
+            if (!result->functions[index].outside_run)
+                assert_ns(result->functions[index].net_s, result->functions[index].gross_s * 1e9);
+    }
+}
+
+Test(replay_properties, the_known_time_comes_back_for_each_pattern)
+{
+    for (uint32_t pattern = 0; pattern < PATTERN_COUNT; pattern++)
+        for (uint64_t seed = 1; seed <= 2; seed++) {
+            struct simulation simulation = program(3 * (uint64_t)pattern + seed);
+            simulation.patterns = 1U << pattern;
+            struct simulated_truth truth = simulated("gross", simulation);
+            const struct correction *result = corrected("gross");
+            assert_matched(result, truth);
+            assert_near(removed(result, truth), 1, pattern == PATTERN_POLLING ? 0.02 : 0.005);
+        }
+}
+
+Test(replay_properties, the_known_time_comes_back_for_mixed_programs_with_stalls)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct simulation simulation = program(seed);
+        simulation.stall_every = seed % 4 ? 0 : 300;
+        simulation.stall_ns = 3000000;
+        struct simulated_truth truth = simulated("gross", simulation);
+        const struct correction *result = corrected("gross");
+        assert_matched(result, truth);
+        assert_near(removed(result, truth), 1, 0.01);
+        cr_assert_eq(result->clock_repairs, 0);
+    }
+}
+
+Test(replay_properties, subtracting_each_ranks_probes_would_have_missed)
+{
+    struct simulation simulation = program(5);
+    simulation.patterns = 1U << PATTERN_PIPELINE | 1U << PATTERN_ALLREDUCE;
+    struct simulated_truth truth = simulated("gross", simulation);
+    const struct correction *result = corrected("gross");
+    cr_assert_gt(result->subtracted_net_s, truth.bare_s + (truth.gross_s - truth.bare_s) / 3);
+}
+
+struct order {
+    double free_ns[16];
+    uint64_t calls, messages, faults;
+};
+
+static void check_call(void *context, const struct replayed_call *call)
+{
+    struct order *order = context;
+    order->calls += call->call->count;
+    order->faults += call->net_enter_ns < order->free_ns[call->stream] - 1e-3 ||
+                     call->net_leave_ns < call->net_enter_ns ||
+                     call->net_leave_ns > call->call->probe_leave_ns + call->shift_ns + 1e4;
+    order->free_ns[call->stream] = call->net_leave_ns;
+}
+
+static void check_message(void *context, const struct replayed_message *message)
+{
+    struct order *order = context;
+    order->messages++;
+    order->faults += message->received->gross_ns < message->sent->gross_ns ||
+                     message->received->net_ns[LINE_BEST] < message->sent->net_ns[LINE_BEST] - 1e-3;
+}
+
+static void assert_order_and_causality(const char *folder, struct simulated_truth truth)
+{
+    struct error error;
+    struct recording *recording = recording_open(folder, &error);
+    cr_assert(recording, "%s", error.text);
+    struct order order = {0};
+    for (size_t index = 0; index < 16; index++)
+        order.free_ns[index] = -INFINITY;
+    struct replayed_rank ranks[16];
+    struct replay_counts counts;
+    struct replay_observer observer = {&order, .call = check_call, .message = check_message};
+    cr_assert_eq(replay_run(recording, NULL, &observer, ranks, &counts, &error), 0);
+    cr_assert_eq(order.calls + 2 * recording->rank_count, truth.calls);
+    cr_assert_eq(order.messages, truth.messages);
+    cr_assert_eq(order.faults, 0);
+    recording_close(recording);
+}
+
+Test(replay_properties, order_and_causality_hold)
+{
+    for (uint64_t seed = 0; seed < 20; seed++)
+        assert_order_and_causality("gross", simulated("gross", program(seed)));
+}
+
+Test(replay_properties, a_clock_that_is_far_off_and_drifts_is_aligned)
+{
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        struct simulation simulation = program(seed);
+        simulation.clock_offset_ns = UINT64_C(1000000000000);
+        simulation.clock_drift_ppm = 100;
+        simulation.two_hosts = seed % 2;
+        /* Several times a message's flight, so that many run backwards. */
+        simulation.sync_error_ns = seed % 4 < 2 ? 0 : 2000;
+        struct simulated_truth truth = simulated("gross", simulation);
+        assert_order_and_causality("gross", truth);
+        const struct correction *result = corrected("gross");
+        assert_matched(result, truth);
+        assert_near(removed(result, truth), 1, 0.03);
+        cr_assert_eq(result->clock_repairs > 0, simulation.sync_error_ns > 0);
+        cr_assert_leq(result->largest_repair_s, 2.1e-6);
+        cr_assert_not(has_doubt(result, "clocks"));
+    }
+}
+
+Test(replay_properties, the_net_recording_is_the_corrected_run_and_needs_no_correcting)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct simulation simulation = program(seed);
+        simulation.clock_offset_ns = seed % 3 * 1000000;
+        struct simulated_truth truth = simulated("gross", simulation);
+        run_ok("cp -r gross copy && " MPITARE " correct gross -o net --force && diff -r gross copy "
+               "&& rm -r copy");
+        double net_s = corrected("gross")->net_s;
+        const struct correction *again = corrected("net");
+        assert_ns(again->gross_s, net_s * 1e9);
+        assert_ns(again->tare_s, 0);
+        cr_assert_eq(again->clock_repairs + again->unmatched + again->unmatched_collectives, 0);
+        assert_order_and_causality("net", truth);
+    }
+}

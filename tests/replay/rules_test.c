@@ -1,0 +1,248 @@
+/* One rule each, on a few calls. A probe of 10 us that is waited for shows as 10 us of tare. */
+#include "analysis/replay/replay.h"
+#include "tests/replay/stage.h"
+
+TestSuite(replay_rules, .init = scratch_enter, .fini = stage_forget);
+
+#define SEND(peer) staged("MPI_Send", ACTION_SEND, peer, 8)
+#define RECEIVE(peer) staged("MPI_Recv", ACTION_RECEIVE, peer, 8)
+#define IRECV(peer, flags, handle)                                                                 \
+    with(staged("MPI_Irecv", ACTION_RECEIVE, peer, 0), OPERATION_NONBLOCKING | (flags), handle)
+#define WAIT(peer, flags, handle)                                                                  \
+    staged("MPI_Wait", ACTION_WAIT, PEER_NONE, 0),                                                 \
+        with(staged("MPI_Wait", ACTION_COMPLETION, peer, 8), flags, handle)
+#define LOCAL staged("MPI_Comm_rank", ACTION_LOCAL, PEER_NONE, 0)
+
+static double tare_ns(uint32_t rank)
+{
+    const struct corrected_rank *result = &corrected(STAGED)->ranks[rank];
+    return (result->gross_s - result->net_s) * 1e9;
+}
+
+Test(replay_rules, a_probe_passes_to_a_waiting_receiver_and_vanishes_in_its_own_wait)
+{
+    stage_begin(2);
+    stage_call(0, 10 * US, 50 * US, 51 * US, SEND(1));
+    stage_call(1, 30 * US, 30 * US, 52 * US, RECEIVE(0));
+    stage_end();
+    assert_near(tare_ns(1), 10 * US, 1);
+    cr_assert_eq(corrected(STAGED)->doubt_count, 0);
+}
+
+Test(replay_rules, an_early_message_that_becomes_late_is_waited_for)
+{
+    stage_begin(2);
+    stage_call(0, 0, 20 * US, 21 * US, SEND(1));
+    stage_call(1, 30 * US, 30 * US, 31 * US, RECEIVE(0));
+    stage_end();
+    assert_near(tare_ns(1), 10 * US, 1);
+    cr_assert_eq(corrected(STAGED)->unobserved_transfers, 1);
+}
+
+static void stage_late_receiver(enum action action, uint64_t bytes)
+{
+    stage_begin(2);
+    stage_call(0, 0, 1 * US, 52 * US, staged("MPI_Send", action, 1, bytes));
+    stage_call(1, 10 * US, 50 * US, 52 * US, staged("MPI_Recv", ACTION_RECEIVE, 0, bytes));
+    stage_end();
+}
+
+Test(replay_rules, only_synchronous_and_large_sends_wait_for_their_receiver)
+{
+    stage_late_receiver(ACTION_SEND, 8);
+    assert_near(tare_ns(0), 0, 1);
+    stage_late_receiver(ACTION_BUFFERED_SEND, 1 << 20);
+    assert_near(tare_ns(0), 0, 1);
+    stage_late_receiver(ACTION_SYNCHRONOUS_SEND, 8);
+    assert_near(tare_ns(0), 10 * US, 1);
+    stage_late_receiver(ACTION_SEND, 1 << 20);
+    assert_near(tare_ns(0), 10 * US, 1);
+}
+
+Test(replay_rules, a_large_send_that_ends_before_its_receive_shows_the_eager_limit)
+{
+
+    stage_begin(2);
+    struct operation send = staged("MPI_Send", ACTION_SEND, 1, 1 << 20);
+    struct operation receive = staged("MPI_Recv", ACTION_RECEIVE, 0, 1 << 20);
+    stage_call(1, 0, 1 * US, 2 * US, LOCAL);
+    stage_call(0, 0, 3 * US, 9 * US, send);
+    stage_call(1, 0, 20 * US, 21 * US, receive);
+    stage_call(1, 0, 45 * US, 52 * US, receive);
+    stage_call(0, 30 * US, 50 * US, 51 * US, send);
+    stage_end();
+    assert_near(tare_ns(0), 30 * US, 1);
+}
+
+Test(replay_rules, a_broadcasts_root_waits_for_nobody)
+{
+    stage_begin(2);
+    stage_call(1, 0, 40 * US, 52 * US, staged("MPI_Bcast", ACTION_ROOT_TO_ALL, 0, 8));
+    stage_call(0, 30 * US, 50 * US, 51 * US, staged("MPI_Bcast", ACTION_ROOT_TO_ALL, 0, 8));
+    stage_end();
+    assert_near(tare_ns(0), 30 * US, 1);
+}
+
+Test(replay_rules, a_collective_that_was_not_waited_for_is_no_dependency)
+{
+    for (uint32_t flags = 0; flags <= OPERATION_LOOSE; flags += OPERATION_LOOSE) {
+        stage_begin(2);
+        struct operation call =
+            with(staged("MPI_Alltoallv", ACTION_ALL_TO_ALL, PEER_NONE, flags ? 8 : 0), flags, 0);
+        stage_call(0, 0, 40 * US, 41 * US, call);
+        stage_call(1, 30 * US, 50 * US, 51 * US, call);
+        stage_end();
+        assert_near(tare_ns(1), 30 * US, 1);
+        cr_assert_eq(corrected(STAGED)->clock_repairs, 0);
+        cr_assert_eq(corrected(STAGED)->unmatched_collectives, 0);
+    }
+}
+
+static void stage_polling(uint64_t period_ns)
+{
+    stage_begin(2);
+    struct operation test = staged("MPI_Test", ACTION_WAIT, PEER_NONE, 0);
+    stage_call(0, 40 * US, 100 * US, 101 * US, SEND(1));
+    stage_call(1, 0, 0, 0, IRECV(0, 0, 1));
+    for (uint64_t ns = period_ns; ns <= 100 * US; ns += period_ns)
+        stage_call(1, 0, ns, ns, with(test, OPERATION_POLL | OPERATION_EMPTY, 0));
+    stage_call(1, 0, 100 * US + period_ns, 100 * US + period_ns, with(test, OPERATION_POLL, 0),
+               with(staged("MPI_Test", ACTION_COMPLETION, 0, 8), 0, 1));
+    stage_end();
+}
+
+Test(replay_rules, quick_polls_are_a_wait_and_polls_between_work_are_not)
+{
+    stage_polling(US / 2);
+    assert_near(tare_ns(1), 40 * US, 1);
+    stage_polling(10 * US);
+    assert_near(tare_ns(1), 0, 1);
+}
+
+Test(replay_rules, a_wildcard_posted_first_takes_the_first_message)
+{
+    stage_begin(2);
+    stage_call(1, 0, 1 * US, 2 * US, IRECV(PEER_ANY, OPERATION_ANY_SOURCE, 1));
+    stage_call(1, 0, 3 * US, 4 * US, IRECV(0, 0, 2));
+    stage_call(0, 10 * US, 20 * US, 21 * US, SEND(1));
+    stage_call(1, 0, 5 * US, 22 * US, WAIT(0, 0, 1));
+    stage_call(0, 10 * US, 60 * US, 61 * US, SEND(1));
+    stage_call(1, 0, 23 * US, 62 * US, WAIT(0, 0, 2));
+    stage_end();
+    assert_near(tare_ns(1), 20 * US, 1);
+    cr_assert_eq(corrected(STAGED)->messages, 2);
+    cr_assert_eq(corrected(STAGED)->doubt_count, 0);
+}
+
+Test(replay_rules, a_cancelled_receive_takes_no_message)
+{
+    stage_begin(2);
+    stage_call(1, 0, 1 * US, 2 * US, IRECV(0, 0, 1));
+    stage_call(1, 0, 3 * US, 4 * US, WAIT(0, OPERATION_CANCELLED, 1));
+    stage_call(1, 0, 5 * US, 6 * US, IRECV(0, 0, 1));
+    stage_call(1, 0, 7 * US, 8 * US, staged("MPI_Cancel", ACTION_LOCAL, PEER_NONE, 0));
+    stage_call(1, 0, 8 * US, 9 * US,
+               with(staged("MPI_Request_free", ACTION_FREE_REQUEST, PEER_NONE, 0), 0, 1));
+    stage_call(1, 0, 10 * US, 22 * US, RECEIVE(0));
+    stage_call(0, 5 * US, 20 * US, 21 * US, SEND(1));
+    stage_end();
+    assert_near(tare_ns(1), 5 * US, 1);
+    cr_assert_eq(corrected(STAGED)->unmatched, 0);
+}
+
+Test(replay_rules, a_lock_waits_for_its_holder)
+{
+    stage_begin(3);
+    struct operation lock = with(staged("MPI_Win_lock", ACTION_LOCK, 2, 0), OPERATION_EXCLUSIVE, 0);
+    stage_call(0, 0, 1 * US, 2 * US, lock);
+    stage_call(1, 0, 5 * US, 52 * US, lock);
+    stage_call(0, 10 * US, 50 * US, 51 * US, staged("MPI_Win_unlock", ACTION_UNLOCK, 2, 0));
+    stage_end();
+    assert_near(tare_ns(1), 10 * US, 1);
+}
+
+Test(replay_rules, a_flush_waits_for_its_target_to_enter_mpi)
+{
+    stage_begin(2);
+    stage_call(0, 0, 5 * US, 52 * US, staged("MPI_Win_flush", ACTION_FLUSH, 1, 0));
+    stage_call(1, 10 * US, 50 * US, 60 * US, SEND(PEER_NULL));
+    stage_end();
+    assert_near(tare_ns(0), 10 * US, 1);
+}
+
+Test(replay_rules, the_main_thread_joins_its_workers)
+{
+    struct stage_setting *setting = stage_begin(1);
+    stage_call(0, 1 * US, 1 * US, 2 * US, LOCAL);
+    stage_call(0, 0, 100 * US, 101 * US, LOCAL);
+    for (setting->thread = 1; setting->thread < 3; setting->thread++)
+        stage_call(0, setting->thread * US * 10, 98 * US, 99 * US, LOCAL);
+    stage_end();
+    assert_near(tare_ns(0), 11 * US, 1);
+}
+
+Test(replay_rules, receives_that_wait_for_each_other_end)
+{
+    stage_begin(2);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        stage_call(rank, US, 10 * US, 20 * US, RECEIVE(1 - (int32_t)rank));
+        stage_call(rank, US, 30 * US, 31 * US, SEND(1 - (int32_t)rank));
+    }
+    stage_call(0, 0, 40 * US, 41 * US, staged("MPI_Barrier", ACTION_ALL_TO_ALL, PEER_NONE, 0));
+    stage_end();
+    const struct correction *result = corrected(STAGED);
+    cr_assert_eq(result->unmatched, 4);
+    cr_assert_eq(result->unmatched_collectives, 1);
+    cr_assert_str_eq(result->doubts[0].kind, "unmatched");
+    assert_ns(result->net_high_s, result->gross_s * 1e9);
+}
+
+Test(replay_rules, sends_that_nobody_receives_are_given_up)
+{
+    stage_begin(2);
+    struct operation send = SEND(1);
+    uint64_t count = REPLAY_MAX_IN_FLIGHT + 1000;
+    for (uint64_t index = 0; index < count; index++)
+        stage_operations(0, 0, index * 10, index * 10 + 5, &send, 1);
+    stage_end();
+    const struct correction *result = corrected(STAGED);
+    cr_assert_eq(result->unmatched, count);
+    cr_assert(has_doubt(result, "overflow"));
+}
+
+Test(replay_rules, a_send_taken_during_a_pause_does_not_shift_later_pairs)
+{
+    stage_begin(2);
+    stage_call(1, 0, 1 * US, 2 * US, staged("MPI_Pcontrol", ACTION_PAUSE, PEER_NONE, 0));
+    stage_call(0, 0, 10 * US, 11 * US, SEND(1));
+    stage_call(1, 0, 20 * US, 21 * US, staged("MPI_Pcontrol", ACTION_RESUME, PEER_NONE, 0));
+    stage_call(1, 0, 22 * US, 52 * US, RECEIVE(0));
+    stage_call(0, 10 * US, 50 * US, 51 * US, SEND(1));
+    stage_end();
+    assert_near(tare_ns(1), 10 * US, 1);
+    cr_assert_str_eq(corrected(STAGED)->doubts[0].kind, "paused");
+}
+
+Test(replay_rules, rings_filters_and_ungauged_calls_are_named_first)
+{
+    static const char *const kinds[] = {"ring", "filtered", "ungauged"};
+    for (size_t index = 0; index < 3; index++) {
+        struct stage_setting *setting = stage_begin(1);
+        setting->lost_start = index == 0;
+        setting->begin_flags = index == 1 ? BEGIN_FILTERED : 0;
+        stage_call(0, US, 50 * US, 60 * US, with(LOCAL, index == 2 ? OPERATION_UNGAUGED : 0, 0));
+        stage_end();
+        const struct correction *result = corrected(STAGED);
+        cr_assert_str_eq(result->doubts[0].kind, kinds[index]);
+        cr_assert(index == 1 || result->net_low_s < result->net_s - 4e-6);
+    }
+}
+
+Test(replay_rules, pairs_of_different_sizes_are_doubted)
+{
+    stage_begin(2);
+    stage_call(0, 0, 10 * US, 11 * US, staged("MPI_Send", ACTION_SEND, 1, 16));
+    stage_call(1, 0, 10 * US, 12 * US, RECEIVE(0));
+    stage_end();
+    cr_assert(has_doubt(corrected(STAGED), "mismatched"));
+}

@@ -1,0 +1,58 @@
+/* Small recordings written call by call, for cases whose right answer can be worked out on paper.
+ */
+#ifndef MPITARE_TESTS_REPLAY_STAGE_H
+#define MPITARE_TESTS_REPLAY_STAGE_H
+
+#include "analysis/recording/writer.h"
+#include "analysis/replay/correct.h"
+#include "analysis/simulate/simulate.h"
+#include "tests/support/run.h"
+
+#include <math.h>
+
+#define STAGED "staged"
+#define US UINT64_C(1000) /* times are in ns from the return from MPI_Init */
+
+/* What may be changed after stage_begin, before a thread's first call. */
+struct stage_setting {
+    uint64_t detail, begin_flags;
+    uint32_t thread; /* of the calls that follow */
+    bool lost_start;
+    const char *monitor;
+};
+
+struct stage_setting *stage_begin(uint32_t ranks);
+
+/* On the world communicator. */
+struct operation staged(const char *function, enum action action, int32_t peer, uint64_t bytes);
+struct operation with(struct operation operation, uint32_t flags, uint64_t handle);
+
+/* A probe of `probe_ns` ends at the call's entry. */
+void stage_operations(uint32_t rank, uint64_t probe_ns, uint64_t enter_ns, uint64_t leave_ns,
+                      const struct operation *operations, size_t count);
+#define stage_call(rank, probe_ns, enter_ns, leave_ns, ...)                                        \
+    stage_operations(rank, probe_ns, enter_ns, leave_ns, (struct operation[]){__VA_ARGS__},        \
+                     sizeof((struct operation[]){__VA_ARGS__}) / sizeof(struct operation))
+
+/* A rank that is given records, and no calls, runs for this long. */
+#define STAGED_SUMS_NS 1000000000
+void stage_record(uint32_t rank, struct record record);
+
+/* Each rank enters MPI_Finalize as its last call ends. */
+void stage_end(void);
+
+/* These last until stage_forget, which is a suite's .fini and also leaves the scratch folder. */
+const struct correction *corrected(const char *folder);
+void stage_forget(void);
+
+bool has_doubt(const struct correction *correction, const char *kind);
+
+/* Into a folder that replaces any of that name. */
+struct simulated_truth simulated(const char *folder, struct simulation simulation);
+
+#define assert_near(value, expected, tolerance)                                                    \
+    cr_assert(fabs((double)(value) - (double)(expected)) <= (double)(tolerance),                   \
+              #value " is %.9g, not %.9g", (double)(value), (double)(expected))
+#define assert_ns(seconds, expected_ns) assert_near((seconds)*1e9, expected_ns, 1)
+
+#endif
