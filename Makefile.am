@@ -41,5 +41,6 @@ include monitor/local.mk
 include bench/local.mk
 include analysis/local.mk
 include perturb/local.mk
+include .ci/lint.mk
 
 .PHONY: $(PHONY)

@@ -77,6 +77,8 @@ generated/mpi.i: config.status
 run_generator = $(AWK) -f $(generate)/parse.awk $(1) $(generate)/roles.txt generated/mpi.i \
 	>$@.new && mv $@.new $@
 
+include tests/monitor/local.mk
+
 generated/functions.def: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/functions.awk)
 

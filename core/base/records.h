@@ -181,8 +181,8 @@ struct tally_counters {
     uint64_t calls;
     uint64_t ticks;
     uint64_t bytes_sent, bytes_received; /* received: by blocking receives, gets and reads */
-    uint64_t least_ticks, most_ticks;
-    uint64_t probe_ticks; /* what BEFORE and AFTER would hold, summed */
+    uint64_t least_ticks, most_ticks;    /* these and the histogram include a weighed probe */
+    uint64_t probe_ticks;                /* what BEFORE and AFTER would hold, summed */
     uint64_t samples;     /* calls that were timed, or timer ticks that found this one running */
     double squared_ticks; /* of the timed samples */
     uint64_t histogram[HISTOGRAM_BINS]; /* bin k: from 2^k ticks; 0 and the last take the rest */

@@ -52,7 +52,8 @@ struct call {
     struct operation operation;
     struct thread *thread; /* NULL unless this is the program's own call to a running monitor */
     enum binding binding;
-    unsigned needs; /* what is to be collected */
+    const struct fortran_entry *fortran; /* unless the binding is C */
+    unsigned needs;                      /* what is to be collected */
     bool recorded;
     bool failed;
     int code;

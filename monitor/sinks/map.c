@@ -5,18 +5,17 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_TRACE_BYTES = 64 << 10,
-    FIRST_TALLY_BYTES = 16 << 10,
+    FIRST_BYTES = 16 << 10,
     LARGEST_TALLY_BYTES = 256 << 10,
 };
 
-/* Windows double, so that a thread with few calls takes little time and space. */
-static struct chunk_header *open_window(struct stream *stream, size_t first, size_t largest)
+/* Windows start small, so that a thread with few calls takes little time and space. */
+static struct chunk_header *open_window(struct stream *stream, size_t largest)
 {
     if (!stream->sink_state && !(stream->sink_state = monitor_allocate(sizeof(struct window))))
         return NULL;
     struct window *window = stream->sink_state;
-    size_t span_bytes = window->span_bytes ? 2 * window->span_bytes : first;
+    size_t span_bytes = window->span_bytes ? 4 * window->span_bytes : FIRST_BYTES;
     *window = chunk_file_map(output_file(), stream->next_header,
                              span_bytes < largest ? span_bytes : largest);
     return window->chunk;
@@ -24,7 +23,7 @@ static struct chunk_header *open_window(struct stream *stream, size_t first, siz
 
 static struct chunk_header *open_trace(struct stream *stream)
 {
-    return open_window(stream, FIRST_TRACE_BYTES, stream->buffer_bytes);
+    return open_window(stream, stream->buffer_bytes);
 }
 
 static void close_trace(struct stream *stream)
@@ -56,7 +55,7 @@ static struct chunk_header *open_tallies(struct stream *stream)
     *tallies =
         (struct tallies){.window.span_bytes = older ? older->window.span_bytes : 0, .older = older};
     stream->sink_state = tallies;
-    return open_window(stream, FIRST_TALLY_BYTES, LARGEST_TALLY_BYTES);
+    return open_window(stream, LARGEST_TALLY_BYTES);
 }
 
 static void close_tallies(struct stream *stream)

@@ -62,10 +62,9 @@ static struct cache_entry *add_bytes(struct profiler *profiler, const struct ope
     return entry;
 }
 
-static void add_time(struct cache_entry *entry, uint64_t ticks)
+static void note_usual_times(struct cache_entry *entry)
 {
     const struct tally_counters *row = entry->row;
-    tally_time(entry->row, ticks);
     entry->usual_ticks = row->least_ticks ? row->least_ticks : 1;
     entry->usual_span = ticks_between(entry->usual_ticks, row->most_ticks < TALLY_LAST_BIN_TICKS
                                                               ? row->most_ticks + 1
@@ -95,7 +94,9 @@ static void leave(struct lane *lane, const struct call *call)
             add_bytes(profiler, &part, &stack);
     }
     struct cache_entry *entry = add_bytes(profiler, &operation, &stack);
-    add_time(entry, ticks_between(call->enter_ticks, call->leave_ticks));
+    tally_time(&profiler->tallier, entry->row, ticks_between(call->enter_ticks, call->leave_ticks),
+               call->before_ticks);
+    note_usual_times(entry);
     tally_count(&profiler->tallier, entry->row, call);
 }
 

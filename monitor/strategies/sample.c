@@ -111,7 +111,7 @@ static void leave(struct lane *lane, const struct call *call)
         uint64_t ticks = call->needs & NEEDS_TIMES
                              ? ticks_between(call->enter_ticks, call->leave_ticks)
                              : ticks_between(sampler->enter_ticks, monitor_now());
-        tally_time(row, ticks);
+        tally_time(&sampler->tallier, row, ticks, call->before_ticks);
         row->squared_ticks += (double)ticks * (double)ticks;
         row->samples++;
         sampler->countdown = draw_gap(sampler);

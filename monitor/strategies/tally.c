@@ -33,9 +33,8 @@ void tally_count(struct tallier *tallier, struct tally_counters *row, const stru
         calibrate(&tallier->lane, CALIBRATE_BRIEFLY);
 }
 
-void tally_time(struct tally_counters *row, uint64_t ticks)
+static void note_spread(struct tally_counters *row, uint64_t ticks)
 {
-    row->ticks += ticks;
     row->histogram[tally_bin(ticks < TALLY_LAST_BIN_TICKS ? ticks | 1 : TALLY_LAST_BIN_TICKS)]++;
     if (ticks < row->least_ticks)
         row->least_ticks = ticks;
@@ -43,7 +42,21 @@ void tally_time(struct tally_counters *row, uint64_t ticks)
         row->most_ticks = ticks;
 }
 
+void tally_time(struct tallier *tallier, struct tally_counters *row, uint64_t ticks,
+                uint64_t before_ticks)
+{
+    row->ticks += ticks;
+    tallier->is_timed = monitor.weighed;
+    tallier->timed_ticks = before_ticks + ticks;
+    if (!monitor.weighed)
+        note_spread(row, ticks);
+}
+
 void tally_settle(struct lane *lane, uint64_t after_ticks)
 {
-    ((struct tallier *)lane)->current->probe_ticks += after_ticks;
+    struct tallier *tallier = (struct tallier *)lane;
+    if (tallier->is_timed)
+        note_spread(tallier->current, tallier->timed_ticks + after_ticks);
+    tallier->is_timed = false;
+    tallier->current->probe_ticks += after_ticks;
 }

@@ -8,6 +8,8 @@
 struct tallier {
     struct lane lane;
     struct tally_counters *current; /* the row of the call under way */
+    bool is_timed;
+    uint64_t timed_ticks;
     struct tally_counters *by_function[FUNCTION_COUNT];
 };
 
@@ -23,8 +25,9 @@ void tally_count(struct tallier *tallier, struct tally_counters *row, const stru
 /* A strategy's `settle`. */
 void tally_settle(struct lane *lane, uint64_t after_ticks);
 
-/* Adds a call's duration, but does not count the call. */
-void tally_time(struct tally_counters *row, uint64_t ticks);
+/* Adds a call's duration. A weighed probe counts in its minimum, maximum and histogram too. */
+void tally_time(struct tallier *tallier, struct tally_counters *row, uint64_t ticks,
+                uint64_t before_ticks);
 
 /* Whether to calibrate: once in 65,536 calls of a row. */
 INLINE bool tally_is_due(const struct tally_counters *row)

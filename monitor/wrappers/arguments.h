@@ -8,8 +8,8 @@
 /* Whether a Fortran argument is MPI_STATUS_IGNORE or MPI_STATUSES_IGNORE. */
 bool fortran_ignores(const void *status);
 
-/* What a binding calls the first request of an array. */
-int fortran_first_index(enum binding binding);
+/* What Fortran calls the first request of an array: 1, but 0 in MPICH 4.0's mpi_f08. */
+int fortran_first_index(const struct call *call);
 
 INLINE bool status_is_ignored(const struct call *call, const void *status)
 {

@@ -60,6 +60,7 @@ void fortran_open(struct call *call, const struct fortran_entry *entry)
     if (UNLIKELY(!special.found) && monitor.phase == PHASE_RUNNING)
         find_special_arguments(entry->site);
     probe_open(call, named->function, named->binding, entry->site, 0);
+    call->fortran = entry;
 }
 
 int fortran_forward(const struct fortran_entry *entry)
@@ -103,8 +104,55 @@ bool fortran_ignores(const void *status)
     return false;
 }
 
-int fortran_first_index(enum binding binding)
+static int query_nothing(void *state, MPI_Status *status)
 {
-    (void)binding;
-    return 1;
+    (void)state;
+    *status = (MPI_Status){0};
+    return MPI_SUCCESS;
+}
+
+static int free_nothing(void *state)
+{
+    (void)state;
+    return MPI_SUCCESS;
+}
+
+static int cancel_nothing(void *state, int complete)
+{
+    (void)complete;
+    return free_nothing(state);
+}
+
+/* Has the routine end the only request of an array, and sees what it calls it. */
+static int try_first_index(const struct fortran_entry *entry)
+{
+    MPI_Request finished;
+    if (PMPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &finished) !=
+        MPI_SUCCESS)
+        return 1;
+    PMPI_Grequest_complete(finished);
+    MPI_Fint count = 1, request = PMPI_Request_c2f(finished), index = 1, other = 0;
+    MPI_Status status;
+    void *wait_any[] = {&count, &request, &index, &status, NULL};
+    void *test_any[] = {&count, &request, &index, &other, &status, NULL};
+    void *some[] = {&count, &request, &other, &index, &status, NULL};
+    enum function function = entry->routine->function;
+    fortran_forward(&(struct fortran_entry){entry->routine, entry->site,
+                                            function == FUNCTION_Waitany   ? wait_any
+                                            : function == FUNCTION_Testany ? test_any
+                                                                           : some});
+    return index != 0;
+}
+
+int fortran_first_index(const struct call *call)
+{
+    if (call->binding == BINDING_FORTRAN)
+        return 1;
+    struct fortran_routine *named = call->fortran->routine;
+    if (!named->first_index_is_known) {
+        thread_stall(call->thread);
+        named->first_index = try_first_index(call->fortran);
+        named->first_index_is_known = true;
+    }
+    return named->first_index;
 }

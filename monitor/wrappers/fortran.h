@@ -14,6 +14,8 @@ struct fortran_routine {
     int argument_count;
     int error_at; /* ierror's place, or -1 */
     _Atomic(routine) next;
+    _Atomic int first_index;
+    _Atomic bool first_index_is_known;
 };
 
 struct fortran_entry {

@@ -216,7 +216,7 @@ INLINE void describe_some(struct call *call, int done, const int *indices, void 
 {
     call->operation.action = ACTION_WAIT;
     add_flags(call, OPERATION_SOME);
-    int first = call->binding == BINDING_C ? 0 : fortran_first_index(call->binding);
+    int first = call->binding == BINDING_C ? 0 : fortran_first_index(call);
     for (int index = 0; call->handle_count && index < done; index++)
         if (indices[index] >= first && indices[index] - first < call->handle_count)
             add_completion(call, indices[index] - first, statuses, index);

@@ -1,0 +1,27 @@
+# Holds each folder's includes to the layers below it (docs/architecture.md).
+BEGIN {
+    may["core/base"] = "core/base|generated"
+    may["core/files"] = "core/base|core/files|jansson|ini"
+    may["core/timing"] = "core/base|core/timing|mpi"
+    may["monitor"] = "core/base|core/timing|monitor|mpi"
+    may["perturb"] = "core/base|core/timing|monitor/strategy|perturb|mpi|hwloc"
+    may["bench"] = "core|bench|mpi|hwloc|jansson"
+    may["analysis"] = "core/base|core/files|analysis|gsl|jansson"
+    may["cli"] = "core/base|core/files|analysis|cli|jansson"
+}
+
+FNR == 1 {
+    layer = ""
+    for (folder in may)
+        if (index(FILENAME, folder "/") == 1)
+            layer = folder
+}
+
+layer != "" && /^#include ("[a-z]+\/|<(mpi|hwloc|gsl|jansson|ini)[.\/])/ {
+    if (substr($2, 2) !~ "^(" may[layer] ")[./]") {
+        print FILENAME ":" FNR ": " layer " may not include " $2
+        failed = 1
+    }
+}
+
+END { exit failed }

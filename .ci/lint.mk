@@ -1,0 +1,18 @@
+# make lint: every C file and script, tests too. Each file is a target, so that -j spreads them.
+EXTRA_DIST += .ci/layers.awk .ci/run .clang-format .clang-tidy
+
+code_folders = core monitor perturb bench analysis cli data tests
+find_code = $(shell cd $(srcdir) && find $(code_folders) -name $(1) | sort)
+tidy_flags = -std=c11 $(DEFS) -I. $(mpitare_CPPFLAGS) $(tests_bin_suite_CPPFLAGS) $(MPI_SIDE_CPPFLAGS)
+
+lint: $(BUILT_SOURCES)
+	@cd $(srcdir) && $(AWK) -f .ci/layers.awk $(call find_code,'*.[ch]')
+	@cd $(srcdir) && shellcheck bootstrap .ci/run $(call find_code,'*.sh')
+	@cd $(srcdir) && clang-format --dry-run --Werror $(call find_code,'*.[ch]')
+	@$(MAKE) $(AM_MAKEFLAGS) --keep-going $(addsuffix .tidy,$(call find_code,'*.c'))
+
+%.c.tidy:
+	@echo '  TIDY     $*.c'
+	@clang-tidy --quiet $(srcdir)/$*.c -- -fno-caret-diagnostics $(tidy_flags)
+
+PHONY += lint

@@ -1,0 +1,36 @@
+tests_bin_suite_SOURCES += \
+	tests/monitor/attach_test.c tests/monitor/gauge_test.c tests/monitor/sinks_test.c \
+	tests/monitor/strategies_test.c tests/monitor/subject.h
+
+check_PROGRAMS += tests/bin/subject tests/bin/subject_shared tests/bin/subject_static
+check_LTLIBRARIES += tests/bin/busy_tool.la tests/bin/hiding_tool.la tests/bin/idle_tool.la
+
+tests_bin_subject_SOURCES = tests/monitor/subject.c
+tests_bin_subject_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_CFLAGS = $(AM_CFLAGS) -g
+tests_bin_subject_LDADD = $(MPI_LIBS)
+
+tests_bin_subject_shared_SOURCES = tests/monitor/subject.c
+tests_bin_subject_shared_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_shared_LDFLAGS = -no-install
+tests_bin_subject_shared_LDADD = libmpitare-monitor.la $(MPI_LIBS)
+
+tests_bin_subject_static_SOURCES = tests/monitor/subject.c
+tests_bin_subject_static_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_static_LDFLAGS = -static
+tests_bin_subject_static_LDADD = libmpitare-monitor.la $(MPI_LIBS)
+
+mock_tool_flags = -module -shared -avoid-version -rpath /nowhere
+
+tests_bin_busy_tool_la_SOURCES = tests/monitor/busy_tool.c
+tests_bin_busy_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_busy_tool_la_LDFLAGS = $(mock_tool_flags)
+tests_bin_busy_tool_la_LIBADD = $(MPI_LIBS)
+
+tests_bin_hiding_tool_la_SOURCES = tests/monitor/odd_tool.c
+tests_bin_hiding_tool_la_CPPFLAGS = -DSYMBOL=PMPI_Send
+tests_bin_hiding_tool_la_LDFLAGS = $(mock_tool_flags)
+
+tests_bin_idle_tool_la_SOURCES = tests/monitor/odd_tool.c
+tests_bin_idle_tool_la_CPPFLAGS = -DSYMBOL=nothing_of_mpi
+tests_bin_idle_tool_la_LDFLAGS = $(mock_tool_flags)

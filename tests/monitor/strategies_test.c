@@ -1,0 +1,85 @@
+#include "tests/monitor/subject.h"
+
+TestSuite(strategies, .init = scratch_enter, .fini = scratch_leave);
+
+Test(strategies, each_keeps_the_answer_and_counts_every_call)
+{
+    static const char *const monitors[] = {
+        "count",
+        "profile",
+        "sample:every=7",
+        "sample:hz=2000",
+        "count+delay:ns=50,every=3",
+        "trace:clock=monotonic",
+        "delay:ns=50+profile+null",
+        "count+profile+sample+trace",
+        "sample:every=1+count",
+    };
+    const char *answer = run_ok(LAUNCH SUBJECT " 70000").out;
+    for (size_t index = 0; index < sizeof monitors / sizeof *monitors; index++) {
+        cr_assert_str_eq(run_ok(RECORD_SUBJECT " 70000", monitors[index]).out, answer);
+        cr_assert_str_eq(shown("", "Send|Allreduce", "1-3"),
+                         "0,MPI_Allreduce,700\n0,MPI_Send,70000\n"
+                         "1,MPI_Allreduce,700\n1,MPI_Send,70000\n",
+                         "%s", monitors[index]);
+    }
+}
+
+Test(strategies, count_leaves_bytes_and_time_unmeasured)
+{
+    run_ok(RECORD_SUBJECT " 10", "count");
+    cr_assert_str_eq(shown("", "^0,MPI_Send", "3-5"), "10,,\n");
+}
+
+Test(strategies, a_histogram_holds_every_call)
+{
+    static const char *const monitors[] = {"profile", "profile+delay:ns=10"};
+    for (size_t which = 0; which < 2; which++) {
+        run_ok(RECORD_SUBJECT " 5000", monitors[which]);
+        json_t *document = run_json(MPITARE " show out --format json"), *row, *bin;
+        size_t index, place;
+        json_int_t binned = 0;
+        json_array_foreach (json_object_get(document, "rows"), index, row)
+            if (!strcmp(json_string_value(json_object_get(row, "function")), "MPI_Send"))
+                json_array_foreach (json_object_get(row, "histogram"), place, bin)
+                    binned += json_integer_value(json_object_get(bin, "calls"));
+        cr_assert_eq(binned, 10000);
+        json_decref(document);
+    }
+}
+
+Test(strategies, profile_splits_rows_by_site_and_by_peer)
+{
+    run_ok(RECORD_SUBJECT " 10", "profile:by=site/peer");
+    cr_assert_str_eq(shown("--by site", "^0,MPI_Recv", "3"), "5\n5\n");
+    cr_assert_str_eq(shown("--by site", "^0,MPI_Send", "3"), "10\n");
+    cr_assert_str_eq(shown("--by peer", "MPI_Send", "1,3,4,14"), "0,10,40,1\n1,10,40,0\n");
+}
+
+Test(strategies, call_stacks_tell_the_callers_of_one_site_apart)
+{
+    static const char *const monitors[] = {"profile:stack=2", "trace:stack=2"};
+    for (size_t index = 0; index < 2; index++) {
+        run_ok(RECORD_SUBJECT " 11", monitors[index]);
+        cr_assert_str_eq(shown("--by site", "^0,MPI_Send", "3"), "5\n6\n", "%s", monitors[index]);
+    }
+}
+
+Test(strategies, filters_take_functions_and_classes)
+{
+    run_ok(RECORD_SUBJECT " 100", "trace:only=p2p/mpi_allreduce,skip=MPI_Recv");
+    expect_rows(2, ROWS(INIT_AND_FINALIZE, {EACH, "Send", 100, 400}, {EACH, "Allreduce", 1, 4}));
+    run_ok(RECORD_SUBJECT " 100", "profile:skip=p2p/comm+count");
+    expect_rows(2, ROWS(INIT_AND_FINALIZE, {EACH, "Allreduce", 1, 4}));
+}
+
+Test(strategies, pcontrol_turns_recording_off_and_on)
+{
+    static const char *const monitors[] = {"count", "profile", "sample:hz=1000", "trace",
+                                           "trace:to=collective"};
+    for (size_t index = 0; index < sizeof monitors / sizeof *monitors; index++) {
+        run_ok(RECORD_SUBJECT " 200 pause", monitors[index]);
+        cr_assert_str_eq(shown("", "^1,MPI_(Send|Pcontrol)", "2,3"),
+                         "MPI_Pcontrol,2\nMPI_Send,400\n", "%s", monitors[index]);
+    }
+}

@@ -1,0 +1,63 @@
+/*
+ * subject ROUNDS [tags|pause|kill|abort]: two ranks bounce a word ROUNDS times, with an allreduce
+ * after every hundred, and rank 0 prints a sum of all that it saw.
+ */
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int rank;
+static unsigned word = 1;
+
+__attribute__((noinline)) static void pass_word(int tag)
+{
+    word = word * 31 + (unsigned)rank;
+    if (MPI_Send(&word, 1, MPI_UNSIGNED, !rank, tag, MPI_COMM_WORLD) != MPI_SUCCESS)
+        abort();
+}
+
+__attribute__((noinline)) static void serve(int tag)
+{
+    pass_word(tag);
+    MPI_Recv(&word, 1, MPI_UNSIGNED, !rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+__attribute__((noinline)) static void answer(int tag)
+{
+    MPI_Recv(&word, 1, MPI_UNSIGNED, !rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    pass_word(tag);
+    word++;
+}
+
+static void play(long rounds, int new_tags)
+{
+    for (long round = 0; round < rounds; round++) {
+        (rank == round % 2 ? serve : answer)(new_tags ? (int)(round % 30000) : 0);
+        if (round % 100 == 99)
+            MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    const char *mode = argc > 2 ? argv[2] : "";
+    play(rounds, !strcmp(mode, "tags"));
+    if (!strcmp(mode, "pause")) {
+        MPI_Pcontrol(0);
+        play(3 * rounds, 0);
+        MPI_Pcontrol(1);
+        play(rounds, 0);
+    }
+    if (rank == 0 && !strcmp(mode, "kill"))
+        raise(SIGKILL);
+    if (rank == 0 && !strcmp(mode, "abort"))
+        MPI_Abort(MPI_COMM_WORLD, 5);
+    if (rank == 0)
+        printf("%u\n", word);
+    return MPI_Finalize();
+}
