@@ -45,6 +45,6 @@ CLEANFILES += $(fortran_cases)
 
 $(fortran_cases): tests/cases/programs/bindings.F90
 	@$(MKDIR_P) tests/bin
-	$(AM_V_GEN)$(MPIFC) -DBINDING_$(@:tests/bin/fortran_%=%) -o $@ \
+	$(AM_V_GEN)$(MPIFC) -DBINDING_$(@:tests/bin/fortran_%=%) $(LDFLAGS) -o $@ \
 		$(srcdir)/tests/cases/programs/bindings.F90
 endif
