@@ -5,35 +5,32 @@
 #include "perturb/workloads/workload.h"
 
 enum {
-    WORDS = (64 << 10) / sizeof(uint64_t),
+    WORDS = (32 << 10) / sizeof(uint64_t),
     WORK_ROUNDS = 500,
 };
 
-struct buffers {
-    uint64_t sent[WORDS], received[WORDS];
-};
+/* For both arms: where pages fall in the caches changes the speed of a copy by a percent. */
+static uint64_t sent[WORDS], received[WORDS];
 
 static void run(struct arm *arm, uint64_t first_step, uint64_t end_step)
 {
-    struct buffers *buffers = arm->state;
     int partner = arm->rank ^ 1;
     if (partner == arm->ranks)
         return;
     for (uint64_t step = first_step; step < end_step; step++) {
-        buffers->sent[0] = buffers->sent[WORDS - 1] = workload_value(step, arm->rank);
+        sent[0] = sent[WORDS - 1] = workload_value(step, arm->rank);
         if (arm->rank < partner)
-            arm->Send(buffers->sent, WORDS, MPI_UINT64_T, partner, 0, MPI_COMM_WORLD);
+            arm->Send(sent, WORDS, MPI_UINT64_T, partner, 0, MPI_COMM_WORLD);
         else
             workload_compute(WORK_ROUNDS);
-        arm->Recv(buffers->received, WORDS, MPI_UINT64_T, partner, 0, MPI_COMM_WORLD,
-                  MPI_STATUS_IGNORE);
+        arm->Recv(received, WORDS, MPI_UINT64_T, partner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         if (arm->rank > partner) {
             workload_compute(WORK_ROUNDS);
-            arm->Send(buffers->sent, WORDS, MPI_UINT64_T, partner, 0, MPI_COMM_WORLD);
+            arm->Send(sent, WORDS, MPI_UINT64_T, partner, 0, MPI_COMM_WORLD);
         }
-        workload_check(arm, buffers->received[0], workload_value(step, partner));
-        workload_check(arm, buffers->received[WORDS - 1], workload_value(step, partner));
+        workload_check(arm, received[0], workload_value(step, partner));
+        workload_check(arm, received[WORDS - 1], workload_value(step, partner));
     }
 }
 
-const struct workload large_workload = {.state_bytes = sizeof(struct buffers), .run = run};
+const struct workload large_workload = {.run = run};

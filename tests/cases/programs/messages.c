@@ -191,7 +191,7 @@ SCENARIO(bad_calls)
     CHECK_FAILS_ALIKE(Isend, sent, 1, MPI_INT, other, -7, WORLD, &request);
     CHECK_FAILS_ALIKE(Recv, received, 1, MPI_INT, 99, 0, WORLD, MPI_STATUS_IGNORE);
     CHECK_FAILS_ALIKE(Bcast, sent, 1, MPI_INT, 99, WORLD);
-    CHECK_FAILS_ALIKE(Allreduce, sent, received, 1, MPI_DATATYPE_NULL, MPI_SUM, WORLD);
+    CHECK_FAILS_ALIKE(Allreduce, sent, received, 1, MPI_INT, MPI_OP_NULL, WORLD);
     CHECK_FAILS_ALIKE(Wait, NULL, MPI_STATUS_IGNORE);
 
     /* A monitor that asks about the bad type would raise a second error. */
