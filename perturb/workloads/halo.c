@@ -21,4 +21,4 @@ static void run(struct arm *arm, uint64_t first_step, uint64_t end_step)
     }
 }
 
-const struct workload halo_workload = {.state_bytes = sizeof(struct edges), .run = run};
+const struct workload halo_workload = {.state_bytes = EDGES_STATE_BYTES, .run = run};

@@ -12,10 +12,10 @@ static void open_requests(struct arm *arm)
 
 static void run(struct arm *arm, uint64_t first_step, uint64_t end_step)
 {
-    struct edges *edges = arm->state;
+    MPI_Request *requests = arm->state;
     for (uint64_t step = first_step; step < end_step; step++) {
         edges_fill(arm, step);
-        arm->Startall(EDGE_REQUESTS, edges->requests);
+        arm->Startall(EDGE_REQUESTS, requests);
         workload_compute(WORK_ROUNDS);
         edges_await(arm, step);
     }
@@ -23,13 +23,13 @@ static void run(struct arm *arm, uint64_t first_step, uint64_t end_step)
 
 static void free_requests(struct arm *arm)
 {
-    struct edges *edges = arm->state;
+    MPI_Request *requests = arm->state;
     for (size_t index = 0; index < EDGE_REQUESTS; index++)
-        arm->Request_free(&edges->requests[index]);
+        arm->Request_free(&requests[index]);
 }
 
 const struct workload persistent_workload = {
-    .state_bytes = sizeof(struct edges),
+    .state_bytes = EDGES_STATE_BYTES,
     .open = open_requests,
     .run = run,
     .close = free_requests,
