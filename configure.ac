@@ -18,6 +18,9 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CPP
+AC_CHECK_PROGS([CXX], [c++ g++ clang++])
+AC_DEFINE_UNQUOTED([TEST_CC], ["$CC"], [The C compiler, for tests.])
+AC_DEFINE_UNQUOTED([TEST_CXX], ["$CXX"], [A C++ compiler for tests, or nothing.])
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([pic-only])
@@ -36,6 +39,9 @@ PKG_CHECK_MODULES([ZSTD], [libzstd],
 PKG_CHECK_MODULES([LIBDW], [libdw],
   [AC_DEFINE([HAVE_LIBDW], [1], [Call sites can be resolved to source lines.])],
   [AC_MSG_NOTICE([without libdw: call sites are shown as offsets])])
+PKG_CHECK_MODULES([OTF2], [otf2 >= 2.3], [have_otf2=yes
+  AC_DEFINE([HAVE_OTF2], [1], [OTF2 archives can be read and written.])],
+  [AC_MSG_NOTICE([without OTF2: its archives cannot be read or written])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
   [AC_MSG_NOTICE([without Criterion: make check cannot run])])
 
@@ -54,6 +60,7 @@ AC_SUBST([WERROR])
 
 AM_CONDITIONAL([HAVE_MPI], [test "$with_mpi" != no])
 AM_CONDITIONAL([HAVE_MPIFC], [test "$with_mpi" != no && test -n "$MPIFC"])
+AM_CONDITIONAL([HAVE_OTF2], [test "$have_otf2" = yes])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
 
 AC_CONFIG_FILES([Makefile])

@@ -4,9 +4,10 @@ BEGIN {
     may["core/files"] = "core/base|core/files|jansson|ini"
     may["core/timing"] = "core/base|core/timing|mpi"
     may["monitor"] = "core/base|core/timing|monitor|mpi"
-    may["perturb"] = "core/base|core/timing|monitor/strategy|perturb|mpi|hwloc"
+    may["perturb"] = "core/base|core/timing|monitor/strategy|perturb|mpi|hwloc|jansson"
     may["bench"] = "core|bench|mpi|hwloc|jansson"
     may["analysis"] = "core/base|core/files|analysis|gsl|jansson"
+    may["library"] = "core/base|core/files|library|jansson|mpi"
     may["cli"] = "core/base|core/files|analysis|cli|jansson"
 }
 

@@ -1,7 +1,7 @@
 # make lint: every C file and script, tests too. Each file is a target, so that -j spreads them.
 EXTRA_DIST += .ci/layers.awk .ci/run .clang-format .clang-tidy
 
-code_folders = core monitor perturb bench analysis cli data tests
+code_folders = core monitor perturb bench analysis library cli data tests
 find_code = $(shell cd $(srcdir) && find $(code_folders) -name $(1) | sort)
 tidy_flags = -std=c11 $(DEFS) -I. $(mpitare_CPPFLAGS) $(tests_bin_suite_CPPFLAGS) $(MPI_SIDE_CPPFLAGS)
 

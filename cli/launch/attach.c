@@ -173,12 +173,30 @@ static int become(char **arguments, struct error *error)
     return error_set(error, "cannot run '%s': %s", arguments[0], strerror(errno));
 }
 
-int attach_bracket(char **program, struct error *error)
+static int run_gauged(char **program, struct error *error)
 {
     if (preload_own(PATHS_LIBRARY, MONITOR_LIBRARY, true, error) < 0 ||
         preload_own(PATHS_MODULE, GAUGE_LIBRARY, false, error) < 0)
         return -1;
     return become(program, error);
+}
+
+/* The tool has been loaded into this step too, and TAU, for one, then unsets LD_PRELOAD. */
+int attach_bracket(char **program, struct error *error)
+{
+    FILE *original = fopen("/proc/self/environ", "r");
+    if (!original)
+        return error_set(error, "/proc/self/environ: %s", strerror(errno));
+    clearenv();
+    char *setting = NULL;
+    for (size_t size = 0; getdelim(&setting, &size, '\0', original) > 0;) {
+        char *value = setting, *name = strsep(&value, "=");
+        if (value)
+            setenv(name, value, 1);
+    }
+    free(setting);
+    fclose(original);
+    return run_gauged(program, error);
 }
 
 static int run_wrapped(const struct spec *spec, bool bracket, char **program, struct error *error)
@@ -224,7 +242,7 @@ int attach_run(const struct spec *spec, const char *folder, bool gauge, char **p
     if (spec->foreign && for_each_library(spec, append_library, error) < 0)
         return -1;
     if (bracket)
-        return attach_bracket(program, error);
+        return run_gauged(program, error);
     if (spec->layer_count && preload_own(PATHS_LIBRARY, MONITOR_LIBRARY, false, error) < 0)
         return -1;
     return become(program, error);

@@ -25,7 +25,7 @@ static int survey(const char *folder, bool remove_recording, struct contents *co
     int code = 0;
     for (struct dirent *entry; !code && (entry = readdir(entries));) {
         if (fnmatch("*" RECORDING_SUFFIX, entry->d_name, 0) != 0)
-            contents->others += strcmp(entry->d_name, ".") && strcmp(entry->d_name, "..");
+            contents->others += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
         else if (!remove_recording)
             contents->recordings++;
         else if (unlinkat(dirfd(entries), entry->d_name, 0) < 0 && errno != ENOENT)
@@ -79,9 +79,9 @@ static void watch(const char *folder, const char *program, int lifeline)
     for (int patience_ms = 10; survey(folder, false, &contents) == 0 && !contents.recordings;
          patience_ms += patience_ms < 1000 ? patience_ms / 4 : 0) {
         if (ended) {
-            command_warn("nothing was recorded: '%s' ended without starting MPI through the "
-                         "monitor. It may not use MPI, may have failed early, or may be linked "
-                         "statically or with another MPI; or a script cleared LD_PRELOAD",
+            command_warn("nothing was recorded: '%s' never started MPI under the monitor. Unless "
+                         "an error above says why, it may not use MPI, may be linked statically or "
+                         "with another MPI, or a script may have cleared LD_PRELOAD",
                          program);
             return;
         }

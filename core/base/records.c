@@ -131,6 +131,7 @@ static void signature(struct codec *codec, struct signature_record *value)
     number(codec, &value->bytes);
     number(codec, &value->handle);
     stack(codec, &value->stack);
+    number_below(codec, &value->position, INT32_MAX);
 }
 
 static void tally(struct codec *codec, struct tally_record *value)

@@ -36,6 +36,9 @@ enum record_type {
     RECORD_CALIBRATION = 21,
     RECORD_STALL = 22,
     RECORD_TALLY = 23,
+    RECORD_OUTCOMES = 24, /* outcomes.h */
+    RECORD_EVENT = 25,
+    RECORD_COUNTS = 26,
     /* Types from here up are written by the analysis. */
     RECORD_FIRST_ANALYSED = 64,
 };
@@ -93,6 +96,9 @@ enum detail {
     DETAIL_SAMPLED = 3, /* ... or the times of some calls */
     DETAIL_PROFILE = 4, /* ... or the times and bytes of all */
     DETAIL_TRACE = 5,   /* every call */
+    /* These two stand apart: they are no view of the calls, and rank with none of the above. */
+    DETAIL_ORDER = 16,    /* outcomes */
+    DETAIL_COUNTERS = 17, /* events and counts */
 };
 
 enum begin_flags {
@@ -155,6 +161,7 @@ struct signature_record {
     uint64_t bytes;  /* 0 for a non-blocking receive, whose COMPLETION tells */
     uint64_t handle; /* as MPI gave it, so handles recur, and several requests may share one */
     struct call_stack stack;
+    uint64_t position; /* of a COMPLETION's request in the array that a SOME call was given */
 };
 
 /*

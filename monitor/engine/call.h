@@ -37,7 +37,7 @@ enum size_flags {
  */
 struct operation {
     uintptr_t site;
-    uintptr_t scope;
+    uintptr_t scope; /* or, for a completion, its position */
     uintptr_t handle;
     int64_t count;
     MPI_Datatype type;

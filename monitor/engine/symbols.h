@@ -25,14 +25,11 @@ INLINE uintptr_t handle_bits(uintptr_t bits, unsigned long size)
 }
 
 /* Some tools give MPI_Pcontrol further arguments, such as a region's name: pass two on unread. */
-#define TAKE_EXTRA(name, last)                                                                     \
+#define TAKE_EXTRA(last)                                                                           \
     va_list list;                                                                                  \
     va_start(list, last);                                                                          \
-    struct {                                                                                       \
-        void *first, *second;                                                                      \
-    } name;                                                                                        \
-    (name).first = va_arg(list, void *);                                                           \
-    (name).second = va_arg(list, void *);                                                          \
+    void *first_extra = va_arg(list, void *);                                                      \
+    void *second_extra = va_arg(list, void *);                                                     \
     va_end(list)
 
 /* A function of any type. */

@@ -7,8 +7,9 @@ _Atomic(routine) inner_routines[FUNCTION_COUNT];
 
 routine inner_look_up(enum function function)
 {
-    return inner_routines[function] =
-               (routine)dlsym(RTLD_NEXT, function_infos[function].profiling_name);
+    routine real = (routine)dlsym(RTLD_NEXT, function_infos[function].profiling_name);
+    atomic_store(&inner_routines[function], real);
+    return real;
 }
 
 EXPORTED struct gauge_slot *mpitare_gauge_slot(void)

@@ -116,14 +116,14 @@ function parameters(f,    n, text) {
 function arguments(f,    n, text) {
     for (n = 1; n <= arity[f]; n++)
         text = text (n > 1 ? ", " : "") "a" n
-    return text (variadic[f] ? ", extra.first, extra.second" : "")
+    return text (variadic[f] ? ", first_extra, second_extra" : "")
 }
 
 # Opens a function that passes its arguments on.
 function print_opening(qualifiers, f, symbol) {
     print qualifiers " " result[f] " " symbol "(" parameters(f) ")\n{"
     if (variadic[f])
-        print "    TAKE_EXTRA(extra, a" arity[f] ");"
+        print "    TAKE_EXTRA(a" arity[f] ");"
 }
 
 function through(pointer, f) {

@@ -60,6 +60,7 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
         .bytes = resolved->bytes,
         .handle = operation->handle,
         .stack = *stack,
+        .position = operation->action == ACTION_COMPLETION ? operation->scope : 0,
     };
     stream_write(stream, &record);
 }

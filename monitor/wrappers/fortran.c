@@ -50,7 +50,12 @@ static void find_special_arguments(uintptr_t site)
 void fortran_open(struct call *call, const struct fortran_entry *entry)
 {
     struct fortran_routine *named = entry->routine;
-    if (UNLIKELY(!named->next) && !(named->next = loader_next(named->symbol, entry->site))) {
+    routine next = atomic_load_explicit(&named->next, memory_order_relaxed);
+    if (UNLIKELY(!next)) {
+        next = loader_next(named->symbol, entry->site);
+        atomic_store(&named->next, next);
+    }
+    if (UNLIKELY(!next)) {
         /* The program would not have loaded without it, but for the name that we define. */
         monitor_say("no library defines %s: link with -Wl,--no-as-needed, so that MPI's Fortran "
                     "library is kept",
@@ -65,7 +70,7 @@ void fortran_open(struct call *call, const struct fortran_entry *entry)
 
 int fortran_forward(const struct fortran_entry *entry)
 {
-    const struct fortran_routine *named = entry->routine;
+    struct fortran_routine *named = entry->routine;
     void *all[MAX_ARGUMENTS] = {0};
     for (int index = 0; index < named->argument_count; index++)
         all[index] = entry->arguments[index];
@@ -79,9 +84,9 @@ int fortran_forward(const struct fortran_entry *entry)
     /* Every argument is the size of a pointer, and the caller removes those that go unread. */
     typedef void any_routine(void *, void *, void *, void *, void *, void *, void *, void *, void *,
                              void *, void *, void *, void *, void *, void *, void *);
-    ((any_routine *)named->next)(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7],
-                                 all[8], all[9], all[10], all[11], all[12], all[13], all[14],
-                                 all[15]);
+    ((any_routine *)atomic_load(&named->next))(all[0], all[1], all[2], all[3], all[4], all[5],
+                                               all[6], all[7], all[8], all[9], all[10], all[11],
+                                               all[12], all[13], all[14], all[15]);
     return *code;
 }
 

@@ -197,6 +197,7 @@ INLINE void add_completion(struct call *call, int request, void *statuses, int i
     struct operation part;
     start_part(&part, call, ACTION_COMPLETION);
     part.handle = handle;
+    part.scope = call->operation.flags & OPERATION_SOME ? (uintptr_t)request : 0;
     part.flags = status_cancelled(status) ? OPERATION_CANCELLED : 0;
     set_status(&part, status);
     /* MPI leaves a send's status alone, and stale contents would make new signatures. */
