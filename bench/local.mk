@@ -1,4 +1,76 @@
+include analysis/overhead/local.mk
 include analysis/stats/local.mk
 include cli/launch/local.mk
+include cli/overhead/local.mk
 include core/files/local.mk
 include core/timing/local.mk
+include data/local.mk
+
+if HAVE_MPI
+# The whole driver, main() too, is an archive: a tool that must be linked makes its own from it.
+pkglib_LTLIBRARIES += libmpitare-driver.la
+libmpitare_driver_la_SOURCES = \
+	bench/api.c bench/api.h \
+	bench/background.c \
+	bench/blocks.c \
+	bench/calls.c \
+	bench/cells.c \
+	bench/conditions.c \
+	bench/driver.c \
+	bench/jumps.c bench/jumps.h \
+	bench/network.c \
+	bench/passes.h \
+	bench/session.c bench/session.h \
+	bench/singles.c \
+	bench/starts.c \
+	bench/task.c bench/task.h \
+	bench/topology.c bench/topology.h \
+	bench/operations/collectives.c bench/operations/collectives.h \
+	bench/operations/exchanges.c \
+	bench/operations/io.c \
+	bench/operations/local.c \
+	bench/operations/objects.c \
+	bench/operations/onesided.c \
+	bench/operations/patterns.c \
+	bench/operations/pingpong.c \
+	bench/operations/threads.c \
+	core/files/catalogue.c core/files/document.c core/files/folder.c
+libmpitare_driver_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_driver_la_LDFLAGS = -static
+libmpitare_driver_la_LIBTOOLFLAGS = --tag=disable-shared
+libmpitare_driver_la_LIBADD = libtiming.la libbase.la
+
+pkglibexec_PROGRAMS += mpitare-driver
+mpitare_driver_SOURCES =
+mpitare_driver_LDADD = libmpitare-driver.la $(MPI_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) -lm
+
+NP = 2
+SUITE = quick
+RESULTS = results-$(RESULTS_STAMP)
+RESULTS_STAMP := $(shell date +%Y%m%d-%H%M%S)
+
+# configure's launcher is the command's default too, which gives way to srun in an allocation.
+LAUNCHER_OPTION = $(if $(filter file,$(origin MPIEXEC)),,--mpiexec '$(subst ','\'',$(MPIEXEC))')
+MONITOR_OPTIONS = $(foreach monitor,$(MONITORS),-m '$(monitor)')
+BENCH = ./mpitare bench -n '$(NP)' $(LAUNCHER_OPTION) -o '$(RESULTS)'
+
+# A monitor that fails, or a gate, sets the status only after the rest has been shown.
+PHONY += check-overhead bench-probes
+check-overhead: all
+	@status=0; \
+	$(BENCH) --suite '$(SUITE)' $(MONITOR_OPTIONS) || status=$$?; \
+	test $$status != 2 && test -f '$(RESULTS)/results.json' || exit $$status; \
+	./mpitare compare '$(RESULTS)' $(if $(MAX_OVERHEAD),--max-overhead '$(MAX_OVERHEAD)') || \
+		status=$$?; \
+	test $$status != 2 || exit $$status; \
+	./mpitare table '$(RESULTS)' -o '$(RESULTS)/table.json' 2>/dev/null || status=$$?; \
+	printf '\nResults are in %s, and the correction table is %s.\n\n' \
+		'$(RESULTS)' '$(RESULTS)/table.json'; \
+	./mpitare validate -n '$(NP)' $(LAUNCHER_OPTION) -m trace --workloads pingpong || status=$$?; \
+	exit $$status
+
+bench-probes: all
+	@$(BENCH) --suite probes -m null -m count -m profile -m trace $(MONITOR_OPTIONS) \
+		$(if $(TIME),--time '$(TIME)')
+	@./mpitare compare '$(RESULTS)'
+endif

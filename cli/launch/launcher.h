@@ -22,8 +22,8 @@ struct launch {
     const char *const *argv;        /* ends with NULL; give an absolute argv[0] with a folder */
     const char *const *environment; /* NAME=VALUE for the ranks alone, ending with NULL; or NULL */
     const char *folder;             /* where the ranks run, absolute; or NULL for here */
-    double limit_s;
-    void (*tick)(void *context); /* called four times a second while it runs; or NULL */
+    double limit_s;                 /* `tick` may raise it */
+    void (*tick)(void *context);    /* called four times a second while it runs; or NULL */
     void *context;
 };
 

@@ -126,7 +126,7 @@ static int read_monitor(struct table_monitor *monitor, const json_t *object, str
             .function = document_text(row, "function"),
             .ranks = document_number(row, "ranks"),
             .size_bytes = document_number(row, "bytes"),
-            .between_nodes = !strcmp(document_text(row, "placement"), "network"),
+            .between_nodes = !strcmp(document_text(row, "placement"), "other_host"),
             .by_cache = {read_cost(row, row), read_cost(json_object_get(row, "cold"), row)},
         };
         if (!*entry->function || !(entry->ranks >= 1) || !(entry->size_bytes >= 0) ||
@@ -193,7 +193,7 @@ static int read_parts(struct table *table, struct error *error)
         if (read_monitor(&table->monitors[table->monitor_count++], item, error) < 0)
             return error_prefix(error, "monitors[%zu]", index);
     json_array_foreach (json_object_get(table->document, "network"), index, item) {
-        struct link *link = &table->links[!strcmp(document_text(item, "placement"), "network")];
+        struct link *link = &table->links[!strcmp(document_text(item, "placement"), "other_host")];
         if (!link->transfers && read_link(link, item, error) < 0)
             return error_prefix(error, "network[%zu]", index);
     }

@@ -1,0 +1,71 @@
+#include "analysis/overhead/gate.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+int limit_parse(const char *text, struct limit *limit, struct error *error)
+{
+    static const struct {
+        const char *name;
+        double factor;
+    } units[] = {{"%", 1}, {"ns", 1}, {"us", 1e3}, {"\xc2\xb5s", 1e3}, {"ms", 1e6}};
+    char *end;
+    double number = strtod(text, &end);
+    bool is_decimal = end > text && end == text + strspn(text, "0123456789.");
+    for (size_t index = 0; is_decimal && index < sizeof units / sizeof *units; index++)
+        if (!strcasecmp(end + strspn(end, " "), units[index].name)) {
+            *limit = (struct limit){number * units[index].factor, .in_percent = index == 0};
+            return 0;
+        }
+    return error_set(error, "'%s' is not a limit such as 5%%, 50ns or 1.5us", text);
+}
+
+static struct stats_summary smaller_change(struct stats_summary older, struct stats_summary newer,
+                                           double speed_ratio)
+{
+    struct stats_summary plain = stats_difference(newer, older);
+    older.mean *= speed_ratio;
+    older.standard_error *= speed_ratio;
+    struct stats_summary scaled = stats_difference(newer, older);
+    return speed_ratio > 0 && fabs(scaled.mean) < fabs(plain.mean) ? scaled : plain;
+}
+
+struct cell gate_change(const struct cell *older, const struct cell *newer)
+{
+    double speed_ratio = newer->floor_ns / older->floor_ns;
+    struct cell change = *newer;
+    change.paired = older->paired && newer->paired;
+    change.typical_ns = smaller_change(older->typical_ns, newer->typical_ns, speed_ratio);
+    change.amortized_ns = smaller_change(older->amortized_ns, newer->amortized_ns, speed_ratio);
+    return change;
+}
+
+static bool is_tested(const struct cell *cell, struct stats_summary figure)
+{
+    return strcmp(cell->monitor, SURVEY_CONTROL) != 0 && isfinite(figure.standard_error);
+}
+
+struct gate gate_create(const struct cell *cells, size_t count, struct limit limit)
+{
+    struct gate gate = {.limit = limit};
+    for (const struct cell *cell = cells; cell < cells + count; cell++)
+        gate.tested +=
+            (size_t)is_tested(cell, cell->typical_ns) + (size_t)is_tested(cell, cell->amortized_ns);
+    /* Bonferroni. Only the lower end counts, so each test has half its share to spare. */
+    gate.confidence = 1 - (1 - STATS_CONFIDENCE) / fmax((double)gate.tested, 1);
+    return gate;
+}
+
+static bool is_above(const struct gate *gate, const struct cell *cell, struct stats_summary figure)
+{
+    double limit_ns = gate->limit.value * (gate->limit.in_percent ? cell->bare_ns / 100 : 1);
+    return is_tested(cell, figure) && stats_interval(figure, gate->confidence).low > limit_ns;
+}
+
+const char *gate_breach(const struct gate *gate, const struct cell *cell)
+{
+    if (is_above(gate, cell, cell->typical_ns))
+        return "typical";
+    return is_above(gate, cell, cell->amortized_ns) ? "amortized" : NULL;
+}

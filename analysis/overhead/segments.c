@@ -1,0 +1,67 @@
+#include "analysis/overhead/segments.h"
+
+#include "analysis/overhead/ledger.h"
+#include "analysis/recording/recording.h"
+#include "core/files/document.h"
+#include "core/files/results.h"
+
+#include <string.h>
+
+static int read_calls(struct recording *recording, struct stream *stream, json_t *ledger,
+                      struct error *error)
+{
+    struct call call;
+    int segment = -1, status;
+    while ((status = stream_next_call(stream, &call, error)) > 0) {
+        const struct operation *operation = call.operations;
+        const char *function = recording_function(recording, operation->function)->name;
+        if (operation->peer == PEER_NULL && operation->tag > 0 && !strcmp(function, "MPI_Send")) {
+            segment = operation->tag - RESULTS_FIRST_SEGMENT_TAG;
+        } else if (segment >= 0 && !(operation->flags & OPERATION_UNGAUGED)) {
+            json_t *account =
+                ledger_open(ledger, json_pack("{si ss}", "segment", segment, "function", function));
+            account_add(account, "before_ns", call_before_ns(&call) / (double)call.count);
+            account_add(account, "after_ns", call_after_ns(&call) / (double)call.count);
+        }
+    }
+    return status;
+}
+
+/* A cell's warm segment is twice its index, and its cold one follows. */
+static void attach(const json_t *account, json_t *launch)
+{
+    const json_t *identity = account_identity(account);
+    size_t segment = document_count(identity, "segment");
+    json_t *cell = json_array_get(json_object_get(launch, "cells"), segment / 2);
+    json_t *row =
+        json_pack("{ss sb sI}", "function", document_text(identity, "function"), "cold",
+                  (int)(segment % 2), "calls", (json_int_t)account_count(account, "before_ns"));
+    document_set_number(row, "before_ns", account_midmean(account, "before_ns"));
+    document_set_number(row, "after_ns", account_midmean(account, "after_ns"));
+    if (!json_object_get(cell, "gauged"))
+        json_object_set_new(cell, "gauged", json_array());
+    json_array_append_new(json_object_get(cell, "gauged"), row);
+}
+
+int segments_read(const char *recording_path, json_t *launch, struct error *error)
+{
+    struct recording *recording = recording_open(recording_path, error);
+    if (!recording)
+        return -1;
+    json_t *ledger = json_object(), *account;
+    int result = 0;
+    if (recording->detail == DETAIL_TRACE && recording->ranks[0].stream_count) {
+        struct stream *stream = stream_open(recording, recording->ranks[0].first_stream, error);
+        result = stream ? read_calls(recording, stream, ledger, error) : -1;
+        if (stream)
+            stream_close(stream);
+    }
+    if (result == 0 && !json_object_size(ledger))
+        result = error_set(error, "the recording shows none of the driver's calls");
+    const char *key;
+    json_object_foreach (ledger, key, account)
+        attach(account, launch);
+    json_decref(ledger);
+    recording_close(recording);
+    return result;
+}

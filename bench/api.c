@@ -1,0 +1,88 @@
+#include "bench/api.h"
+
+#include "core/base/clock.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <string.h>
+
+const char *const api_function_names[FUNCTION_COUNT] = {
+#define X(name) "MPI_" #name,
+    API_FUNCTIONS(X)
+#undef X
+};
+
+enum {
+    FLOOR_EVENTS = 2048,
+};
+
+static volatile struct {
+    uint64_t enter_ticks, leave_ticks;
+    int32_t peer, tag, count, code;
+} floor_events[FLOOR_EVENTS];
+static unsigned floor_next;
+
+/* The least that a monitor which times calls can do: read the counter twice, store 32 bytes. */
+__attribute__((noinline)) static int floor_send(const void *buffer, int count, MPI_Datatype type,
+                                                int peer, int tag, MPI_Comm comm)
+{
+    uint64_t enter_ticks = clock_counter_ticks();
+    int code = PMPI_Send(buffer, count, type, peer, tag, comm);
+    uint64_t leave_ticks = clock_counter_ticks();
+    unsigned slot = floor_next++ % FLOOR_EVENTS;
+    floor_events[slot].enter_ticks = enter_ticks;
+    floor_events[slot].leave_ticks = leave_ticks;
+    floor_events[slot].peer = peer;
+    floor_events[slot].tag = tag;
+    floor_events[slot].count = count;
+    floor_events[slot].code = code;
+    return code;
+}
+
+void api_fill(struct api arms[ARM_COUNT])
+{
+#define X(name)                                                                                    \
+    arms[ARM_BARE].name = PMPI_##name;                                                             \
+    arms[ARM_MONITORED].name = MPI_##name;
+    API_FUNCTIONS(X)
+#undef X
+    arms[ARM_FLOOR] = arms[ARM_BARE];
+    arms[ARM_FLOOR].Send = floor_send;
+}
+
+static void *address_of(const struct api *api, size_t function)
+{
+    void *address;
+    memcpy(&address, (const char *)api + offsetof(struct api, Init) + function * sizeof address,
+           sizeof address);
+    return address;
+}
+
+static void *object_of(void *address)
+{
+    Dl_info info;
+    return dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
+unsigned api_wrapped_count(const struct api arms[ARM_COUNT])
+{
+    /* A tool may be linked into the driver, even beside a static MPI. */
+    void *library = object_of((void *)PMPI_T_init_thread), *driver = object_of((void *)api_fill);
+    unsigned count = 0;
+    for (size_t function = 0; function < FUNCTION_COUNT; function++) {
+        void *monitored = address_of(&arms[ARM_MONITORED], function);
+        count += monitored != address_of(&arms[ARM_BARE], function) &&
+                 (library == driver || object_of(monitored) != library);
+    }
+    return count;
+}
+
+/* The library is known by a function that tools have no cause to replace. */
+bool api_bare_is_bare(const struct api arms[ARM_COUNT])
+{
+    void *library = object_of((void *)PMPI_T_init_thread);
+    for (size_t function = FUNCTION_Comm_rank; function < FUNCTION_File_open; function++)
+        if (object_of(address_of(&arms[ARM_BARE], function)) != library)
+            return false;
+    return true;
+}

@@ -1,0 +1,8 @@
+mpitare_SOURCES += \
+	cli/overhead/commands.def \
+	cli/overhead/bench.c \
+	cli/overhead/schedule.c cli/overhead/schedule.h \
+	cli/overhead/compare.c \
+	cli/overhead/table.c \
+	cli/overhead/trial.c cli/overhead/trial.h \
+	cli/overhead/verdict.c cli/overhead/verdict.h

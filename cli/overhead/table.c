@@ -1,0 +1,165 @@
+#include "analysis/overhead/rows.h"
+#include "cli/common/command.h"
+#include "cli/common/sheet.h"
+#include "core/files/document.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    KEY_FORCE = 256,
+};
+
+struct options {
+    const char *const *folders;
+    size_t folder_count;
+    const char *output;
+    bool force;
+    enum sheet_format format;
+};
+
+static const struct sheet_column cost_columns[] = {
+    {"monitor", "monitor", UNIT_TEXT},
+    {"function", "function", UNIT_TEXT},
+    {"ranks", "ranks", UNIT_COUNT},
+    {"bytes", "size", UNIT_BYTES},
+    {"cost_ns", "cost", UNIT_NS},
+    {"low_ns", "low", UNIT_NS},
+    {"high_ns", "high", UNIT_NS},
+    {"before_ns", "before", UNIT_NS},
+    {"after_ns", "after", UNIT_NS},
+    {"amortized_ns", NULL, UNIT_NS},
+    {"cold_ns", "cold", UNIT_NS},
+    {"cold_low_ns", NULL, UNIT_NS},
+    {"cold_high_ns", NULL, UNIT_NS},
+    {"method", "method", UNIT_TEXT},
+    {"placement", "placement", UNIT_TEXT},
+    {"variant", "variant", UNIT_TEXT},
+    {0},
+};
+
+static const struct sheet_column link_columns[] = {
+    {"placement", "network", UNIT_TEXT},
+    {"latency_ns", "latency", UNIT_NS},
+    {"send_overhead_ns", "send", UNIT_NS},
+    {"receive_overhead_ns", "receive", UNIT_NS},
+    {"gap_ns", "gap", UNIT_NS},
+    {"kibibyte_ns", "per KiB", UNIT_NS},
+    {"eager_limit_bytes", "eager up to (bytes)", UNIT_COUNT},
+    {0},
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct options *options = state->input;
+    switch (key) {
+    case 'o':
+        options->output = argument;
+        return 0;
+    case KEY_FORCE:
+        options->force = true;
+        return 0;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->format;
+        return 0;
+    case ARGP_KEY_ARGS:
+        options->folders = (const char *const *)state->argv + state->next;
+        options->folder_count = (size_t)(state->argc - state->next);
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name a folder of results from 'mpitare bench'");
+        return EINVAL;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static json_t *flatten_costs(const json_t *table)
+{
+    json_t *rows = json_array(), *monitor, *cost;
+    size_t monitor_index, index;
+    json_array_foreach (json_object_get(table, "monitors"), monitor_index, monitor)
+        json_array_foreach (json_object_get(monitor, "costs"), index, cost) {
+            const json_t *cold = json_object_get(cost, "cold");
+            json_t *row = json_copy(cost);
+            json_object_set(row, "monitor", json_object_get(monitor, "monitor"));
+            document_set_estimate(row, "cold_ns",
+                                  (struct estimate){document_number(cold, "cost_ns"),
+                                                    document_number(cold, "low_ns"),
+                                                    document_number(cold, "high_ns")});
+            json_array_append_new(rows, row);
+        }
+    return rows;
+}
+
+static void print_table(FILE *out, json_t *table, enum sheet_format format)
+{
+    if (format == SHEET_JSON) {
+        sheet_print_json(out, table);
+        return;
+    }
+    json_t *rows = flatten_costs(table), *links = json_object_get(table, "network"), *link;
+    sheet_print(out, format, cost_columns, rows);
+    json_decref(rows);
+    if (format != SHEET_TEXT || !json_array_size(links))
+        return;
+    size_t index;
+    json_array_foreach (links, index, link)
+        document_set_number(link, "kibibyte_ns", 1024 * document_number(link, "byte_gap_ns"));
+    fputc('\n', out);
+    sheet_print(out, format, link_columns, links);
+}
+
+static int save_table(json_t *table, const struct options *options)
+{
+    struct error error;
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return command_fail(STATUS_BAD_INPUT, "out of memory");
+    print_table(out, table, options->format);
+    int result = fclose(out) == 0 ? document_write_text(text, options->output, &error)
+                                  : error_set(&error, "out of memory");
+    free(text);
+    return result < 0 ? command_fail(STATUS_BAD_INPUT, "%s", error.text) : STATUS_DONE;
+}
+
+int table_main(int argc, char **argv)
+{
+    const struct argp parser = {
+        .options = (const struct argp_option[]){{"output", 'o', "FILE", 0,
+                                                 "write this, not standard output", 0},
+                                                {"force", KEY_FORCE, NULL, 0, "replace FILE", 0},
+                                                {0}},
+        .parser = parse_option,
+        .args_doc = "RESULTS...",
+        .doc = "Merge results into a correction table: each monitor's cost for each function and "
+               "size, and a model of the network.\v"
+               "The default format, JSON, is the one that 'mpitare correct --table' reads.",
+        .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
+    };
+    struct options options = {.format = SHEET_JSON};
+    struct error error;
+    argp_parse(&parser, argc, argv, 0, NULL, &options);
+    if (options.output && !options.force && access(options.output, F_OK) == 0)
+        return command_fail(STATUS_BAD_INPUT, "%s already exists; add --force to replace it",
+                            options.output);
+    struct survey *survey = survey_read(options.folders, options.folder_count, &error);
+    if (!survey)
+        return command_fail(STATUS_BAD_INPUT, "%s", error.text);
+    const char *key;
+    json_t *table = rows_table(survey), *value;
+    json_object_foreach (survey->failures, key, value)
+        command_warn("%s failed: %s", key, json_string_value(value));
+    json_object_foreach (survey->warnings, key, value)
+        command_warn("%s", key);
+    int status = STATUS_DONE;
+    if (options.output)
+        status = save_table(table, &options);
+    else
+        print_table(stdout, table, options.format);
+    json_decref(table);
+    survey_destroy(survey);
+    return status;
+}

@@ -1,0 +1,237 @@
+#include "cli/overhead/trial.h"
+
+#include "analysis/overhead/segments.h"
+#include "cli/common/paths.h"
+#include "cli/launch/attach.h"
+#include "core/base/clock.h"
+#include "core/files/document.h"
+#include "core/files/folder.h"
+#include "core/files/results.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_VARIABLES = 256,
+};
+
+/* A library that wraps nothing: around it, the gauge weighs only itself. */
+static const char empty_tool[] = "preload:libm.so.6";
+
+struct run {
+    const struct trial *trial;
+    struct launch launch;
+    const char *argv[12], *environment[MAX_VARIABLES + 1];
+    char command[PATH_MAX], driver[PATH_MAX], spec[4 * PATH_MAX];
+    char scratch[PATH_MAX], work[PATH_MAX], recording[PATH_MAX], heartbeat[PATH_MAX];
+    uint64_t start_ns;
+    off_t beats;
+};
+
+static struct spec *spec_of(const json_t *monitor, struct error *error)
+{
+    return spec_create(document_text(monitor, "spec"), error);
+}
+
+bool trial_is_foreign(const json_t *monitor)
+{
+    struct error unused;
+    struct spec *spec = spec_of(monitor, &unused);
+    bool foreign = spec && spec->foreign && !spec->layer_count;
+    spec_destroy(spec);
+    return foreign;
+}
+
+bool trial_is_traced(const json_t *monitor)
+{
+    struct error unused;
+    struct spec *spec = spec_of(monitor, &unused);
+    bool traced = false;
+    for (size_t index = 0; spec && !spec->foreign && index < spec->layer_count; index++)
+        traced = traced || (spec->layers[index].strategy == STRATEGY_trace &&
+                            !*spec_text(&spec->layers[index], "only") &&
+                            !*spec_text(&spec->layers[index], "skip"));
+    spec_destroy(spec);
+    return traced;
+}
+
+static int find_driver(const json_t *monitor, char path[PATH_MAX], struct error *error)
+{
+    char found[PATH_MAX];
+    if (!json_object_get(monitor, "driver"))
+        return paths_find(PATHS_PROGRAM, "mpitare-driver", path, error);
+    if (paths_find_executable(document_text(monitor, "driver"), found, error) < 0)
+        return error_prefix(error, "the driver of '%s'", document_text(monitor, "monitor"));
+    return realpath(found, path) ? 0 : error_set(error, "%s: %s", found, strerror(errno));
+}
+
+int trial_check(const json_t *monitor, struct error *error)
+{
+    char path[PATH_MAX];
+    if (json_array_size(json_object_get(monitor, "env")) > MAX_VARIABLES)
+        return error_set(error, "a monitor has more than %d variables", MAX_VARIABLES);
+    struct spec *spec = spec_of(monitor, error);
+    int result = spec ? attach_check(spec, error) : -1;
+    spec_destroy(spec);
+    return result < 0 ? -1 : find_driver(monitor, path, error);
+}
+
+/* The ranks run elsewhere, so a foreign tool's relative paths must start from here. */
+static void print_anchored(FILE *out, const struct spec *spec)
+{
+    char words[SPEC_MAX_LENGTH + 1], here[PATH_MAX];
+    if (!spec->foreign || !getcwd(here, sizeof here)) {
+        fputs(spec->text, out);
+        return;
+    }
+    fprintf(out, "%.*s", (int)(strlen(spec->text) - strlen(spec->foreign_text)), spec->text);
+    snprintf(words, sizeof words, "%s", spec->foreign_text);
+    bool is_command = spec->foreign == SPEC_FOREIGN_WRAP;
+    for (char *rest = words, *word; (word = strsep(&rest, is_command ? " " : ":"));) {
+        if (*word != '/' && (!is_command || strchr(word, '/')) && access(word, F_OK) == 0)
+            fprintf(out, is_command ? "'%s'/" : "%s/", here);
+        fprintf(out, "%s%s", word, !rest ? "" : is_command ? " " : ":");
+    }
+}
+
+static bool is_gauged(const struct trial *trial)
+{
+    return !strcmp(document_text(trial->plan, "mode"), "gauge");
+}
+
+static int write_spec(struct run *run, struct error *error)
+{
+    if (is_gauged(run->trial) && results_is_bare(run->trial->monitor)) {
+        memcpy(run->spec, empty_tool, sizeof empty_tool);
+        return 0;
+    }
+    struct spec *spec = spec_of(run->trial->monitor, error);
+    FILE *out = spec ? fmemopen(run->spec, sizeof run->spec, "w") : NULL;
+    if (out) {
+        print_anchored(out, spec);
+        fclose(out);
+    }
+    spec_destroy(spec);
+    return out ? 0 : -1;
+}
+
+static double timeout_s(const struct trial *trial)
+{
+    return document_number(json_object_get(trial->plan, "suite"), "timeout");
+}
+
+/* A launch has hung only if its heartbeat stands still. Opening the file gets past NFS's cache. */
+static void listen_for_beats(void *context)
+{
+    struct run *run = context;
+    int file = open(run->heartbeat, O_RDONLY | O_CLOEXEC);
+    off_t beats = file < 0 ? 0 : lseek(file, 0, SEEK_END);
+    if (file >= 0)
+        close(file);
+    if (beats > run->beats)
+        run->launch.limit_s =
+            (double)(clock_monotonic_ns() - run->start_ns) * 1e-9 + timeout_s(run->trial);
+    run->beats = beats;
+    if (run->trial->tick)
+        run->trial->tick(run->trial->context);
+}
+
+static int compose(struct run *run, struct error *error)
+{
+    const struct trial *trial = run->trial;
+    if (folder_join(run->scratch, "work", run->work, error) < 0 ||
+        folder_join(run->work, "recording", run->recording, error) < 0 ||
+        folder_join(run->scratch, RESULTS_DRIVER_HEARTBEAT, run->heartbeat, error) < 0 ||
+        paths_find(PATHS_COMMAND, "mpitare", run->command, error) < 0 ||
+        find_driver(trial->monitor, run->driver, error) < 0 || write_spec(run, error) < 0)
+        return -1;
+    const char *const record[] = {run->command, "record", "-m", run->spec, "-o", run->recording};
+    const char **word = mempcpy(run->argv, record, sizeof record);
+    if (!is_gauged(trial))
+        *word++ = "--no-gauge";
+    *word++ = "--";
+    *word++ = run->driver;
+    *word = run->scratch;
+    const json_t *variables = json_object_get(trial->monitor, "env");
+    for (size_t index = 0; index < json_array_size(variables) && index < MAX_VARIABLES; index++)
+        run->environment[index] = json_string_value(json_array_get(variables, index));
+    run->launch = (struct launch){
+        .ranks = (unsigned)document_count(trial->plan, "ranks"),
+        .argv = run->argv,
+        .environment = run->environment,
+        .folder = run->work,
+        .limit_s = timeout_s(trial),
+        .tick = listen_for_beats,
+        .context = run,
+    };
+    return 0;
+}
+
+void trial_print(FILE *out, const struct trial *trial)
+{
+    struct run run = {.trial = trial};
+    struct error unused;
+    if (folder_join(trial->parent, "SCRATCH", run.scratch, &unused) == 0 &&
+        compose(&run, &unused) == 0)
+        launcher_print(out, trial->launcher, &run.launch);
+}
+
+static int furnish(const struct run *run, struct error *error)
+{
+    char plan[PATH_MAX];
+    if (mkdir(run->work, 0777) < 0)
+        return error_set(error, "cannot make %s: %s", run->work, strerror(errno));
+    if (folder_join(run->scratch, RESULTS_DRIVER_PLAN, plan, error) < 0 ||
+        document_write(run->trial->plan, plan, RESULTS_JSON_FLAGS, error) < 0)
+        return -1;
+    return document_write_text("", run->heartbeat, error);
+}
+
+static json_t *launch_and_collect(struct run *run, struct launch_outcome *outcome,
+                                  struct error *error)
+{
+    char path[PATH_MAX];
+    if (compose(run, error) < 0 || furnish(run, error) < 0 ||
+        folder_join(run->scratch, RESULTS_DRIVER_OUTPUT, path, error) < 0)
+        return NULL;
+    run->start_ns = clock_monotonic_ns();
+    int ended = launcher_run(run->trial->launcher, &run->launch, outcome, error);
+    if (outcome->interruption)
+        return NULL;
+    if (access(path, F_OK) != 0) {
+        if (ended == 0)
+            error_format(error, "the launcher reported success, but the driver did not finish");
+        return NULL;
+    }
+    json_t *launch = document_read(path, RESULTS_LAUNCH_FORMAT, error);
+    if (!launch)
+        return NULL;
+    if (ended < 0 || !json_object_get(launch, "finalize_s"))
+        json_array_append_new(
+            json_object_get(launch, "warnings"),
+            json_sprintf("a launch of %s finished measuring, but hung or failed in MPI_Finalize",
+                         document_text(run->trial->monitor, "monitor")));
+    else
+        document_set_count(launch, "disk_bytes", folder_size_bytes(run->work));
+    document_set_number(launch, "elapsed_s", outcome->elapsed_s);
+    if (is_gauged(run->trial) && segments_read(run->recording, launch, error) < 0) {
+        json_decref(launch);
+        return NULL;
+    }
+    return launch;
+}
+
+json_t *trial_run(const struct trial *trial, struct launch_outcome *outcome, struct error *error)
+{
+    struct run run = {.trial = trial};
+    *outcome = (struct launch_outcome){0};
+    if (folder_create_scratch(trial->parent, run.scratch, error) < 0)
+        return NULL;
+    json_t *launch = launch_and_collect(&run, outcome, error);
+    folder_remove(run.scratch);
+    return launch;
+}

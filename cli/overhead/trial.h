@@ -1,0 +1,31 @@
+/* One launch of the driver under one monitor, in a scratch folder that it removes again. */
+#ifndef MPITARE_CLI_OVERHEAD_TRIAL_H
+#define MPITARE_CLI_OVERHEAD_TRIAL_H
+
+#include "cli/launch/launcher.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct trial {
+    const struct launcher *launcher;
+    const char *parent; /* of the scratch folder; every host must see it */
+    const json_t *monitor;
+    const json_t *plan;
+    void (*tick)(void *context);
+    void *context;
+};
+
+/* Whether the monitor's libraries, commands and driver are there, before anything is launched. */
+int trial_check(const json_t *monitor, struct error *error);
+
+/* A foreign tool can be gauged; our trace says itself how its cost divides. */
+bool trial_is_foreign(const json_t *monitor);
+bool trial_is_traced(const json_t *monitor);
+
+/* The launch's document, which only a driver that finished measuring writes; or NULL. */
+json_t *trial_run(const struct trial *trial, struct launch_outcome *outcome, struct error *error);
+
+void trial_print(FILE *out, const struct trial *trial);
+
+#endif

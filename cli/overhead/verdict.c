@@ -1,0 +1,341 @@
+#include "cli/overhead/verdict.h"
+
+#include "analysis/overhead/rows.h"
+#include "core/files/catalogue.h"
+#include "core/files/document.h"
+#include "core/files/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MATRIX_MONITORS = 6,
+    MATRIX_ROWS = 10,
+};
+
+struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
+{
+    struct sheet_words value = sheet_spell(unit, estimate.value), words;
+    double half = (estimate.high - estimate.low) / 2;
+    if (isnan(estimate.value))
+        return value;
+    if (terse || isnan(half)) {
+        bool real = estimate.low > 0 || estimate.high < 0 || half == 0;
+        snprintf(words.text, sizeof words.text, "%s%.30s", real ? "" : "~", value.text);
+        return words;
+    }
+    /* Both in the unit of the larger, the interval rounded up. */
+    double size_ns = fmax(fabs(estimate.value), half);
+    int step = size_ns < 1e4 ? 0 : size_ns < 1e7 ? 1 : 2;
+    double scale = pow(1000, step);
+    int decimals = size_ns / scale < 100;
+    snprintf(words.text, sizeof words.text, "%.*f ±%.*f %s", decimals, estimate.value / scale,
+             decimals, ceil(half / scale * (decimals ? 10 : 1)) / (decimals ? 10 : 1),
+             (const char *[]){"ns", "us", "ms"}[step]);
+    return words;
+}
+
+struct sheet_words verdict_spell_summary(struct stats_summary summary)
+{
+    return verdict_spell(stats_interval(summary, STATS_CONFIDENCE), UNIT_NS, false);
+}
+
+static bool is_sized(const struct cell *cell)
+{
+    const struct catalogue_entry *entry = catalogue_find(cell->op);
+    return !entry || entry->traits & SIZED;
+}
+
+json_t *verdict_name_cell(const struct view *view, const struct cell *cell)
+{
+    bool several_ranks = false, several_placements = false;
+    for (const struct cell *other = view->cells; other < view->cells + view->count; other++) {
+        several_ranks = several_ranks || other->ranks != cell->ranks;
+        several_placements =
+            several_placements || (other->ranks == cell->ranks && !strcmp(other->op, cell->op) &&
+                                   strcmp(other->placement, cell->placement) != 0);
+    }
+    char ranks[32] = "";
+    if (several_ranks)
+        snprintf(ranks, sizeof ranks, ", -n %zu", cell->ranks);
+    double size = (double)cell->size_bytes;
+    bool round = cell->size_bytes % (size < 1 << 20 ? 1 << 10 : 1 << 20) == 0;
+    return json_sprintf("%s%s%s%s%s%s%s", cell->op, is_sized(cell) ? " " : "",
+                        is_sized(cell) ? sheet_spell(round ? UNIT_BYTES : UNIT_COUNT, size).text
+                                       : "",
+                        is_sized(cell) && !round ? " B" : "", ranks, several_placements ? ", " : "",
+                        several_placements ? cell->placement : "");
+}
+
+static void set_words(json_t *row, const char *key, struct sheet_words words)
+{
+    document_set_text(row, key, words.text);
+}
+
+static double percent_of(const struct cell *cell)
+{
+    return 100 * cell->typical_ns.mean / cell->bare_ns;
+}
+
+static void print_rows(const struct sheet_column *columns, json_t *rows)
+{
+    sheet_print(stdout, SHEET_TEXT, columns, rows);
+    json_decref(rows);
+}
+
+void verdict_print_cells(const struct view *view, const struct cell *cells, size_t count,
+                         const char *title)
+{
+    bool paired = false;
+    json_t *rows = json_array();
+    for (const struct cell *cell = cells; cell < cells + count; cell++) {
+        json_t *row =
+            json_pack("{ss so}", "monitor", cell->monitor, "name", verdict_name_cell(view, cell));
+        document_set_number(row, "bare_ns", cell->bare_ns);
+        set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
+        document_set_number(row, "percent", percent_of(cell));
+        set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
+        document_set_text(row, "real", survey_is_real(cell->typical_ns) ? "yes" : "no");
+        json_array_append_new(rows, row);
+        paired = paired || !isnan(cell->amortized_ns.mean);
+    }
+    print_rows(
+        (const struct sheet_column[]){{"monitor", "monitor", UNIT_TEXT},
+                                      {"name", "operation", UNIT_TEXT},
+                                      {"bare_ns", "bare", UNIT_NS},
+                                      {"typical", title, UNIT_FIGURE},
+                                      {"percent", "of bare", UNIT_PERCENT},
+                                      {"real", "real", UNIT_TEXT},
+                                      {"amortized", paired ? "amortized" : NULL, UNIT_FIGURE},
+                                      {0}},
+        rows);
+}
+
+struct ranking {
+    const struct view *view;
+    const struct cell *first;  /* the cell that monitors are ranked by */
+    const struct cell *second; /* a real operation beside it, or NULL */
+    size_t count;
+    struct cell places[SUITE_MAX_MONITORS]; /* the control, then the cheapest */
+};
+
+static bool is_control(const struct cell *cell)
+{
+    return !strcmp(cell->monitor, SURVEY_CONTROL);
+}
+
+static int compare_places(const void *first, const void *second)
+{
+    const struct cell *one = first, *other = second;
+    if (is_control(one) || is_control(other))
+        return is_control(other) - is_control(one);
+    return (one->typical_ns.mean > other->typical_ns.mean) -
+           (one->typical_ns.mean < other->typical_ns.mean);
+}
+
+static void rank_monitors(struct ranking *ranking)
+{
+    const struct view *view = ranking->view;
+    const char *name;
+    json_t *monitor;
+    ranking->first = view->cells;
+    for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++)
+        if (!strcmp(ranking->first->op, "probe") && cell->ranks == ranking->first->ranks &&
+            !ranking->second && strcmp(cell->placement, "self") != 0)
+            ranking->second = cell;
+    json_object_foreach (view->survey->monitors, name, monitor) {
+        const struct cell *cell = survey_find(view->survey, name, ranking->first);
+        if (cell && ranking->count < SUITE_MAX_MONITORS)
+            ranking->places[ranking->count++] = *cell;
+    }
+    qsort(ranking->places, ranking->count, sizeof *ranking->places, compare_places);
+}
+
+static bool differ(struct stats_summary one, struct stats_summary other)
+{
+    return survey_is_real(stats_difference(one, other));
+}
+
+static void print_sentence(const struct ranking *ranking, const char *lead, const struct cell *cell)
+{
+    json_t *name = verdict_name_cell(ranking->view, cell);
+    printf("%s%s adds %s to %s", lead, cell->monitor, verdict_spell_summary(cell->typical_ns).text,
+           strcmp(cell->op, "probe") ? json_string_value(name) : "a call");
+    json_decref(name);
+    if (cell->amortized_ns.mean > 1.5 * fabs(cell->typical_ns.mean) + 2 &&
+        differ(cell->amortized_ns, cell->typical_ns))
+        printf(" (%s amortized)", verdict_spell_summary(cell->amortized_ns).text);
+    const struct cell *second =
+        ranking->second ? survey_find(ranking->view->survey, cell->monitor, ranking->second) : NULL;
+    if (second) {
+        name = verdict_name_cell(ranking->view, second);
+        if (survey_is_real(second->typical_ns))
+            printf(", and %s to %s", sheet_spell(UNIT_PERCENT, percent_of(second)).text,
+                   json_string_value(name));
+        else
+            printf(", and nothing clear to %s", json_string_value(name));
+        json_decref(name);
+    }
+    puts(".");
+}
+
+static void print_answer(const struct ranking *ranking)
+{
+    size_t cheapest = ranking->count > 1 && is_control(ranking->places);
+    if (cheapest + 1 == ranking->count) {
+        print_sentence(ranking, "", &ranking->places[cheapest]);
+        return;
+    }
+    print_sentence(ranking, "Cheapest: ", &ranking->places[cheapest]);
+    print_sentence(ranking, "Dearest:  ", &ranking->places[ranking->count - 1]);
+}
+
+static json_t *ranking_row(const struct ranking *ranking, const struct cell *cell)
+{
+    json_t *row = json_pack("{ss}", "monitor", cell->monitor);
+    set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
+    set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
+    document_set_text(row, "differs",
+                      cell == ranking->places                         ? "-"
+                      : differ(cell->typical_ns, cell[-1].typical_ns) ? "yes"
+                                                                      : "no");
+    if (account_count(cell->account, "floor_ratio"))
+        json_object_set_new(row, "floors",
+                            json_sprintf("%.2f/%.2f", account_mean(cell->account, "floor_ratio"),
+                                         account_mean(cell->account, "amortized_floor_ratio")));
+    const struct cell *second =
+        ranking->second ? survey_find(ranking->view->survey, cell->monitor, ranking->second) : cell;
+    if (second) {
+        set_words(row, "second", verdict_spell_summary(second->typical_ns));
+        document_set_number(row, "percent", percent_of(second));
+    }
+    return row;
+}
+
+static void print_places(const struct ranking *ranking)
+{
+    bool by_probe = !strcmp(ranking->first->op, "probe");
+    json_t *rows = json_array(), *first = verdict_name_cell(ranking->view, ranking->first);
+    json_t *second = ranking->second ? verdict_name_cell(ranking->view, ranking->second) : NULL;
+    for (size_t place = 0; place < ranking->count; place++)
+        json_array_append_new(rows, ranking_row(ranking, &ranking->places[place]));
+    print_rows(
+        (const struct sheet_column[]){
+            {"monitor", "monitor", UNIT_TEXT},
+            {"typical", by_probe ? "one call" : json_string_value(first), UNIT_FIGURE},
+            {"differs", "> above", UNIT_TEXT},
+            {"amortized", "amortized", UNIT_FIGURE},
+            {"floors", by_probe ? "x floor" : NULL, UNIT_FIGURE},
+            {"second", json_string_value(second), UNIT_FIGURE},
+            {"percent", "of bare", UNIT_PERCENT},
+            {0}},
+        rows);
+    json_decref(first);
+    json_decref(second);
+}
+
+/* Each operation at its smallest size; where there is room, the other sizes too. */
+static size_t choose_matrix_rows(const struct ranking *ranking, const struct cell **chosen)
+{
+    const struct view *view = ranking->view;
+    for (int every_size = 1;; every_size--) {
+        size_t count = 0;
+        for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++) {
+            if (strcmp(cell->monitor, view->cells->monitor) != 0)
+                break;
+            if (!strcmp(cell->op, "probe") ||
+                (!every_size && cell > view->cells && !strcmp(cell->op, cell[-1].op)))
+                continue;
+            if (count < MATRIX_ROWS)
+                chosen[count] = cell;
+            count++;
+        }
+        if (count <= MATRIX_ROWS || !every_size)
+            return count < MATRIX_ROWS ? count : MATRIX_ROWS;
+    }
+}
+
+static void print_matrix(const struct ranking *ranking)
+{
+    static const char *const keys[MATRIX_MONITORS] = {"0", "1", "2", "3", "4", "5"};
+    struct sheet_column columns[MATRIX_MONITORS + 3] = {{"name", "typical overhead", UNIT_TEXT},
+                                                        {"bare_ns", "bare", UNIT_NS}};
+    const struct cell *chosen[MATRIX_ROWS];
+    size_t count = choose_matrix_rows(ranking, chosen);
+    if (ranking->count > MATRIX_MONITORS || count < 2)
+        return;
+    json_t *rows = json_array();
+    for (size_t index = 0; index < count; index++) {
+        json_t *row = json_pack("{so sf}", "name", verdict_name_cell(ranking->view, chosen[index]),
+                                "bare_ns", chosen[index]->bare_ns);
+        for (size_t place = 0; place < ranking->count; place++) {
+            const char *monitor = ranking->places[place].monitor;
+            const struct cell *cell = survey_find(ranking->view->survey, monitor, chosen[index]);
+            columns[2 + place] = (struct sheet_column){keys[place], monitor, UNIT_FIGURE};
+            if (cell)
+                set_words(row, keys[place],
+                          verdict_spell(stats_interval(cell->typical_ns, STATS_CONFIDENCE), UNIT_NS,
+                                        true));
+        }
+        json_array_append_new(rows, row);
+    }
+    putchar('\n');
+    print_rows(columns, rows);
+}
+
+static void print_burdens(const struct ranking *ranking)
+{
+    static const struct sheet_column columns[] = {
+        {"monitor", "beyond pairing", UNIT_TEXT},
+        {"longest_ns", "longest call", UNIT_NS},
+        {"interrupted_percent", "timers", UNIT_PERCENT},
+        {"threads_ns", "threads", UNIT_NS},
+        {"eviction_ns", "cache", UNIT_NS},
+        {"init_s", "init", UNIT_SECONDS},
+        {"finalize_s", "finalize", UNIT_SECONDS},
+        {"memory_bytes", "memory", UNIT_BYTES},
+        {"disk_per_call_bytes", "disk/call", UNIT_BYTES},
+        {0},
+    };
+    json_t *burdens = rows_burdens(ranking->view->survey), *rows = json_array(), *burden;
+    size_t index;
+    for (const struct cell *cell = ranking->places; cell < ranking->places + ranking->count; cell++)
+        json_array_foreach (burdens, index, burden) {
+            if (strcmp(document_text(burden, "monitor"), cell->monitor) != 0 ||
+                document_count(burden, "ranks") != cell->ranks)
+                continue;
+            document_set_number(burden, "longest_ns",
+                                account_quantile(cell->account, "longest_ns", 1));
+            for (const struct sheet_column *column = columns + 2; column->key; column++)
+                set_words(
+                    burden, column->key,
+                    verdict_spell(document_estimate(burden, column->key), column->unit, true));
+            json_array_append(rows, burden);
+        }
+    json_decref(burdens);
+    if (json_array_size(rows)) {
+        putchar('\n');
+        sheet_print(stdout, SHEET_TEXT, columns, rows);
+    }
+    json_decref(rows);
+}
+
+void verdict_print_ranking(const struct view *view)
+{
+    struct ranking ranking = {.view = view};
+    rank_monitors(&ranking);
+    if (!ranking.count)
+        return;
+    print_answer(&ranking);
+    putchar('\n');
+    print_places(&ranking);
+    print_matrix(&ranking);
+    print_burdens(&ranking);
+    printf("\n%zu rank%s, %zu launches each. ±: 95%% interval. ~: the interval holds zero. "
+           "> above: really\ndearer than the row above. x floor: typical/amortized, in the %s "
+           "that timing a call costs\nat least. threads, cache: per call. Every operation and "
+           "size: --all, or --format csv.\n",
+           ranking.first->ranks, ranking.first->ranks == 1 ? "" : "s",
+           account_count(ranking.first->account, "bare_ns"),
+           sheet_spell(UNIT_NS, document_number(view->survey->conditions, "floor_ns")).text);
+}

@@ -1,0 +1,28 @@
+/* The text of `compare`: the answer first, on one screen. */
+#ifndef MPITARE_CLI_OVERHEAD_VERDICT_H
+#define MPITARE_CLI_OVERHEAD_VERDICT_H
+
+#include "analysis/overhead/survey.h"
+#include "cli/common/sheet.h"
+
+/* The cells that the user chose, from one survey. */
+struct view {
+    const struct survey *survey;
+    struct cell *cells;
+    size_t count;
+};
+
+/* "21.4 ±0.3 ns", or with `terse` just the value, after a "~" if the interval holds zero. */
+struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse);
+struct sheet_words verdict_spell_summary(struct stats_summary summary);
+
+/* "pingpong 8 B", with the ranks and the placement where the view has several. */
+json_t *verdict_name_cell(const struct view *view, const struct cell *cell);
+
+void verdict_print_ranking(const struct view *view);
+
+/* A row for each cell; `title` heads the typical figure. */
+void verdict_print_cells(const struct view *view, const struct cell *cells, size_t count,
+                         const char *title);
+
+#endif

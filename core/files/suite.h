@@ -1,0 +1,39 @@
+/*
+ * A suite says what to measure (docs/suites.md). It is held as the JSON object that results store:
+ * every setting under its key, and "monitors", a list of {monitor, spec, env, driver}.
+ */
+#ifndef MPITARE_CORE_FILES_SUITE_H
+#define MPITARE_CORE_FILES_SUITE_H
+
+#include "core/base/error.h"
+
+#include <jansson.h>
+
+enum {
+    SUITE_MAX_MONITORS = 256,
+    SUITE_MAX_NUMBERS = 1024, /* sizes, or rank counts */
+    SUITE_MAX_RANKS = 1 << 20,
+    SUITE_MAX_BYTES = 1 << 30,
+    SUITE_MAX_LAUNCHES = 1000,
+};
+
+/* With every default, and no monitor but `none`. */
+json_t *suite_create(void);
+json_t *suite_read(const char *path, struct error *error);
+
+/* Replaces a setting, from text as a user types it. */
+int suite_set(json_t *suite, const char *key, const char *text, struct error *error);
+
+/* The same for a list, which it extends. */
+int suite_extend(json_t *suite, const char *key, const char *text, struct error *error);
+
+/*
+ * Adds a monitor, or one for each choice in the spec's {a,b} sweeps. `extras` holds "monitor" (a
+ * name), "env" and "driver", or is NULL.
+ */
+int suite_add_monitor(json_t *suite, const char *typed, const json_t *extras, struct error *error);
+
+/* Keeps only `none` and these: specs, or the names of monitors that the suite defines. */
+int suite_choose_monitors(json_t *suite, const json_t *typed, struct error *error);
+
+#endif
