@@ -1,0 +1,1 @@
+libanalysis_la_SOURCES += analysis/foreign/formats.def
