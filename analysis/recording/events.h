@@ -10,6 +10,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Unlike fmax and fmin, each is one instruction. */
+static inline double later(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline double earlier(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 /* Equal groups are one object, which lasts as long as the recording. */
 struct group {
     uint32_t size;

@@ -1,27 +1,11 @@
 /* The arithmetic of one call: its net entry from its own rank, and its net exit from its needs. */
 #include "analysis/replay/messages.h"
+#include "analysis/replay/unseen.h"
 
 #include <string.h>
 
-/*
- * What no probe can see: a monitor also slows the real calls and the program, through the caches
- * and predictors that it shares with them, and a little of its own time hides behind their stalls.
- * docs/figures-correct.md has the measurements behind these.
- */
-#define UNSEEN_SLOWING_SHARE 0.06
-#define UNSEEN_SLOWING_NS 10.0
-#define HIDDEN_SHARE 0.04
-#define HIDDEN_NS 10.0
-
 #define FIRST_RETRY_NS 250.0
-
-void moment_doubt_probes(struct moment *moment, double probes_ns, double calls, double error_ns)
-{
-    moment->net_ns[LINE_LOW] -=
-        error_ns + UNSEEN_SLOWING_SHARE * probes_ns + earlier(UNSEEN_SLOWING_NS * calls, probes_ns);
-    moment->net_ns[LINE_HIGH] +=
-        earlier(error_ns + HIDDEN_SHARE * probes_ns + HIDDEN_NS * calls, probes_ns);
-}
+#define PLAIN_WAITS_A_SAMPLE 16
 
 void call_begin(struct replay *replay, struct lane *lane)
 {
@@ -31,8 +15,8 @@ void call_begin(struct replay *replay, struct lane *lane)
     if (lane->state->threaded)
         threads_resume_lane(replay, lane, probe_enter_ns + lane->shift_ns);
     lane_reach(lane, probe_enter_ns + lane->shift_ns, &lane->entry);
-    moment_doubt_probes(&lane->entry, call_before_ns(call) + call_after_ns(call), 1,
-                        call->error_ns);
+    unseen_in_call(&lane->entry, call, later(lane->entry.gross_ns - lane->idle.gross_ns, 0),
+                   replay->cold_probe_ns);
     if (!lane->loop.count)
         lane->entry.gross_ns = call->enter_ns + lane->shift_ns;
     else
@@ -112,7 +96,7 @@ bool call_enter(struct replay *replay, struct lane *lane)
 {
     const struct call *call = &lane->call;
     struct rank_state *state = lane->state;
-    state->entered = lane->entry;
+    moment_copy(&state->entered, &lane->entry);
     state->outside_since_ns = state->left_ns;
     state->left_ns = lane_leave_ns(lane);
     bool completes = false;
@@ -221,11 +205,49 @@ static inline double net_exit(const struct lane *lane, const struct span *span,
            rest_after(span, cause->gross_ns + flight_ns);
 }
 
+static inline void name_cause(const struct lane *lane, const struct awaited *awaited,
+                              struct replayed_call *event)
+{
+    double wait_ns = awaited->moment.net_ns[LINE_BEST] - lane->entry.net_ns[LINE_BEST];
+    if (wait_ns > 0) {
+        event->wait = awaited->kind;
+        event->net_wait_ns = wait_ns;
+        event->cause = &awaited->moment;
+    }
+}
+
+/*
+ * A call that waits in gross time and on every line ends as long after its cause as it did,
+ * whatever the flight time. Most calls do, and the network model needs only a sample of such
+ * repeats.
+ */
+static inline bool settle_plain_wait(struct lane *lane, const struct awaited *awaited,
+                                     double leave_ns, struct moment *exit)
+{
+    const struct moment *cause = &awaited->moment, *entry = &lane->entry;
+    bool plain = cause->gross_ns >= entry->gross_ns && !lane->loop.count;
+    for (int line = 0; line < LINE_COUNT; line++)
+        plain &= cause->net_ns[line] >= entry->net_ns[line];
+    if (!plain)
+        return false;
+    if (lane->plain_wait.function != entry->function || lane->plain_wait.bytes != awaited->bytes) {
+        lane->plain_wait.function = entry->function;
+        lane->plain_wait.bytes = awaited->bytes;
+        lane->plain_wait.repeats = 0;
+    }
+    if (lane->plain_wait.repeats++ < PLAIN_WAITS_A_SAMPLE ||
+        lane->plain_wait.repeats % PLAIN_WAITS_A_SAMPLE == 0)
+        return false;
+    for (int line = 0; line < LINE_COUNT; line++)
+        exit->net_ns[line] = cause->net_ns[line] + (leave_ns - cause->gross_ns);
+    return true;
+}
+
 static void settle_wait(struct replay *replay, const struct lane *lane,
-                        const struct awaited *awaited, const struct span *span, struct moment *exit,
-                        struct replayed_call *event)
+                        const struct awaited *awaited, struct moment *exit)
 {
     const struct moment *cause = &awaited->moment;
+    const struct span whole = span_of(lane), *span = &whole;
     struct wait_sample sample = {.function = lane->entry.function,
                                  .kind = awaited->kind,
                                  .remote = replay_remote(replay, lane->rank, awaited->rank),
@@ -247,11 +269,44 @@ static void settle_wait(struct replay *replay, const struct lane *lane,
     double wait_ns = cause->net_ns[LINE_BEST] - lane->entry.net_ns[LINE_BEST];
     replay->counts.unobserved_transfers +=
         wait_ns + flight.value > 0 && cause->gross_ns + flight.value < span->enter_ns;
-    if (wait_ns > 0) {
-        event->wait = awaited->kind;
-        event->net_wait_ns = wait_ns;
-        event->cause = cause;
+}
+
+/* The lane's `idle` holds the call's net exit. */
+static inline void finish_call(struct replay *replay, struct lane *lane,
+                               struct replayed_call *event)
+{
+    const struct call *call = &lane->call;
+    if (call->operations->flags & OPERATION_UNGAUGED) {
+        replay->counts.ungauged_calls += call->count;
+        lane->idle.net_ns[LINE_LOW] -= call->leave_ns - call->enter_ns;
     }
+    lane->idle.gross_ns = call->probe_leave_ns + lane->shift_ns;
+    event->stream = lane->index;
+    event->call = call;
+    event->shift_ns = lane->shift_ns;
+    event->net_enter_ns = lane->entry.net_ns[LINE_BEST];
+    event->net_leave_ns = lane->idle.net_ns[LINE_BEST];
+    if (lane->loop.count) {
+        event->net_enter_ns =
+            later(event->net_enter_ns, event->net_leave_ns - (call->leave_ns - call->enter_ns));
+        polling_end_as_wait(replay, lane, event->net_enter_ns);
+    }
+    if (replay->observer->call)
+        replay->observer->call(replay->observer->context, event);
+}
+
+static inline void settle_alone(const struct lane *lane, struct moment *exit)
+{
+    struct span span = span_of(lane);
+    double duration_ns = rest_after(&span, span.enter_ns);
+    for (int line = 0; line < LINE_COUNT; line++)
+        exit->net_ns[line] = lane->entry.net_ns[line] + duration_ns;
+}
+
+void call_pass(struct replay *replay, struct lane *lane)
+{
+    settle_alone(lane, &lane->idle);
+    finish_call(replay, lane, &(struct replayed_call){0});
 }
 
 bool call_leave(struct replay *replay, struct lane *lane)
@@ -262,38 +317,26 @@ bool call_leave(struct replay *replay, struct lane *lane)
             earlier(later(2 * lane->overdue_ns, FIRST_RETRY_NS), replay->patience_ns);
         return false;
     }
-    const struct call *call = &lane->call;
     struct awaited awaited;
     awaited.kind = WAIT_NONE;
     gather_needs(replay, lane, &awaited);
-    struct replayed_call event = {lane->index, call, .net_enter_ns = lane->entry.net_ns[LINE_BEST]};
-    if (awaited.kind != WAIT_NONE && awaited.moment.gross_ns > lane_leave_ns(lane))
-        repair_clock(replay, lane, &awaited);
-    struct span span = span_of(lane);
+    struct replayed_call event = {0};
     struct moment *exit = &lane->idle;
-    *exit = lane->entry;
-    if (awaited.kind != WAIT_NONE)
-        settle_wait(replay, lane, &awaited, &span, exit, &event);
-    else
-        for (int line = 0; line < LINE_COUNT; line++)
-            exit->net_ns[line] += rest_after(&span, span.enter_ns);
-    if (call->operations->flags & OPERATION_UNGAUGED) {
-        replay->counts.ungauged_calls += call->count;
-        exit->net_ns[LINE_LOW] -= call->leave_ns - call->enter_ns;
+    if (awaited.kind == WAIT_NONE) {
+        settle_alone(lane, exit);
+    } else {
+        if (awaited.moment.gross_ns > lane_leave_ns(lane))
+            repair_clock(replay, lane, &awaited);
+        if (!settle_plain_wait(lane, &awaited, lane_leave_ns(lane), exit))
+            settle_wait(replay, lane, &awaited, exit);
+        name_cause(lane, &awaited, &event);
     }
-    exit->gross_ns = span.leave_ns;
+    exit->gross_ns = lane_leave_ns(lane);
+    exit->rank = lane->rank;
+    exit->function = lane->entry.function;
+    exit->site = lane->entry.site;
     release_needs(replay, lane, exit);
-    exit->gross_ns = call->probe_leave_ns + lane->shift_ns;
     lane->overdue_ns = 0;
-
-    event.shift_ns = lane->shift_ns;
-    event.net_leave_ns = exit->net_ns[LINE_BEST];
-    if (lane->loop.count) {
-        event.net_enter_ns =
-            later(event.net_enter_ns, event.net_leave_ns - (call->leave_ns - call->enter_ns));
-        polling_end_as_wait(replay, lane, event.net_enter_ns);
-    }
-    if (replay->observer->call)
-        replay->observer->call(replay->observer->context, &event);
+    finish_call(replay, lane, &event);
     return true;
 }

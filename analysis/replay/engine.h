@@ -12,14 +12,17 @@
 /* A call that is shorter than this was not held up by anything that the recording leaves unsaid. */
 #define HELD_UP_NS 1000.0
 
-static inline double later(double a, double b)
+/* Field by field: a moment is copied just after it was made, and wider loads would stall. */
+static inline void moment_copy(struct moment *to, const struct moment *from)
 {
-    return a > b ? a : b;
-}
-
-static inline double earlier(double a, double b)
-{
-    return a < b ? a : b;
+    const volatile struct moment *source = from;
+    to->gross_ns = source->gross_ns;
+    to->net_ns[LINE_LOW] = source->net_ns[LINE_LOW];
+    to->net_ns[LINE_BEST] = source->net_ns[LINE_BEST];
+    to->net_ns[LINE_HIGH] = source->net_ns[LINE_HIGH];
+    to->rank = source->rank;
+    to->function = source->function;
+    to->site = source->site;
 }
 
 /* Raises each time to the other's. The call that is named is the later in net time. */
@@ -113,6 +116,10 @@ struct lane {
     struct need *needs;
     size_t need_count, need_capacity;
     struct poll_loop loop;
+    struct {
+        uint32_t function, repeats;
+        uint64_t bytes;
+    } plain_wait; /* the last that ended just as in gross time */
 };
 
 struct replay {
@@ -124,6 +131,7 @@ struct replay {
     bool gaps; /* calls are missing, so order alone may pair the wrong ones */
     bool out_of_memory;
     double clock_error_ns, patience_ns;
+    double cold_probe_ns; /* how much more than its calibration a cold probe may cost */
 
     struct map channels; /* queues of sends, or of receives, that have no partner yet */
     struct map postings; /* queues of non-blocking receives that are not yet in a channel */
@@ -180,7 +188,10 @@ static inline void awaited_add(struct awaited *awaited, const struct moment *mom
                                enum wait_kind kind, uint64_t bytes)
 {
     if (awaited->kind == WAIT_NONE) {
-        *awaited = (struct awaited){*moment, kind, moment->rank, bytes};
+        moment_copy(&awaited->moment, moment);
+        awaited->kind = kind;
+        awaited->rank = moment->rank;
+        awaited->bytes = bytes;
         return;
     }
     if (moment->gross_ns > awaited->moment.gross_ns) {
@@ -196,9 +207,7 @@ static inline void awaited_add(struct awaited *awaited, const struct moment *mom
 void call_begin(struct replay *replay, struct lane *lane);
 bool call_enter(struct replay *replay, struct lane *lane);
 bool call_leave(struct replay *replay, struct lane *lane);
-
-/* Takes the doubt in a probe's cost into the two outer lines. */
-void moment_doubt_probes(struct moment *moment, double probes_ns, double calls, double error_ns);
+void call_pass(struct replay *replay, struct lane *lane); /* leaves a call that needs nothing */
 
 /* The lane's net time when its next probe starts, at `gross_ns`. */
 static inline void lane_reach(const struct lane *lane, double gross_ns, struct moment *moment)

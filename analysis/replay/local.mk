@@ -7,4 +7,4 @@ libanalysis_la_SOURCES += \
 	analysis/replay/network.c analysis/replay/network.h analysis/replay/polling.c \
 	analysis/replay/queue.c analysis/replay/queue.h \
 	analysis/replay/replay.c analysis/replay/replay.h analysis/replay/requests.c \
-	analysis/replay/threads.c analysis/replay/windows.c
+	analysis/replay/threads.c analysis/replay/unseen.h analysis/replay/windows.c

@@ -19,9 +19,10 @@ static void enqueue(struct replay *replay, struct map_entry *entry, struct messa
 }
 
 /* The channel's first message if the other side left it there, and else a new one at its end. */
-static inline struct message *meet(struct replay *replay, struct map_key channel, bool sending)
+static inline __attribute__((always_inline)) struct message *
+meet(struct replay *replay, const struct map_key *channel, bool sending)
 {
-    struct map_entry *entry = replay_check(replay, map_place(&replay->channels, channel));
+    struct map_entry *entry = replay_check(replay, map_place(&replay->channels, *channel));
     if (!entry)
         return NULL;
     struct message *message = queue_head(entry);
@@ -34,7 +35,7 @@ static inline struct message *meet(struct replay *replay, struct map_key channel
     message = replay_check(replay, pool_take(&replay->message_pool, sizeof *message));
     if (!message)
         return NULL;
-    message->channel = channel;
+    message->channel = *channel;
     message->holders = 1;
     message->has_send = message->has_receive = message->awaited = message->synchronous = false;
     message->probed = false;
@@ -44,13 +45,13 @@ static inline struct message *meet(struct replay *replay, struct map_key channel
     return message;
 }
 
-struct message *message_send(struct replay *replay, const struct lane *lane, struct map_key channel,
-                             uint64_t bytes)
+struct message *message_send(struct replay *replay, const struct lane *lane,
+                             const struct map_key *channel, uint64_t bytes)
 {
     struct message *message = meet(replay, channel, true);
     if (message) {
         message->has_send = true;
-        message->sent = lane->entry;
+        moment_copy(&message->sent, &lane->entry);
         message->bytes = bytes;
         message->sender_resumes = lane->state->resumes;
     }
@@ -71,15 +72,15 @@ static void drop_stale_sends(struct replay *replay, struct map_key channel)
     }
 }
 
-struct message *message_receive(struct replay *replay, struct map_key channel,
+struct message *message_receive(struct replay *replay, const struct map_key *channel,
                                 const struct moment *posted)
 {
     if (replay->gaps)
-        drop_stale_sends(replay, channel);
+        drop_stale_sends(replay, *channel);
     struct message *message = meet(replay, channel, false);
     if (message) {
         message->has_receive = true;
-        message->posted = *posted;
+        moment_copy(&message->posted, posted);
     }
     return message;
 }
@@ -139,7 +140,8 @@ void message_await_sender(struct replay *replay, const struct lane *lane, const 
                     message->bytes);
     /* A large message may move only while its sender is inside MPI. */
     const struct rank_state *sender = &replay->ranks[message->sent.rank];
-    if (lane_seen_waiting(lane, &sender->entered) && sender != lane->state &&
+    if (message->bytes > SMALL_BYTES && lane_seen_waiting(lane, &sender->entered) &&
+        sender != lane->state &&
         sender->outside_since_ns <=
             later(lane->entry.gross_ns, message->sent.gross_ns + HELD_UP_NS) &&
         !network_eager(replay->network, replay_remote(replay, lane->rank, message->sent.rank),

@@ -42,9 +42,9 @@ struct message {
 };
 
 /* Each gives the caller a hold on the message; NULL when out of memory. */
-struct message *message_send(struct replay *replay, const struct lane *lane, struct map_key channel,
-                             uint64_t bytes);
-struct message *message_receive(struct replay *replay, struct map_key channel,
+struct message *message_send(struct replay *replay, const struct lane *lane,
+                             const struct map_key *channel, uint64_t bytes);
+struct message *message_receive(struct replay *replay, const struct map_key *channel,
                                 const struct moment *posted);
 
 /* Takes a message that has no partner out of its channel. */

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_BYTES = 256,              /* every MPI sends these eagerly */
+
     GUESSED_EAGER_BYTES = 16 << 10, /* until the recording or a table says otherwise */
     HELD_VOTES = 3,                 /* fewer could be preemptions */
     SETTLING_SAMPLES = 8,           /* the first are slow: connections and pages are being made */
@@ -147,12 +147,6 @@ bool network_flight(struct network *network, const struct wait_sample *sample,
         *flight_ns = (struct estimate){ns, later(ns - error_ns, 0), ns + error_ns};
     }
     return true;
-}
-
-bool network_surely_eager(const struct network *network, bool remote, uint64_t bytes)
-{
-    const struct link_model *link = &network->links[remote];
-    return bytes <= link->largest_eager_bytes || (double)bytes <= link->table_eager_bytes;
 }
 
 bool network_eager(const struct network *network, bool remote, uint64_t bytes)

@@ -8,6 +8,7 @@
 
 enum {
     SIZE_CLASSES = 65,
+    SMALL_BYTES = 256, /* every MPI sends these eagerly */
 };
 
 /* A running median, which follows the machine as it changes speed. */
@@ -51,7 +52,12 @@ bool network_flight(struct network *network, const struct wait_sample *sample,
                     struct estimate *flight_ns);
 
 /* Sends that certainly, or probably, do not wait for their receiver. */
-bool network_surely_eager(const struct network *network, bool remote, uint64_t bytes);
+static inline bool network_surely_eager(const struct network *network, bool remote, uint64_t bytes)
+{
+    const struct link_model *link = &network->links[remote];
+    return bytes <= link->largest_eager_bytes || (double)bytes <= link->table_eager_bytes;
+}
+
 bool network_eager(const struct network *network, bool remote, uint64_t bytes);
 
 /* A send ended before its receive was posted; or it was held until its receiver came. */

@@ -1,5 +1,6 @@
 /* Polls in quick succession that end in success are one wait. Any others are the program's work. */
 #include "analysis/replay/engine.h"
+#include "analysis/replay/unseen.h"
 
 #define TINY_GAP_NS 2000.0
 /* A longer gap, between many quick polls, was the operating system's and not the program's. */
@@ -90,7 +91,7 @@ void polling_end_as_work(struct replay *replay, struct lane *lane)
     tell_polls(replay, lane, lane->idle.net_ns[LINE_BEST], 1);
     lane->idle.gross_ns += loop->probes_ns;
     lane_reach(lane, loop->end_ns + lane->shift_ns, &lane->idle);
-    moment_doubt_probes(&lane->idle, loop->probes_ns, calls, loop->error_ns);
+    unseen_in_probes(&lane->idle, loop->probes_ns, calls, loop->error_ns);
 }
 
 void polling_end_as_wait(struct replay *replay, struct lane *lane, double net_end_ns)

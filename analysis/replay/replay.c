@@ -1,5 +1,7 @@
 /* Gives the lanes their turns, in the order of gross time. */
 #include "analysis/replay/messages.h"
+#include "analysis/replay/unseen.h"
+#include "core/files/table.h"
 
 #include <stdlib.h>
 
@@ -78,7 +80,7 @@ static inline int run_on(struct schedule *schedule, struct lane *lane, bool in_h
             *gross_ns = lane->entry.gross_ns;
             return 1;
         }
-        call_leave(replay, lane);
+        call_pass(replay, lane);
     }
 }
 
@@ -94,8 +96,8 @@ static inline int take_turn(struct schedule *schedule, struct lane *lane, double
             *gross_ns = lane_leave_ns(lane);
             return 1;
         }
-    }
-    if (starting) {
+        call_pass(replay, lane);
+    } else if (starting) {
         threads_start_lane(lane);
     } else if (!call_leave(replay, lane)) {
         *gross_ns = lane_leave_ns(lane) + lane->overdue_ns;
@@ -278,6 +280,20 @@ static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_
     return result;
 }
 
+static double cold_probe_ns(const struct recording *recording, const struct table *table)
+{
+    struct error ignored;
+    const struct table_monitor *monitor =
+        table ? table_find_monitor(table, recording->monitor, &ignored) : NULL;
+    unsigned ranks = (unsigned)recording->rank_count;
+    struct table_cost warm, cold;
+    if (!monitor || !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_WARM, &warm) ||
+        !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_COLD, &cold) ||
+        cold.match != TABLE_MEASURED)
+        return COLD_PROBE_NS;
+    return fmax(fmax(cold.total_ns.high, cold.total_ns.value) - warm.total_ns.value, 0);
+}
+
 int replay_run(struct recording *recording, const struct table *table,
                const struct replay_observer *observer, struct replayed_rank *ranks,
                struct replay_counts *counts, struct error *error)
@@ -285,7 +301,9 @@ int replay_run(struct recording *recording, const struct table *table,
     static const struct replay_observer nobody;
     struct network network;
     network_start(&network, recording, table);
-    struct replay setting = {recording, &nobody, &network, .most_in_flight = REPLAY_MAX_IN_FLIGHT};
+    struct replay setting = {recording, &nobody, &network,
+                             .cold_probe_ns = cold_probe_ns(recording, table),
+                             .most_in_flight = REPLAY_MAX_IN_FLIGHT};
     int result = run_pass(setting, SURVEY_CALLS + SURVEY_CALLS_A_LANE * recording->stream_count,
                           ranks, counts, error);
     setting.observer = observer ? observer : &nobody;

@@ -107,7 +107,7 @@ static void need_sender(struct replay *replay, struct lane *lane, struct message
                         uint32_t flags, uint64_t bytes)
 {
     message->awaited = true;
-    message->collected = lane->entry;
+    moment_copy(&message->collected, &lane->entry);
     message->receive_flags = flags & WILDCARDS;
     /* An open wildcard may have taken this one's message, and left it the next. */
     if (!lane->state->open_wildcards && !(flags & (OPERATION_PARTITIONED | WILDCARDS)))
@@ -118,10 +118,9 @@ static void need_sender(struct replay *replay, struct lane *lane, struct message
 void requests_send(struct replay *replay, struct lane *lane, const struct operation *operation)
 {
     struct message *message = NULL;
+    struct map_key channel = channel_between(operation, lane->rank, operation->partner);
     if (has_partner(replay, operation))
-        message =
-            message_send(replay, lane, channel_between(operation, lane->rank, operation->partner),
-                         operation->bytes);
+        message = message_send(replay, lane, &channel, operation->bytes);
     if (message)
         message->synchronous = operation->action == ACTION_SYNCHRONOUS_SEND;
     if (operation->action == ACTION_BUFFERED_SEND) {
@@ -140,7 +139,7 @@ void requests_send(struct replay *replay, struct lane *lane, const struct operat
 static void join_channel(struct replay *replay, struct request *request)
 {
     request->receive = RECEIVE_JOINED;
-    request->received = message_receive(replay, request->channel, &request->posted);
+    request->received = message_receive(replay, &request->channel, &request->posted);
 }
 
 static void join_posted(void *context, void *item)
@@ -193,8 +192,9 @@ static struct message *receive_now(struct replay *replay, struct lane *lane,
                                    const struct operation *operation)
 {
     struct map_key channel = channel_between(operation, operation->partner, lane->rank);
-    join_postings_up_to(replay, lane, channel, UINT64_MAX);
-    return message_receive(replay, channel, &lane->entry);
+    if (lane->state->open_receives)
+        join_postings_up_to(replay, lane, channel, UINT64_MAX);
+    return message_receive(replay, &channel, &lane->entry);
 }
 
 void requests_receive(struct replay *replay, struct lane *lane, const struct operation *operation)

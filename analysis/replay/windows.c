@@ -72,10 +72,10 @@ static void open_epoch(struct replay *replay, struct lane *lane, const struct op
         partner->rank = (uint32_t)rank;
         if (operation->action == ACTION_POST) {
             struct map_key channel = notice(operation, lane->rank, partner->rank, CHANNEL_POST);
-            message_release(replay, message_send(replay, lane, channel, 0));
+            message_release(replay, message_send(replay, lane, &channel, 0));
         } else {
             struct map_key channel = notice(operation, partner->rank, lane->rank, CHANNEL_POST);
-            partner->post = message_receive(replay, channel, &lane->entry);
+            partner->post = message_receive(replay, &channel, &lane->entry);
             need_post(replay, lane, partner->post);
         }
     }
@@ -88,11 +88,11 @@ static void close_epoch(struct replay *replay, struct lane *lane, const struct o
         const struct partner *partner = &epoch->partners[index];
         if (operation->action == ACTION_COMPLETE) {
             struct map_key channel = notice(operation, lane->rank, partner->rank, CHANNEL_COMPLETE);
-            message_release(replay, message_send(replay, lane, channel, 0));
+            message_release(replay, message_send(replay, lane, &channel, 0));
             need_post(replay, lane, partner->post);
         } else {
             struct map_key channel = notice(operation, partner->rank, lane->rank, CHANNEL_COMPLETE);
-            struct message *message = message_receive(replay, channel, &lane->entry);
+            struct message *message = message_receive(replay, &channel, &lane->entry);
             if (message)
                 lane_need(replay, lane,
                           (struct need){NEED_MESSAGE, true, true, .message = message});

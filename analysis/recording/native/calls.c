@@ -24,7 +24,7 @@ struct native_stream {
     double free_ns; /* when the last probe ended */
     double debt_ns;
     struct probe_cost cost;
-    bool begun, ended;
+    bool begun, ended, weighed;
     bool held; /* `raw` was read ahead, and opens the next call */
     struct raw_record raw;
     struct operation *operations;
@@ -51,6 +51,17 @@ static struct probe_cost cost_from(const struct calibration_record *record, doub
         (double)record->after_milliticks * unit_ns, (double)record->error_milliticks * unit_ns};
 }
 
+/*
+ * Around a heavy probe, whatever its own timestamps leave out runs with cold branch predictors, and
+ * takes about twice what the warm loop of a calibration shows (docs/figures-correct.md).
+ */
+static void add_cost_in_place(struct probe_cost *cost)
+{
+    double warm_ns = cost->before_ns + cost->inside_ns + cost->after_ns;
+    cost->before_ns += warm_ns / 2;
+    cost->inside_ns += warm_ns / 2;
+}
+
 static int take_typed(struct native_stream *stream, struct record *record, struct error *error)
 {
     if (cursor_decode(&stream->cursor, &stream->raw, record, error))
@@ -58,9 +69,12 @@ static int take_typed(struct native_stream *stream, struct record *record, struc
     stream->base.position_bytes = stream->cursor.read_bytes;
     if (record->type == RECORD_BEGIN) {
         stream->begun = true;
+        stream->weighed = record->begin.flags & BEGIN_WEIGHED;
         stream->clock_ticks = record->begin.ticks;
     } else if (record->type == RECORD_CALIBRATION) {
         stream->cost = cost_from(&record->calibration, stream->timebase.tick_ns);
+        if (stream->weighed)
+            add_cost_in_place(&stream->cost);
     } else if (stream->begun && definitions_add(&stream->definitions, record, error)) {
         cursor_place_error(&stream->cursor, error);
         return -1;
@@ -106,11 +120,6 @@ static inline int look_up(struct native_stream *stream, uint64_t slot, struct op
     return 0;
 }
 
-static inline double later(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 /* The probe's cost between the two timestamps is taken to lie half on each side of the call. */
 static inline void place_call(struct native_stream *stream, const struct probe_cost *cost,
                               double enter_ns, double leave_ns, double before_ns, double after_ns,
@@ -125,7 +134,7 @@ static inline void place_call(struct native_stream *stream, const struct probe_c
     call->probe_leave_ns = stream->free_ns = later(leave_ns + after_ns, call->leave_ns);
     double owed_ns = before_ns + after_ns + half_ns - call_before_ns(call) - call_after_ns(call);
     double most_ns = DEBT_PROBES * (cost->before_ns + cost->inside_ns + cost->after_ns);
-    stream->debt_ns = owed_ns < most_ns ? later(owed_ns, 0) : most_ns;
+    stream->debt_ns = earlier(later(owed_ns, 0), most_ns);
     call->count = 1;
     call->between_ns = 0;
     call->error_ns = cost->error_ns;
