@@ -43,6 +43,7 @@ struct operation {
     int32_t peer;      /* a rank in the scope, or PEER_* */
     int32_t partner;   /* the same as a world rank; PEER_NONE if it is outside the run */
     int32_t tag;
+    uint32_t position; /* of a completion's request in the array of a call for any or some */
     uint64_t bytes, handle;
     struct scope scope;
 };

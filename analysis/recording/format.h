@@ -20,6 +20,9 @@ struct recording_format {
     void (*close_stream)(struct stream *stream);
     int (*next_call)(struct stream *stream, struct call *call, struct error *error);
     int (*next_tally)(struct stream *stream, struct tally *tally, struct error *error);
+    /* NULL where the format has no typed records. */
+    int (*next_record)(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
+                       struct error *error);
 };
 
 extern const struct recording_format native_format;

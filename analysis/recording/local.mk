@@ -10,4 +10,5 @@ libanalysis_la_SOURCES += \
 	analysis/recording/native/definitions.c analysis/recording/native/definitions.h \
 	analysis/recording/native/files.c \
 	analysis/recording/native/native.c analysis/recording/native/native.h \
-	analysis/recording/native/run.c
+	analysis/recording/native/run.c \
+	analysis/recording/native/stream.c analysis/recording/native/stream.h

@@ -11,6 +11,11 @@ static const struct recording_format *const formats[] = {&native_format};
 
 struct recording *recording_open(const char *path, struct error *error)
 {
+    return recording_open_detail(path, 0, error);
+}
+
+struct recording *recording_open_detail(const char *path, enum detail detail, struct error *error)
+{
     struct recording *recording = calloc(1, sizeof *recording);
     if (!recording || !(recording->catalog = catalog_create())) {
         free(recording);
@@ -19,12 +24,19 @@ struct recording *recording_open(const char *path, struct error *error)
     }
     recording->path = catalog_text(recording->catalog, text_of(path));
     recording->latency_ns = NAN;
+    recording->wanted_detail = detail;
     for (size_t at = 0; !recording->format && at < sizeof formats / sizeof formats[0]; at++)
         if (!formats[at]->claims || formats[at]->claims(path))
             recording->format = formats[at];
     if (recording->format->open(recording, error)) {
         recording_close(recording);
         return NULL;
+    }
+    if (detail && recording->detail != detail) {
+        recording->detail = 0;
+        recording->stream_count = 0;
+        for (size_t rank = 0; rank < recording->rank_count; rank++)
+            recording->ranks[rank].stream_count = 0;
     }
     return recording;
 }
@@ -103,6 +115,13 @@ int stream_next_call(struct stream *stream, struct call *call, struct error *err
 int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error)
 {
     return stream->recording->format->next_tally(stream, tally, error);
+}
+
+int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
+                       struct error *error)
+{
+    const struct recording_format *format = stream->recording->format;
+    return format->next_record ? format->next_record(stream, type, body, length, error) : 0;
 }
 
 uint64_t stream_position_bytes(const struct stream *stream)

@@ -72,11 +72,15 @@ struct recording {
 
     /* The reader's own. */
     const struct recording_format *format;
+    uint32_t wanted_detail; /* 0: the fullest view of the calls */
     void *source;
     struct catalog *catalog;
 };
 
 struct recording *recording_open(const char *path, struct error *error);
+
+/* The same with only the streams of one detail, such as DETAIL_ORDER. There may be none. */
+struct recording *recording_open_detail(const char *path, enum detail detail, struct error *error);
 void recording_close(struct recording *recording);
 
 /* The first return from MPI_Init and the last entry into MPI_Finalize; NaN if there is none. */
@@ -121,6 +125,10 @@ void stream_close(struct stream *stream);
  */
 int stream_next_call(struct stream *stream, struct call *call, struct error *error);
 int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error);
+
+/* The same for any detail: each typed record, undecoded. `body` lasts until the next is read. */
+int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
+                       struct error *error);
 
 /* How much of `size_bytes` has been read. */
 uint64_t stream_position_bytes(const struct stream *stream);

@@ -205,6 +205,7 @@ static void put_signature(struct writer *writer, uint64_t slot, const struct ope
         .tag = operation->tag,
         .bytes = operation->bytes,
         .handle = operation->handle,
+        .position = operation->position,
     };
     const struct site_info *site = recording_site(writer->target->names, operation->site);
     record.signature.stack.depth = site->depth;
@@ -223,6 +224,7 @@ static uint64_t define_signature(struct writer *writer, const struct operation *
                               (uint64_t)(uint32_t)operation->peer << 32 | (uint32_t)operation->tag,
                               operation->bytes,
                               operation->handle,
+                              operation->position,
                               operation->scope.identity};
     uint64_t hash = 1;
     for (size_t index = 0; index < sizeof words / sizeof *words; index++)

@@ -273,12 +273,14 @@ static int weigh(struct weighing *weighing, struct error *error)
 /* A program that only opens and closes MPI leaves no stream under any monitor. */
 static bool keeps_calls(const char *monitor)
 {
+    static const enum strategy_id keepers[] = {STRATEGY_count, STRATEGY_profile, STRATEGY_sample,
+                                               STRATEGY_trace};
     struct error ignored;
     struct spec *spec = spec_create(monitor, &ignored);
     bool keeps = !spec || spec->foreign;
     for (size_t layer = 0; spec && layer < spec->layer_count; layer++)
-        keeps |= spec->layers[layer].strategy != STRATEGY_null &&
-                 spec->layers[layer].strategy != STRATEGY_delay;
+        for (size_t index = 0; index < sizeof keepers / sizeof *keepers; index++)
+            keeps |= spec->layers[layer].strategy == keepers[index];
     spec_destroy(spec);
     return keeps;
 }

@@ -93,6 +93,7 @@ static int add_signature(struct definitions *definitions, const struct signature
                                   .flags = (uint32_t)record->flags,
                                   .peer = (int32_t)record->peer,
                                   .tag = (int32_t)record->tag,
+                                  .position = (uint32_t)record->position,
                                   .bytes = record->bytes,
                                   .handle = record->handle};
     if (record->scope && record->scope < definitions->scope_capacity)

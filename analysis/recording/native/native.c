@@ -32,4 +32,5 @@ const struct recording_format native_format = {
     .close_stream = native_close_stream,
     .next_call = native_next_call,
     .next_tally = native_next_tally,
+    .next_record = native_next_record,
 };

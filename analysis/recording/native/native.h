@@ -97,10 +97,12 @@ int run_describe(struct recording *recording, struct native *native, struct erro
 /* clocks.c: gives every rank its timebase. */
 int clocks_align(struct recording *recording, struct native *native, struct error *error);
 
-/* calls.c */
+/* stream.c and calls.c */
 struct stream *native_open_stream(struct recording *recording, size_t index, struct error *error);
 void native_close_stream(struct stream *stream);
 int native_next_call(struct stream *stream, struct call *call, struct error *error);
 int native_next_tally(struct stream *stream, struct tally *tally, struct error *error);
+int native_next_record(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
+                       struct error *error);
 
 #endif

@@ -193,7 +193,9 @@ static int add_stream(struct survey *survey, struct extent_list list)
         ;
     cursor_stop(&survey->cursor);
     const struct begin_record *begin = &survey->record.begin;
-    if (found <= 0 || begin->detail < DETAIL_COUNT || begin->detail > DETAIL_TRACE)
+    if (found <= 0 ||
+        (recording->wanted_detail ? begin->detail != recording->wanted_detail
+                                  : begin->detail < DETAIL_COUNT || begin->detail > DETAIL_TRACE))
         return found < 0 ? -1 : 0;
     struct stream_info info = {.rank = list.first->rank,
                                .thread = list.first->thread,

@@ -1,0 +1,41 @@
+/* A thread's stream while it is being read. */
+#ifndef MPITARE_ANALYSIS_RECORDING_NATIVE_STREAM_H
+#define MPITARE_ANALYSIS_RECORDING_NATIVE_STREAM_H
+
+#include "analysis/recording/native/cursor.h"
+#include "analysis/recording/native/definitions.h"
+
+struct probe_cost {
+    double before_ns, inside_ns, after_ns, error_ns;
+};
+
+struct native_stream {
+    struct stream base;
+    struct timebase timebase;
+    uint64_t clock_ticks;
+    double free_ns; /* when the last probe ended */
+    double debt_ns;
+    struct probe_cost cost;
+    bool begun, ended, weighed;
+    bool held; /* `raw` was read ahead, and opens the next call */
+    struct raw_record raw;
+    struct operation *operations;
+    size_t operation_capacity;
+
+    /* The spins of one loop, which are given out one after another, sharing its time. */
+    struct loop_spin {
+        struct operation operation;
+        struct spin spin;
+    } * spins;
+    size_t spin_count, spin_capacity, spins_given;
+    double loop_end_ns, loop_between_ns, loop_scale;
+
+    struct probe_cost mean_cost; /* for tallies */
+    struct definitions definitions;
+    struct cursor cursor;
+};
+
+/* Decodes the typed record in `raw`, and keeps what it defines. */
+int stream_take_typed(struct native_stream *stream, struct record *record, struct error *error);
+
+#endif
