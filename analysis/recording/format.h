@@ -10,6 +10,8 @@ struct stream {
     uint64_t position_bytes;
 };
 
+struct correction_options;
+
 struct recording_format {
     /* Whether the content is of this format. NULL claims whatever no earlier format did. */
     bool (*claims)(const char *path);
@@ -20,12 +22,21 @@ struct recording_format {
     void (*close_stream)(struct stream *stream);
     int (*next_call)(struct stream *stream, struct call *call, struct error *error);
     int (*next_tally)(struct stream *stream, struct tally *tally, struct error *error);
+<<<<<<< ours
     /* NULL where the format has no typed records. */
     int (*next_record)(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
                        struct error *error);
+=======
+    /* Optional: stands in for correction_create(), and builds on correction_weigh(). */
+    struct correction *(*correct)(struct recording *recording,
+                                  const struct correction_options *options, struct error *error);
+>>>>>>> theirs
 };
 
 extern const struct recording_format native_format;
+#define FORMAT(name) extern const struct recording_format name##_format;
+#include "analysis/foreign/formats.def"
+#undef FORMAT
 
 void recording_warn(struct recording *recording, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

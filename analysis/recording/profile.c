@@ -23,7 +23,7 @@ unsigned profile_keys_kept(const struct recording *recording)
 {
     uint32_t flags = recording->stream_count ? recording->streams->flags : 0;
     if (recording->detail == DETAIL_TRACE)
-        flags = BEGIN_BY_SITE | BEGIN_BY_PEER;
+        flags = (recording->foreign ? 0 : BEGIN_BY_SITE) | BEGIN_BY_PEER;
     return (flags & BEGIN_BY_SITE ? PROFILE_BY_SITE : 0U) |
            (flags & BEGIN_BY_PEER ? PROFILE_BY_PEER : 0U);
 }
@@ -191,7 +191,7 @@ static int add_tallies(struct builder *builder, struct stream *stream, size_t in
 
 static bool add_lifecycle(struct builder *builder, uint32_t rank, const struct lifecycle *call)
 {
-    if (!call->entered || (builder->keys & PROFILE_ONE_SIDED))
+    if (!call->entered || call->implied || (builder->keys & PROFILE_ONE_SIDED))
         return true;
     struct profile_row *row =
         find_row(builder->profile, builder->keys, rank, call->function, 0, PEER_NONE);

@@ -7,7 +7,11 @@
 #include <string.h>
 
 /* The registry of formats. The last takes whatever is left, and says what is wrong with it. */
-static const struct recording_format *const formats[] = {&native_format};
+static const struct recording_format *const formats[] = {
+#define FORMAT(name) &name##_format,
+#include "analysis/foreign/formats.def"
+#undef FORMAT
+    &native_format};
 
 struct recording *recording_open(const char *path, struct error *error)
 {

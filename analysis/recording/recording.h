@@ -29,6 +29,7 @@ enum {
 /* The call that opened or closed MPI. It is outside the run's time. */
 struct lifecycle {
     bool entered, left;
+    bool implied; /* another tool's file tells when the run ended, but holds no such call */
     uint32_t function;
     double enter_ns, leave_ns;
     double monitor_ns; /* the monitor's share of it */
@@ -62,8 +63,10 @@ struct recording {
     uint32_t flags;  /* enum process_flags */
     uint32_t detail; /* of all its streams; 0 if it has none, as under `null` */
     bool complete;
-    bool clocks_guessed; /* some rank was never synchronised */
-    double latency_ns;   /* the fastest small message seen in synchronising, or NaN */
+    bool clocks_guessed;       /* some rank was never synchronised */
+    double latency_ns;         /* the fastest small message seen in synchronising, or NaN */
+    bool foreign;              /* another tool wrote it, so a frame is a source file and a line */
+    bool dependencies_missing; /* some calls do not say what they waited for; found in reading */
     size_t rank_count, stream_count;
     struct rank_info *ranks;
     struct stream_info *streams; /* by rank, then thread */

@@ -94,6 +94,9 @@ static struct source_place look_up(const struct opened_module *opened, uint64_t 
 
 struct source_place source_lines_find(struct source_lines *lines, const struct frame *frame)
 {
+    if (lines->recording->foreign && frame->module)
+        return (struct source_place){recording_module(lines->recording, frame->module)->path,
+                                     .line = (int)frame->offset};
     struct opened_module *opened = &lines->modules[frame->module];
     if (frame->module && !opened->tried) {
         const struct module_info *info = recording_module(lines->recording, frame->module);

@@ -1,5 +1,6 @@
 #include "analysis/replay/correct.h"
 
+#include "analysis/recording/format.h"
 #include "analysis/recording/profile.h"
 #include "analysis/replay/doubts.h"
 #include "analysis/replay/net_recording.h"
@@ -50,6 +51,15 @@ static void on_call(void *context, const struct replayed_call *event)
                  event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
         net_recording_add(weighing->net, event);
+    const struct replay_observer *other = weighing->options->observer;
+    if (other && other->call)
+        other->call(other->context, event);
+}
+
+static void on_message(void *context, const struct replayed_message *message)
+{
+    const struct replay_observer *other = ((struct weighing *)context)->options->observer;
+    other->message(other->context, message);
 }
 
 static void on_progress(void *context, double done)
@@ -62,7 +72,7 @@ static void on_progress(void *context, double done)
 static void add_lifecycle(struct weighing *weighing, size_t rank, const struct lifecycle *call,
                           double *monitor_s)
 {
-    if (!call->entered)
+    if (!call->entered || call->implied)
         return;
     double gross_ns = call->leave_ns - call->enter_ns;
     add_function(weighing, call->function, 1, gross_ns, gross_ns - call->monitor_ns);
@@ -130,6 +140,8 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
         return -1;
     struct replayed_rank *ranks = calloc(recording->rank_count, sizeof *ranks);
     struct replay_observer observer = {weighing, .call = on_call, .progress = on_progress};
+    if (options->observer && options->observer->message)
+        observer.message = on_message;
     const struct replay_counts *counts = &weighing->counts;
     int result =
         ranks ? replay_run(recording, options->table, &observer, ranks, &weighing->counts, error)
@@ -200,7 +212,8 @@ static int weigh_sums(struct weighing *weighing, struct error *error)
         const struct profile_rank *rank = &profile->ranks[index];
         const struct rank_info *info = &weighing->recording->ranks[index];
         struct corrected_rank *sums = &correction->ranks[index];
-        sums->calls = rank->calls - info->start.entered - info->stop.entered;
+        sums->calls =
+            rank->calls - info->start.entered - (info->stop.entered && !info->stop.implied);
         sums->gross_s = rank->wall_ns * SECONDS;
         sums->probes_s = rank->probes_ns * SECONDS;
         sums->net_s = NAN;
@@ -289,6 +302,14 @@ struct correction *correction_create(struct recording *recording,
                                      const struct correction_options *options, struct error *error)
 {
     static const struct correction_options defaults;
+    options = options ? options : &defaults;
+    return recording->format->correct ? recording->format->correct(recording, options, error)
+                                      : correction_weigh(recording, options, error);
+}
+
+struct correction *correction_weigh(struct recording *recording,
+                                    const struct correction_options *options, struct error *error)
+{
     if (!recording->stream_count && !keeps_calls(recording->monitor)) {
         error_format(error,
                      "%s: `%s` records no calls, so there is nothing to correct; put trace+ in "
@@ -299,7 +320,7 @@ struct correction *correction_create(struct recording *recording,
     struct correction *correction = calloc(1, sizeof *correction);
     if (correction)
         correction->ranks = calloc(recording->rank_count, sizeof *correction->ranks);
-    struct weighing weighing = {recording, options ? options : &defaults, .correction = correction};
+    struct weighing weighing = {recording, options, .correction = correction};
     if (correction && correction->ranks ? weigh(&weighing, error)
                                         : error_set(error, "out of memory")) {
         correction_destroy(correction);

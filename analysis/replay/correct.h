@@ -4,6 +4,7 @@
 
 #include "analysis/recording/recording.h"
 
+struct replay_observer;
 struct table;
 
 struct correction_options {
@@ -12,6 +13,8 @@ struct correction_options {
     bool replace;              /* ... which may then be an older recording */
     void (*progress)(void *context, double done);
     void *context;
+    const char *monitor; /* optional: which of the table's monitors wrote a foreign file */
+    const struct replay_observer *observer; /* optional: is told the calls and messages too */
 };
 
 /* Times that were not measured are NaN. */
@@ -60,6 +63,10 @@ struct correction {
 /* `options` may be NULL. Fails for a recording with no calls to weigh, as under `null`. */
 struct correction *correction_create(struct recording *recording,
                                      const struct correction_options *options, struct error *error);
+
+/* The same, with the probes as the streams give them: for a format's own `correct`. */
+struct correction *correction_weigh(struct recording *recording,
+                                    const struct correction_options *options, struct error *error);
 void correction_destroy(struct correction *correction);
 
 #endif

@@ -84,7 +84,7 @@ static void doubt_table(struct correction *correction, const struct recording *r
         strcmp(conditions->processor, rank->processor) != 0)
         doubt(correction, "table", "The table is from another machine: %s, not %s.",
               conditions->processor, rank->processor);
-    else if (!table_has_host(table, rank->host))
+    else if (*rank->host && !table_has_host(table, rank->host))
         doubt(correction, "table", "The table is from another machine: it was not measured on %s.",
               rank->host);
     /* The two may be cut at different lengths, and blanks are no difference. */

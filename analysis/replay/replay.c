@@ -204,6 +204,7 @@ static int open_lanes(struct schedule *schedule, struct replayed_rank *ranks)
     schedule->turns = calloc(recording->stream_count + 1, sizeof *schedule->turns);
     if (!replay->ranks || !schedule->lanes || !schedule->turns)
         return error_set(schedule->error, "out of memory");
+    replay->gaps = recording->dependencies_missing;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
         const struct rank_info *info = &recording->ranks[rank];
         replay->ranks[rank] = (struct rank_state){.info = info,
@@ -275,7 +276,7 @@ static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_
     for (size_t rank = 0; !result && rank < replay->recording->rank_count; rank++)
         end_rank(&replay->ranks[rank], &ranks[rank]);
     *counts = replay->counts;
-    counts->calls_missing = replay->gaps;
+    counts->calls_missing = replay->gaps || replay->recording->dependencies_missing;
     close_lanes(&schedule);
     return result;
 }

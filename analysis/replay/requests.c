@@ -254,6 +254,9 @@ static void resolve_receive(struct replay *replay, struct lane *lane, struct req
     if (request->receive != RECEIVE_WILDCARD)
         return;
     cancel_receive(replay, lane, request);
+    /* OTF2 tells even the communicator only at the completion. */
+    if (!request->scope.local)
+        request->scope = outcome->scope;
     int32_t sender = scope_world_rank(&request->scope, outcome->peer);
     if (sender < 0) {
         replay->counts.unmatched += outcome->peer >= 0;
@@ -325,12 +328,19 @@ void requests_complete(struct replay *replay, struct lane *lane)
                  replay->completions[index].operation);
 }
 
+/* A receive of which the recording tells only that it was posted. */
+static bool is_nameless(const struct request *request)
+{
+    return request->receive == RECEIVE_WILDCARD && !request->scope.local;
+}
+
 static void free_request(struct replay *replay, struct lane *lane, struct request *request)
 {
     /* Whether a cancellation took hold is never told after MPI_Request_free: suppose that it did.
      */
     bool cancelled = request->receive != RECEIVE_NONE && lane->state->open_cancels;
     lane->state->open_cancels -= lane->state->open_cancels > 0;
+    replay->counts.unmatched += !cancelled && is_nameless(request);
     if (cancelled || request->receive == RECEIVE_WILDCARD)
         cancel_receive(replay, lane, request);
     else if (request->receive == RECEIVE_POSTED)
@@ -369,6 +379,7 @@ void requests_give_up(struct replay *replay)
         for (struct request *request = replay->requests.entries[at].value, *older; request;
              request = older) {
             older = request->older;
+            replay->counts.unmatched += is_nameless(request);
             if (request->receive == RECEIVE_WILDCARD)
                 replay->ranks[channel_receiver(request->channel)].open_wildcards--;
             discard(replay, request);

@@ -6,6 +6,7 @@
 
 enum {
     KEY_TABLE = 0x100,
+    KEY_MONITOR,
     KEY_FORCE,
     KEY_ALL,
     SCREEN_RANKS = 4,
@@ -13,7 +14,7 @@ enum {
 };
 
 struct arguments {
-    const char *path, *table, *output;
+    const char *path, *table, *monitor, *output;
     bool force, all;
     enum sheet_format format;
 };
@@ -27,6 +28,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         return 0;
     case KEY_TABLE:
         arguments->table = argument;
+        return 0;
+    case KEY_MONITOR:
+        arguments->monitor = argument;
         return 0;
     case 'o':
         arguments->output = argument;
@@ -192,7 +196,9 @@ static void print_notes(const struct correction *correction)
                sheet_spell(UNIT_COUNT, (double)correction->unmatched).text);
     puts(".");
     if (correction->clock_error_s > 0 || correction->clock_repairs) {
-        printf("The ranks' clocks differ, and are aligned to within %s",
+        printf(isnan(correction->clock_error_s)
+                   ? "The ranks' clocks disagree%.0s"
+                   : "The ranks' clocks differ, and are aligned to within %s",
                sheet_spell(UNIT_SECONDS, correction->clock_error_s).text);
         if (correction->clock_repairs)
             printf("; %s repairs, the largest %s",
@@ -242,8 +248,12 @@ static int correct_recording(const struct arguments *arguments, const struct tab
         return -1;
     present_warnings(recording);
     struct progress progress = progress_start();
-    struct correction_options options = {table, arguments->output, arguments->force,
-                                         present_progress, &progress};
+    struct correction_options options = {table,
+                                         arguments->output,
+                                         arguments->force,
+                                         present_progress,
+                                         &progress,
+                                         .monitor = arguments->monitor};
     struct correction *correction = correction_create(recording, &options, error);
     progress_clear(&progress);
     if (correction && arguments->format == SHEET_TEXT)
@@ -264,15 +274,20 @@ int correct_main(int argc, char **argv)
         .options =
             (const struct argp_option[]){
                 {"table", KEY_TABLE, "FILE", 0,
-                 "a table from `mpitare table`, for its network model", 0},
-                {"output", 'o', "FOLDER", 0, "also write the net recording there", 0},
-                {"force", KEY_FORCE, NULL, 0, "replace a recording that is already there", 0},
+                 "a table from `mpitare table`, for its network model; another tool's file needs "
+                 "one, for that tool's costs",
+                 0},
+                {"monitor", KEY_MONITOR, "NAME", 0,
+                 "which of the table's monitors wrote another tool's file", 0},
+                {"output", 'o', "OUTPUT", 0, "also write it in net time, in the same format", 0},
+                {"force", KEY_FORCE, NULL, 0, "replace an output that is already there", 0},
                 {"all", KEY_ALL, NULL, 0, "list every rank and function in text", 0},
                 {0}},
         .parser = parse,
         .args_doc = "RECORDING",
         .doc = "Say how long the run would have taken without its monitor: the gross time as "
-               "recorded, the monitor's tare, and the net time with its interval.",
+               "recorded, the monitor's tare, and the net time with its interval. RECORDING may "
+               "also be an OTF2 archive, an mpiP report or a folder of TAU profiles.",
         .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
     };
     struct arguments arguments = {.format = SHEET_TEXT};

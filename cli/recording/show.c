@@ -317,7 +317,8 @@ int show_main(int argc, char **argv)
         .args_doc = "RECORDING",
         .doc =
             "Print a recording's calls, bytes and gross times. Text sums the ranks; CSV and JSON "
-            "have a row for each.",
+            "have a row for each. RECORDING may also be an OTF2 archive, an mpiP report or a "
+            "folder of TAU profiles.",
         .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
     };
     struct show show = {.format = SHEET_TEXT};
