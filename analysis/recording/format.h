@@ -22,15 +22,12 @@ struct recording_format {
     void (*close_stream)(struct stream *stream);
     int (*next_call)(struct stream *stream, struct call *call, struct error *error);
     int (*next_tally)(struct stream *stream, struct tally *tally, struct error *error);
-<<<<<<< ours
     /* NULL where the format has no typed records. */
     int (*next_record)(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
                        struct error *error);
-=======
     /* Optional: stands in for correction_create(), and builds on correction_weigh(). */
     struct correction *(*correct)(struct recording *recording,
                                   const struct correction_options *options, struct error *error);
->>>>>>> theirs
 };
 
 extern const struct recording_format native_format;
