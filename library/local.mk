@@ -1,0 +1,1 @@
+include analysis/predict/local.mk
