@@ -25,3 +25,5 @@ include analysis/validation/local.mk
 include cli/validation/local.mk
 include tests/perturb/local.mk
 include tests/cases/local.mk
+include analysis/races/local.mk
+include tests/races/local.mk

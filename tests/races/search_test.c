@@ -1,0 +1,299 @@
+/* The search against brute force: every schedule of small random programs, under MPI's rules. */
+#include "analysis/races/history.h"
+#include "core/base/random.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    RANKS = 3,
+    MAX_STEPS = 7, /* of a rank */
+    STEPS = RANKS * MAX_STEPS,
+    NOBODY = -1,
+};
+
+enum kind {
+    SEND,
+    SYNCHRONOUS_SEND,
+    RECEIVE,
+    POST,
+    PROBE,
+    WAIT,
+    BARRIER,
+    BROADCAST, /* from rank 0 */
+};
+
+/* Step i of rank r has the number r * MAX_STEPS + i. */
+struct step {
+    enum kind kind;
+    int peer, tag, scope; /* a wait's peer is the step that it completes */
+    int partner;          /* what a receive or probe found in the recorded run */
+};
+
+struct program {
+    struct step steps[STEPS];
+    int lengths[RANKS];
+};
+
+/* A step is entered once its rank has reached it. Its bit is set when it is matched. */
+struct state {
+    int next[RANKS];
+    uint32_t matched;
+};
+
+static bool is_entered(const struct program *program, const struct state *state, int number)
+{
+    int rank = number / MAX_STEPS, index = number % MAX_STEPS;
+    return index <= state->next[rank] && index < program->lengths[rank];
+}
+
+static bool is_pending(const struct program *program, const struct state *state, int number,
+                       enum kind first, enum kind last)
+{
+    enum kind kind = program->steps[number].kind;
+    return kind >= first && kind <= last && is_entered(program, state, number) &&
+           !(state->matched >> number & 1);
+}
+
+static bool fits(const struct program *program, const struct state *state, int receive, int send)
+{
+    const struct step *asked = &program->steps[receive], *sent = &program->steps[send];
+    return is_pending(program, state, receive, RECEIVE, PROBE) &&
+           is_pending(program, state, send, SEND, SYNCHRONOUS_SEND) &&
+           sent->peer == receive / MAX_STEPS && asked->scope == sent->scope &&
+           (asked->peer == ANY || asked->peer == send / MAX_STEPS) &&
+           (asked->tag == ANY || asked->tag == sent->tag);
+}
+
+static bool can_match(const struct program *program, const struct state *state, int receive,
+                      int send)
+{
+    if (!fits(program, state, receive, send))
+        return false;
+    for (int earlier = receive - receive % MAX_STEPS; earlier < receive; earlier++)
+        if (fits(program, state, earlier, send))
+            return false;
+    for (int earlier = send - send % MAX_STEPS; earlier < send; earlier++)
+        if (fits(program, state, receive, earlier))
+            return false;
+    return true;
+}
+
+static void match(const struct program *program, struct state *state, int receive, int send)
+{
+    state->matched |= 1U << receive | (program->steps[receive].kind == PROBE ? 0 : 1U << send);
+}
+
+static int collectives_entered(const struct program *program, const struct state *state, int rank)
+{
+    int count = 0;
+    for (int number = rank * MAX_STEPS; number < (rank + 1) * MAX_STEPS; number++)
+        count += is_entered(program, state, number) && program->steps[number].kind >= BARRIER;
+    return count;
+}
+
+static bool can_leave(const struct program *program, const struct state *state, int rank)
+{
+    int number = rank * MAX_STEPS + state->next[rank];
+    if (state->next[rank] == program->lengths[rank])
+        return false;
+    const struct step *step = &program->steps[number];
+    if (step->kind < BARRIER)
+        return step->kind == SEND || step->kind == POST ||
+               state->matched >> (step->kind == WAIT ? step->peer : number) & 1;
+    for (int other = 0; other < (step->kind == BARRIER ? RANKS : 1); other++)
+        if (collectives_entered(program, state, other) < collectives_entered(program, state, rank))
+            return false;
+    return true;
+}
+
+static struct step *add_step(struct program *program, int rank, struct step step)
+{
+    step.partner = NOBODY;
+    program->steps[rank * MAX_STEPS + program->lengths[rank]] = step;
+    return &program->steps[rank * MAX_STEPS + program->lengths[rank]++];
+}
+
+static int draw(uint64_t *random, int bound)
+{
+    return (int)random_below(random, (uint64_t)bound);
+}
+
+/* Messages are added in an order that could run, and waits are put off at random. */
+static void make_program(struct program *program, uint64_t *random, bool wildcards)
+{
+    int open[RANKS][MAX_STEPS], open_counts[RANKS] = {0};
+    for (int attempt = 0; attempt < 14; attempt++) {
+        int from = draw(random, RANKS), to = draw(random, 2) ? 0 : draw(random, RANKS),
+            room = STEPS;
+        for (int rank = 0; rank < RANKS; rank++)
+            if (MAX_STEPS - program->lengths[rank] - open_counts[rank] < room)
+                room = MAX_STEPS - program->lengths[rank] - open_counts[rank];
+        if (open_counts[from] && draw(random, 2)) {
+            int *chosen = &open[from][draw(random, open_counts[from])];
+            add_step(program, from, (struct step){.kind = WAIT, .peer = *chosen});
+            *chosen = open[from][--open_counts[from]];
+        }
+        if (room && !draw(random, 12)) {
+            struct step meeting = {.kind = draw(random, 2) ? BARRIER : BROADCAST};
+            for (int rank = 0; rank < RANKS; rank++)
+                add_step(program, rank, meeting);
+            continue;
+        }
+        int tag = draw(random, 2), scope = !draw(random, 8);
+        bool late_send = !draw(random, 3);
+        if (!late_send && from != to && program->lengths[from] + open_counts[from] < MAX_STEPS)
+            add_step(program, from,
+                     (struct step){draw(random, 4) ? SEND : SYNCHRONOUS_SEND, to, tag, scope, 0});
+        if (from == to || program->lengths[to] + open_counts[to] > MAX_STEPS - 2 ||
+            !draw(random, 4))
+            continue;
+        enum kind kind = late_send || draw(random, 2) ? POST : draw(random, 5) ? RECEIVE : PROBE;
+        if (kind == POST)
+            open[to][open_counts[to]++] = to * MAX_STEPS + program->lengths[to];
+        add_step(program, to,
+                 (struct step){kind, wildcards && draw(random, 3) ? ANY : from,
+                               draw(random, 3) ? tag : ANY, scope, 0});
+    }
+    for (int rank = 0; rank < RANKS; rank++)
+        while (open_counts[rank])
+            add_step(program, rank,
+                     (struct step){.kind = WAIT, .peer = open[rank][--open_counts[rank]]});
+}
+
+static void record_step(const struct program *program, int number, struct history *history)
+{
+    static const uint32_t actions[] = {
+        ACTION_SEND,  ACTION_SYNCHRONOUS_SEND, ACTION_RECEIVE,    ACTION_RECEIVE,
+        ACTION_PROBE, ACTION_COMPLETION,       ACTION_ALL_TO_ALL, ACTION_ROOT_TO_ALL};
+    const struct step *step = &program->steps[number];
+    const struct step *found = step->kind == WAIT ? &program->steps[step->peer] : step;
+    struct operation operation = {
+        .site = (uint32_t)number,
+        .action = actions[step->kind],
+        .peer = step->peer == ANY ? PEER_ANY : step->peer,
+        .partner = step->peer,
+        .tag = step->tag,
+        .handle = (uint64_t)(step->kind == WAIT ? step->peer : number),
+        .scope = {.identity = (uint64_t)step->scope, .rank = (uint32_t)(number / MAX_STEPS)},
+    };
+    if (step->kind >= RECEIVE && step->kind <= PROBE)
+        operation.flags = (step->peer == ANY ? OPERATION_ANY_SOURCE : 0U) |
+                          (step->tag == ANY ? OPERATION_ANY_TAG : 0U) |
+                          (step->kind == POST ? OPERATION_NONBLOCKING : 0U);
+    if (step->kind != POST && found->partner != NOBODY) {
+        operation.peer = found->partner / MAX_STEPS;
+        operation.tag = program->steps[found->partner].tag;
+    }
+    struct call call = {.operations = &operation, .operation_count = 1, .count = 1};
+    history_add(history, operation.scope.rank, &(struct replayed_call){.call = &call});
+}
+
+/* One random schedule. False if the program cannot finish on it. */
+static bool run_program(struct program *program, uint64_t *random, struct history *history)
+{
+    struct state state = {0};
+    for (;;) {
+        int moves[STEPS * STEPS][2], count = 0;
+        for (int rank = 0; rank < RANKS; rank++)
+            if (can_leave(program, &state, rank))
+                moves[count][0] = rank, moves[count++][1] = NOBODY;
+        for (int receive = 0; receive < STEPS; receive++)
+            for (int send = 0; is_pending(program, &state, receive, RECEIVE, PROBE) && send < STEPS;
+                 send++)
+                if (can_match(program, &state, receive, send))
+                    moves[count][0] = receive, moves[count++][1] = send;
+        if (!count)
+            return !memcmp(state.next, program->lengths, sizeof state.next);
+        const int *move = moves[draw(random, count)];
+        if (move[1] == NOBODY) {
+            record_step(program, move[0] * MAX_STEPS + state.next[move[0]]++, history);
+        } else {
+            match(program, &state, move[0], move[1]);
+            program->steps[move[0]].partner = move[1];
+        }
+    }
+}
+
+/* Visits every state that keeps to the recorded matches, and notes each other match on offer. */
+static void explore(const struct program *program, struct state state, struct map *seen,
+                    unsigned rivals[STEPS])
+{
+    struct map_key key = {state.matched, 0, 0};
+    for (int rank = 0; rank < RANKS; rank++)
+        key.b = key.b << 8 | (uint64_t)state.next[rank];
+    if (map_get(seen, key))
+        return;
+    map_obtain(seen, key, 1);
+    for (int rank = 0; rank < RANKS; rank++)
+        if (can_leave(program, &state, rank)) {
+            struct state after = state;
+            after.next[rank]++;
+            explore(program, after, seen, rivals);
+        }
+    for (int receive = 0; receive < STEPS; receive++)
+        for (int send = 0; is_pending(program, &state, receive, RECEIVE, PROBE) && send < STEPS;
+             send++) {
+            struct state after = state;
+            if (!can_match(program, &state, receive, send))
+                continue;
+            match(program, &after, receive, send);
+            if (send == program->steps[receive].partner)
+                explore(program, after, seen, rivals);
+            else
+                rivals[receive] |= 1U << send / MAX_STEPS;
+        }
+}
+
+static size_t compare_with_brute_force(const struct program *program, struct history *history,
+                                       uint64_t seed)
+{
+    unsigned expected[STEPS] = {0}, found[STEPS] = {0};
+    struct map seen = {0};
+    explore(program, (struct state){0}, &seen, expected);
+    map_clear(&seen, free);
+
+    struct races races = {0};
+    struct error error;
+    history_match(history);
+    cr_assert(history_search(history, &races, &error) == 0 && !races.cycles && !races.unknown);
+    for (const struct race *race = races.items; race && race < races.items + races.count; race++)
+        for (size_t index = 0; index < race->rival_count; index++)
+            found[race->site] |= 1U << race->rivals[index];
+    free(races.items);
+    free(races.rivals);
+    for (int number = 0; number < STEPS; number++)
+        if (found[number] != expected[number])
+            cr_assert_fail("seed %ju, step %d: rivals %#x, not %#x", (uintmax_t)seed, number,
+                           found[number], expected[number]);
+    return races.count;
+}
+
+static size_t count_races(int program_count, bool wildcards)
+{
+    size_t races = 0;
+    for (uint64_t seed = 0; program_count; seed++) {
+        uint64_t random = seed;
+        struct program program = {0};
+        struct history *history = history_create(RANKS);
+        make_program(&program, &random, wildcards);
+        if (run_program(&program, &random, history)) {
+            races += compare_with_brute_force(&program, history, seed);
+            program_count--;
+        }
+        history_destroy(history);
+    }
+    return races;
+}
+
+Test(races_search, equals_brute_force_on_small_programs)
+{
+    size_t races = count_races(10000, true);
+    cr_assert(races > 2000, "only %zu races were tried", races);
+}
+
+Test(races_search, finds_none_where_sources_are_named)
+{
+    cr_assert(count_races(1000, false) == 0);
+}
