@@ -1,7 +1,5 @@
 #include "bench/api.h"
 
-#include "core/base/clock.h"
-
 #include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
@@ -12,34 +10,7 @@ const char *const api_function_names[FUNCTION_COUNT] = {
 #undef X
 };
 
-enum {
-    FLOOR_EVENTS = 2048,
-};
-
-static volatile struct {
-    uint64_t enter_ticks, leave_ticks;
-    int32_t peer, tag, count, code;
-} floor_events[FLOOR_EVENTS];
-static unsigned floor_next;
-
-/* The least that a monitor which times calls can do: read the counter twice, store 32 bytes. */
-__attribute__((noinline)) static int floor_send(const void *buffer, int count, MPI_Datatype type,
-                                                int peer, int tag, MPI_Comm comm)
-{
-    uint64_t enter_ticks = clock_counter_ticks();
-    int code = PMPI_Send(buffer, count, type, peer, tag, comm);
-    uint64_t leave_ticks = clock_counter_ticks();
-    unsigned slot = floor_next++ % FLOOR_EVENTS;
-    floor_events[slot].enter_ticks = enter_ticks;
-    floor_events[slot].leave_ticks = leave_ticks;
-    floor_events[slot].peer = peer;
-    floor_events[slot].tag = tag;
-    floor_events[slot].count = count;
-    floor_events[slot].code = code;
-    return code;
-}
-
-void api_fill(struct api arms[ARM_COUNT])
+int api_fill(struct api arms[ARM_COUNT], const char *floor_path, struct error *error)
 {
 #define X(name)                                                                                    \
     arms[ARM_BARE].name = PMPI_##name;                                                             \
@@ -47,7 +18,9 @@ void api_fill(struct api arms[ARM_COUNT])
     API_FUNCTIONS(X)
 #undef X
     arms[ARM_FLOOR] = arms[ARM_BARE];
-    arms[ARM_FLOOR].Send = floor_send;
+    void *floor = dlopen(floor_path, RTLD_NOW | RTLD_LOCAL);
+    arms[ARM_FLOOR].Send = floor ? dlsym(floor, "MPI_Send") : NULL;
+    return arms[ARM_FLOOR].Send ? 0 : error_set(error, "cannot load the floor: %s", dlerror());
 }
 
 static void *address_of(const struct api *api, size_t function)

@@ -2,6 +2,8 @@
 #ifndef MPITARE_BENCH_API_H
 #define MPITARE_BENCH_API_H
 
+#include "core/base/error.h"
+
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -53,7 +55,7 @@ enum arm {
 extern const char *const api_function_names[FUNCTION_COUNT];
 
 /* Call after MPI_Init, where some tools patch the program's linkage tables. */
-void api_fill(struct api arms[ARM_COUNT]);
+int api_fill(struct api arms[ARM_COUNT], const char *floor_path, struct error *error);
 
 /* How many MPI_* functions something other than the MPI library defines. */
 unsigned api_wrapped_count(const struct api arms[ARM_COUNT]);

@@ -102,7 +102,7 @@ static void add_pair(json_t *functions, struct lap laps[2][FUNCTION_COUNT], doub
 json_t *calls_measure(struct task *task, struct pace pace, bool cold, double budget_ns)
 {
     struct stopwatch stopwatch = stopwatch_create(task, pace, cold);
-    struct quota quota = {budget_ns, .least = 2, .most = MOST_PAIRS};
+    struct quota quota = {budget_ns, .least = pace.repetitions > 1 ? 7 : 3, .most = MOST_PAIRS};
     json_t *functions = json_object();
     for (unsigned batch; (batch = quota_next(&quota, task));)
         for (; batch; batch--) {

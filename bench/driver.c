@@ -45,7 +45,9 @@ static void start_mpi(struct session *session, int *argc, char ***argv)
 
 static void inspect_monitor(struct session *session)
 {
-    api_fill(session->arms);
+    struct error error;
+    if (api_fill(session->arms, document_text(session->plan, "floor"), &error) < 0)
+        session_abort("%s", error.text);
     bool paired = api_bare_is_bare(session->arms);
     unsigned wrapped = api_wrapped_count(session->arms);
     if (planned(session, "monitored") && paired && !wrapped)
@@ -109,13 +111,15 @@ static void measure(struct session *session, double budget_ns)
     glance_at_probe(session, "first_probe");
     if (planned(session, "background"))
         background_measure(session, budget_ns * 0.06);
-    if (planned(session, "network"))
-        network_measure(session, budget_ns * 0.06);
-    cells_run(session, fmax(budget_ns - session_ns_since(session, start), budget_ns / 2));
+    double network_ns = planned(session, "network") ? budget_ns * 0.1 : 0;
+    cells_run(session, fmax(budget_ns - network_ns - session_ns_since(session, start), budget_ns / 2));
     glance_at_probe(session, "last_probe");
     note_over_ranks(session, "other_threads_s", other_threads_s() - threads_s, MPI_SUM);
     note_over_ranks(session, "memory_bytes", peak_memory_bytes(), MPI_MAX);
     note_over_ranks(session, "calls", (double)session->arms[ARM_MONITORED].calls, MPI_SUM);
+    /* Last, as only the control does it, and its buffers must not count in the memory. */
+    if (network_ns > 0)
+        network_measure(session, network_ns);
 }
 
 static void follow_plan(struct session *session)

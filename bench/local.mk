@@ -5,6 +5,8 @@ include cli/overhead/local.mk
 include core/files/local.mk
 include core/timing/local.mk
 include data/local.mk
+include tests/bench/local.mk
+include tests/overhead/local.mk
 
 if HAVE_MPI
 # The whole driver, main() too, is an archive: a tool that must be linked makes its own from it.
@@ -40,6 +42,18 @@ libmpitare_driver_la_LDFLAGS = -static
 libmpitare_driver_la_LIBTOOLFLAGS = --tag=disable-shared
 libmpitare_driver_la_LIBADD = libtiming.la libbase.la
 
+pkglib_LTLIBRARIES += libmpitare-floor.la
+libmpitare_floor_la_SOURCES = bench/floor.c
+libmpitare_floor_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_floor_la_LDFLAGS = -module -shared -avoid-version
+libmpitare_floor_la_LIBADD = libbase.la
+
+pkglib_LTLIBRARIES += libmpitare-bystander.la
+libmpitare_bystander_la_SOURCES = bench/bystander.c
+libmpitare_bystander_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_bystander_la_LDFLAGS = $(libmpitare_floor_la_LDFLAGS)
+libmpitare_bystander_la_LIBADD = $(MPI_LIBS)
+
 pkglibexec_PROGRAMS += mpitare-driver
 mpitare_driver_SOURCES =
 mpitare_driver_LDADD = libmpitare-driver.la $(MPI_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) -lm
@@ -74,3 +88,6 @@ bench-probes: all
 		$(if $(TIME),--time '$(TIME)')
 	@./mpitare compare '$(RESULTS)'
 endif
+
+dist_doc_DATA += docs/cluster.md docs/figures-bench.md docs/measuring.md docs/operations.md \
+	docs/results-format.md docs/suites.md docs/table-format.md

@@ -2,3 +2,4 @@ suitesdir = $(pkgdatadir)/suites
 dist_suites_DATA = data/suites/example.ini data/suites/full.ini data/suites/probes.ini \
 	data/suites/quick.ini data/suites/strategies.ini
 dist_pkgdata_DATA += data/slurm-job.sh
+dist_pkgdata_DATA += data/launch.schema.json data/results.schema.json data/table.schema.json

@@ -100,7 +100,7 @@ static int take_launch(struct survey *survey, const json_t *manifest, struct lau
     if (json_object_get(launch, "failure")) {
         if (!id.gauged)
             document_set_text(survey->failures, context.monitor, document_text(launch, "failure"));
-        else if (id.monitor)
+        else
             survey_warn(survey, "%s cannot be gauged, so its costs are from pairing alone: %s",
                         context.monitor, document_text(launch, "failure"));
         return 0;

@@ -180,7 +180,7 @@ static void show_progress(void *context)
                     schedule->label);
 }
 
-static struct trial trial_of(struct schedule *schedule, struct launch_id id, const json_t *plan)
+static struct trial trial_of(struct schedule *schedule, struct launch_id id, json_t *plan)
 {
     const json_t *monitor = json_array_get(schedule->monitors, id.monitor);
     schedule->label = document_text(monitor, "monitor");

@@ -19,9 +19,6 @@ enum {
     MAX_VARIABLES = 256,
 };
 
-/* A library that wraps nothing: around it, the gauge weighs only itself. */
-static const char empty_tool[] = "preload:libm.so.6";
-
 struct run {
     const struct trial *trial;
     struct launch launch;
@@ -106,8 +103,8 @@ static bool is_gauged(const struct trial *trial)
 static int write_spec(struct run *run, struct error *error)
 {
     if (is_gauged(run->trial) && results_is_bare(run->trial->monitor)) {
-        memcpy(run->spec, empty_tool, sizeof empty_tool);
-        return 0;
+        char *path = stpcpy(run->spec, "preload:");
+        return paths_find(PATHS_MODULE, "libmpitare-bystander.so", path, error);
     }
     struct spec *spec = spec_of(run->trial->monitor, error);
     FILE *out = spec ? fmemopen(run->spec, sizeof run->spec, "w") : NULL;
@@ -182,7 +179,10 @@ void trial_print(FILE *out, const struct trial *trial)
 
 static int furnish(const struct run *run, struct error *error)
 {
-    char plan[PATH_MAX];
+    char plan[PATH_MAX], floor[PATH_MAX];
+    if (paths_find(PATHS_MODULE, "libmpitare-floor.so", floor, error) < 0)
+        return -1;
+    document_set_text(run->trial->plan, "floor", floor);
     if (mkdir(run->work, 0777) < 0)
         return error_set(error, "cannot make %s: %s", run->work, strerror(errno));
     if (folder_join(run->scratch, RESULTS_DRIVER_PLAN, plan, error) < 0 ||

@@ -11,7 +11,7 @@ struct trial {
     const struct launcher *launcher;
     const char *parent; /* of the scratch folder; every host must see it */
     const json_t *monitor;
-    const json_t *plan;
+    json_t *plan; /* gains the floor's path */
     void (*tick)(void *context);
     void *context;
 };

@@ -13,8 +13,15 @@ enum {
     MATRIX_ROWS = 10,
 };
 
+/* "-0.0" would only puzzle. */
+static double unsigned_zero(double value, double step)
+{
+    return fabs(value) < step / 2 ? 0 : value;
+}
+
 struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
 {
+    estimate.value = unsigned_zero(estimate.value, unit == UNIT_SECONDS ? 0 : unit == UNIT_BYTES ? 0.01 : 0.1);
     struct sheet_words value = sheet_spell(unit, estimate.value), words;
     double half = (estimate.high - estimate.low) / 2;
     if (isnan(estimate.value))
@@ -74,7 +81,7 @@ static void set_words(json_t *row, const char *key, struct sheet_words words)
 
 static double percent_of(const struct cell *cell)
 {
-    return 100 * cell->typical_ns.mean / cell->bare_ns;
+    return unsigned_zero(100 * cell->typical_ns.mean / cell->bare_ns, 0.1);
 }
 
 static void print_rows(const struct sheet_column *columns, json_t *rows)
@@ -201,8 +208,8 @@ static json_t *ranking_row(const struct ranking *ranking, const struct cell *cel
                                                                       : "no");
     if (account_count(cell->account, "floor_ratio"))
         json_object_set_new(row, "floors",
-                            json_sprintf("%.2f/%.2f", account_mean(cell->account, "floor_ratio"),
-                                         account_mean(cell->account, "amortized_floor_ratio")));
+                            json_sprintf("%.2f/%.2f", unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
+                                         unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01)));
     const struct cell *second =
         ranking->second ? survey_find(ranking->view->survey, cell->monitor, ranking->second) : cell;
     if (second) {

@@ -1,0 +1,34 @@
+EXTRA_DIST += tests/bench/two-hosts.sh
+tests_bin_suite_SOURCES += tests/bench/jumps_test.c bench/jumps.c
+
+if HAVE_MPI
+tests_bin_suite_SOURCES += \
+	tests/bench/bench.h \
+	tests/bench/command_test.c \
+	tests/bench/operations_test.c \
+	tests/bench/tools_test.c \
+	tests/bench/topology_test.c bench/topology.c
+tests_bin_suite_CPPFLAGS += $(HWLOC_CFLAGS)
+tests_bin_suite_LDADD += $(HWLOC_LIBS)
+
+check_LTLIBRARIES += tests/bin/deep_tool.la tests/bin/mock_tool.la tests/bin/yield.la
+BENCH_TOOL_FLAGS = -module -shared -avoid-version -rpath /nowhere
+
+tests_bin_deep_tool_la_SOURCES = tests/bench/deep_tool.c
+tests_bin_deep_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_deep_tool_la_LDFLAGS = $(BENCH_TOOL_FLAGS)
+tests_bin_deep_tool_la_LIBADD = $(MPI_LIBS)
+
+tests_bin_mock_tool_la_SOURCES = tests/bench/mock_tool.c
+tests_bin_mock_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_mock_tool_la_LDFLAGS = $(BENCH_TOOL_FLAGS)
+tests_bin_mock_tool_la_LIBADD = $(MPI_LIBS)
+
+tests_bin_yield_la_SOURCES = tests/bench/yield.c
+tests_bin_yield_la_LDFLAGS = $(BENCH_TOOL_FLAGS)
+
+check_PROGRAMS += tests/bin/linked_driver
+tests_bin_linked_driver_SOURCES = tests/bench/mock_tool.c
+tests_bin_linked_driver_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_linked_driver_LDADD = $(mpitare_driver_LDADD)
+endif

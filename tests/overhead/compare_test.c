@@ -1,0 +1,142 @@
+#include "analysis/overhead/gate.h"
+#include "core/files/document.h"
+#include "core/files/folder.h"
+#include "tests/overhead/simulated.h"
+#include "tests/support/run.h"
+
+#include <unistd.h>
+
+TestSuite(compare, .init = scratch_enter, .fini = scratch_leave);
+
+static void assert_refused(struct run result, const char *cause)
+{
+    cr_assert(result.status == 2, "status %d: %s", result.status, result.err);
+    assert_contains(result.err, cause);
+}
+
+Test(compare, the_answer_comes_first_and_the_fields_keep_their_names)
+{
+    simulated_results("r", (struct simulated){.cost_ns = 500}, 1);
+    cr_assert(!strncmp(run_ok(MPITARE " compare r").out, "m adds ", 7));
+    assert_contains(run_ok(MPITARE " compare r --format csv").out,
+                    "monitor,op,ranks,bytes,bare_ns,overhead_ns,low_ns,high_ns,amortized_ns,");
+    assert_contains(run_ok(MPITARE " table r --format csv").out,
+                    "monitor,function,ranks,bytes,cost_ns,low_ns,high_ns,");
+    json_t *document = run_json(MPITARE " compare r --format json --ops pingpong --bytes 1k");
+    const json_t *rows = json_object_get(document, "overheads");
+    cr_assert(json_array_size(rows) == 2);
+    cr_assert_float_eq(document_number(json_array_get(rows, 0), "overhead_ns"), 0, 1);
+    cr_assert_float_eq(document_number(json_array_get(rows, 1), "overhead_ns"), 500, 50);
+    const json_t *fit = json_array_get(json_object_get(document, "fits"), 1);
+    cr_assert_float_eq(document_number(fit, "fixed_ns"), 500, 50);
+    cr_assert_float_eq(document_number(fit, "per_byte_ns"), 0, 0.03);
+    json_decref(document);
+}
+
+Test(compare, the_gate_fails_on_typical_or_amortized_overhead)
+{
+    simulated_results("r", (struct simulated){.cost_ns = 20, .stall_ns = 400}, 2);
+    assert_contains(run_ok(MPITARE " compare r --max-overhead 0.5us").out, "Gate passed");
+    cr_assert(run(MPITARE " compare r --max-overhead 50ns").status == 1);
+    cr_assert(run(MPITARE " compare r --max-overhead 2%% --format csv").status == 1);
+    run_ok(MPITARE " compare r --max-overhead 500%%");
+    assert_refused(run(MPITARE " compare r --max-overhead 5"), "such as 5%, 50ns");
+}
+
+static bool increase_fails(struct simulated newer, uint64_t seed)
+{
+    struct error error;
+    simulated_results("new", newer, seed);
+    struct survey *first = survey_read((const char *[]){"old"}, 1, &error);
+    struct survey *second = survey_read((const char *[]){"new"}, 1, &error);
+    struct cell changes[8];
+    if (!first || !second || second->cell_count != 8)
+        abort();
+    for (size_t index = 0; index < 8; index++)
+        changes[index] = gate_change(&first->cells[index], &second->cells[index]);
+    struct gate gate = gate_create(changes, 8, (struct limit){.value = 0});
+    bool failed = false;
+    for (size_t index = 0; index < 8; index++)
+        failed = failed || gate_breach(&gate, &changes[index]);
+    survey_destroy(first);
+    survey_destroy(second);
+    folder_remove("new");
+    return failed;
+}
+
+Test(compare, an_increase_is_told_from_chance_and_from_a_slower_machine)
+{
+    int false_alarms = 0;
+    simulated_results("old", (struct simulated){.cost_ns = 20}, 3);
+    for (uint64_t seed = 100; seed < 120; seed++)
+        false_alarms +=
+            increase_fails((struct simulated){.cost_ns = 20, .speed = seed % 2 ? 1 : 1.8}, seed);
+    cr_assert(false_alarms <= 1, "%d false alarms", false_alarms);
+    cr_assert(increase_fails((struct simulated){.cost_ns = 70}, 4));
+    simulated_results("new", (struct simulated){.cost_ns = 70}, 5);
+    struct run result = run(MPITARE " compare old new --max-overhead 10ns");
+    cr_assert(result.status == 1);
+    assert_contains(result.out, "4 of 8 overheads changed");
+    run_ok(MPITARE " compare new old --max-overhead 10ns");
+}
+
+Test(compare, table_merges_results_and_refuses_those_that_do_not_belong)
+{
+    simulated_results("a", (struct simulated){.cost_ns = 100}, 6);
+    simulated_results("b", (struct simulated){.cost_ns = 200}, 7);
+    simulated_results("c", (struct simulated){.mpi_library = "Other MPI"}, 8);
+    json_t *table = run_json(MPITARE " table a b -o t.json && cat t.json");
+    const json_t *monitor = json_array_get(json_object_get(table, "monitors"), 1);
+    const json_t *cost = json_array_get(json_object_get(monitor, "costs"), 0);
+    cr_assert_float_eq(document_number(cost, "cost_ns"), 150, 12);
+    json_decref(table);
+    assert_refused(run(MPITARE " table a -o t.json"), "already exists");
+    assert_refused(run(MPITARE " table a c"), "its mpi_library is 'Other MPI'");
+    assert_refused(run(MPITARE " table a a"), "given twice");
+    run_ok("sed -i 's/\"count\"/\"null\"/' b/results.json");
+    assert_refused(run(MPITARE " table a b"), "its monitor 'm' has another spec");
+}
+
+Test(compare, damaged_and_unfinished_results_are_named)
+{
+    simulated_results("r", (struct simulated){0}, 9);
+    assert_refused(run(MPITARE " compare nowhere"), "nowhere does not exist");
+    assert_refused(run(MPITARE " compare ."), "no results.json");
+    run_ok("truncate -s 500 r/launch-0-1-2.json");
+    assert_refused(run(MPITARE " compare r"), "r/launch-0-1-2.json:1:");
+    unlink("r/launch-0-1-2.json");
+    assert_contains(run_ok(MPITARE " compare r").out, "lacks 1 of its launches");
+}
+
+static void write_skampi(const char *path, const char *time, const char *line_end)
+{
+    run_ok("printf '# begin result \"P\"%sn= 1  8  %s  0.0  16  1.0 1.0%s"
+           "n= 2  8  9.0  0.1  16  1.0 1.0%s# end result \"P\"%s' > %s",
+           line_end, time, line_end, line_end, line_end, path);
+}
+
+Test(compare, two_skampi_files_are_subtracted_and_called_unpaired)
+{
+    write_skampi("bare.sko", "1.3", "\\n");
+    write_skampi("tool.sko", "2.0", "\\r\\n");
+    struct run result = run_ok(MPITARE " compare bare.sko tool.sko --format csv");
+    assert_contains(result.out, "tool.sko,P n=1,2,8,1300.0,700.0,");
+    assert_contains(result.out, "tool.sko,P n=2,2,8,9000.0,0.0,");
+    assert_contains(result.err, "unpaired");
+    write_skampi("tool.sko", "2,0", "\\n");
+    assert_refused(run(MPITARE " compare bare.sko tool.sko"), "tool.sko:2: '2,0' is not a number");
+    assert_refused(run(MPITARE " compare bare.sko"), "two SKaMPI files");
+}
+
+Test(compare, real_skampi_files_are_read_whole)
+{
+#define SAMPLES SRCDIR "/../shared/samples/skampi"
+    if (access(SAMPLES "/sweep.sko", R_OK) != 0)
+        cr_skip_test("the SKaMPI samples are absent");
+    json_t *document =
+        run_json(MPITARE " compare " SAMPLES "/sweep.sko " SAMPLES "/sweep_mpip_k0.sko --format json");
+    const json_t *rows = json_object_get(document, "overheads");
+    cr_assert(json_array_size(rows) == 15);
+    cr_assert_float_eq(document_number(json_array_get(rows, 0), "bare_ns"), 1400, 1e-6);
+    json_decref(document);
+}
