@@ -1,13 +1,17 @@
 #include "analysis/overhead/rows.h"
+#include "analysis/predict/loggopsim.h"
 #include "cli/common/command.h"
 #include "cli/common/sheet.h"
 #include "core/files/document.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
     KEY_FORCE = 256,
+    KEY_LOGGOPSIM,
 };
 
 struct options {
@@ -15,6 +19,7 @@ struct options {
     size_t folder_count;
     const char *output;
     bool force;
+    double loggopsim_units_per_ns; /* 0: the table itself is wanted */
     enum sheet_format format;
 };
 
@@ -58,6 +63,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case KEY_FORCE:
         options->force = true;
+        return 0;
+    case KEY_LOGGOPSIM:
+        if (argument && strcasecmp(argument, "ns") != 0 && strcasecmp(argument, "ps") != 0)
+            argp_error(state, "--loggopsim: no unit is called '%s'; choose from ns, ps", argument);
+        options->loggopsim_units_per_ns = argument && !strcasecmp(argument, "ps") ? 1000 : 1;
         return 0;
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->format;
@@ -125,13 +135,43 @@ static int save_table(json_t *table, const struct options *options)
     return result < 0 ? command_fail(STATUS_BAD_INPUT, "%s", error.text) : STATUS_DONE;
 }
 
+/* LogGOPSim has one kind of link: that between hosts if it was measured, and else the first. */
+static int print_loggopsim(const json_t *table, const struct options *options)
+{
+    const json_t *links = json_object_get(table, "network"), *chosen = NULL, *link;
+    size_t index;
+    json_array_foreach (links, index, link)
+        if (!chosen || !strcmp(document_text(link, "placement"), "other_host"))
+            chosen = link;
+    if (!chosen)
+        return command_fail(STATUS_BAD_INPUT,
+                            "these results have no network model: 'mpitare bench' measures one on "
+                            "2 or more ranks, unless the suite says network = no");
+    struct loggopsim_options line;
+    struct error error;
+    if (loggopsim_describe(chosen, options->loggopsim_units_per_ns, &line, &error) < 0 ||
+        (options->output && document_write_text(line.text, options->output, &error) < 0))
+        return command_fail(STATUS_BAD_INPUT, "%s", error.text);
+    if (!options->output)
+        puts(line.text);
+    if (json_array_size(links) > 1)
+        command_warn("of %zu links, these options describe %s", json_array_size(links),
+                     document_text(chosen, "placement"));
+    if (*line.caution)
+        command_warn("%s", line.caution);
+    return STATUS_DONE;
+}
+
 int table_main(int argc, char **argv)
 {
     const struct argp parser = {
-        .options = (const struct argp_option[]){{"output", 'o', "FILE", 0,
-                                                 "write this, not standard output", 0},
-                                                {"force", KEY_FORCE, NULL, 0, "replace FILE", 0},
-                                                {0}},
+        .options =
+            (const struct argp_option[]){
+                {"output", 'o', "FILE", 0, "write this, not standard output", 0},
+                {"force", KEY_FORCE, NULL, 0, "replace FILE", 0},
+                {"loggopsim", KEY_LOGGOPSIM, "ns|ps", OPTION_ARG_OPTIONAL,
+                 "print only the network model, as LogGOPSim's options", 0},
+                {0}},
         .parser = parse_option,
         .args_doc = "RESULTS...",
         .doc = "Merge results into a correction table: each monitor's cost for each function and "
@@ -155,7 +195,9 @@ int table_main(int argc, char **argv)
     json_object_foreach (survey->warnings, key, value)
         command_warn("%s", key);
     int status = STATUS_DONE;
-    if (options.output)
+    if (options.loggopsim_units_per_ns)
+        status = print_loggopsim(table, &options);
+    else if (options.output)
         status = save_table(table, &options);
     else
         print_table(stdout, table, options.format);

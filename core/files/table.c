@@ -1,25 +1,10 @@
 #include "core/files/table.h"
 
 #include "core/files/document.h"
+#include "core/files/table_index.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct entry {
-    const char *function;
-    double ranks;
-    double size_bytes;
-    bool between_nodes;
-    struct table_cost by_cache[2];
-};
-
-struct table_monitor {
-    const char *label;
-    const char *spec;
-    size_t count;
-    struct entry *entries; /* by function, ranks, link and size */
-    struct table_cost stand_ins[2];
-};
 
 struct transfer {
     double size_bytes;
@@ -40,31 +25,6 @@ struct table {
     struct link links[2];
 };
 
-static int order(double first, double second)
-{
-    return (first > second) - (first < second);
-}
-
-static int compare_series(const struct entry *first, const struct entry *second)
-{
-    int result = strcmp(first->function, second->function);
-    result = result ? result : order(first->ranks, second->ranks);
-    return result ? result : first->between_nodes - second->between_nodes;
-}
-
-static int compare_entries(const void *first, const void *second)
-{
-    const struct entry *one = first, *other = second;
-    int result = compare_series(one, other);
-    return result ? result : order(one->size_bytes, other->size_bytes);
-}
-
-static int compare_costs(const void *first, const void *second)
-{
-    const struct table_cost *one = first, *other = second;
-    return order(one->total_ns.value, other->total_ns.value);
-}
-
 static struct table_cost read_cost(const json_t *object, const json_t *row)
 {
     return (struct table_cost){
@@ -79,54 +39,37 @@ static struct table_cost read_cost(const json_t *object, const json_t *row)
     };
 }
 
-static void widen(struct estimate *estimate, struct estimate other)
+static enum table_variant read_variant(const json_t *row)
 {
-    estimate->low = fmin(estimate->low, other.low);
-    estimate->high = fmax(estimate->high, other.high);
-}
-
-/* The middle of all series' smallest sizes, with an interval that holds them all. */
-static int choose_stand_in(struct table_monitor *monitor, enum table_cache cache)
-{
-    struct table_cost *costs = calloc(monitor->count + 1, sizeof *costs);
-    size_t count = 0;
-    if (!costs)
-        return -1;
-    for (const struct entry *entry = monitor->entries; entry < monitor->entries + monitor->count;
-         entry++)
-        if (entry == monitor->entries || compare_series(entry - 1, entry))
-            costs[count++] = entry->by_cache[cache];
-    qsort(costs, count, sizeof *costs, compare_costs);
-    struct table_cost *stand_in = &monitor->stand_ins[cache];
-    *stand_in = costs[count / 2];
-    stand_in->match = TABLE_OTHER_FUNCTION;
-    for (size_t index = 0; index < count; index++) {
-        widen(&stand_in->total_ns, costs[index].total_ns);
-        widen(&stand_in->amortized_ns, costs[index].amortized_ns);
-        widen(&stand_in->before_ns, costs[index].before_ns);
-        widen(&stand_in->after_ns, costs[index].after_ns);
-    }
-    free(costs);
-    return 0;
+    static const char *const names[] = {[VARIANT_PLAIN] = "",
+                                        [VARIANT_SPLIT_COMMUNICATOR] = "split_communicator",
+                                        [VARIANT_MANY_REQUESTS] = "many_requests",
+                                        [VARIANT_NO_PEER] = "no_peer"};
+    for (enum table_variant variant = VARIANT_PLAIN; variant <= VARIANT_NO_PEER; variant++)
+        if (names[variant] && !strcmp(names[variant], document_text(row, "variant")))
+            return variant;
+    return VARIANT_UNKNOWN;
 }
 
 static int read_monitor(struct table_monitor *monitor, const json_t *object, struct error *error)
 {
     const json_t *rows = json_object_get(object, "costs"), *row;
-    monitor->label = document_text(object, "monitor");
-    monitor->spec = document_text(object, "spec");
-    if (!*monitor->label || !json_is_array(rows))
+    monitor->object = object;
+    if (!*table_monitor_name(monitor) || !json_is_array(rows))
         return error_set(error, "it needs \"monitor\" and \"costs\"");
     monitor->entries = calloc(json_array_size(rows) + 1, sizeof *monitor->entries);
     if (!monitor->entries)
         return error_set(error, "out of memory");
     json_array_foreach (rows, monitor->count, row) {
-        struct entry *entry = &monitor->entries[monitor->count];
-        *entry = (struct entry){
+        struct table_entry *entry = &monitor->entries[monitor->count];
+        *entry = (struct table_entry){
             .function = document_text(row, "function"),
             .ranks = document_number(row, "ranks"),
             .size_bytes = document_number(row, "bytes"),
-            .between_nodes = !strcmp(document_text(row, "placement"), "other_host"),
+            .variant = read_variant(row),
+            .link = strcmp(document_text(row, "placement"), "other_host") ? TABLE_WITHIN_NODE
+                                                                          : TABLE_BETWEEN_NODES,
+            .position = monitor->count,
             .by_cache = {read_cost(row, row), read_cost(json_object_get(row, "cold"), row)},
         };
         if (!*entry->function || !(entry->ranks >= 1) || !(entry->size_bytes >= 0) ||
@@ -136,13 +79,10 @@ static int read_monitor(struct table_monitor *monitor, const json_t *object, str
                              monitor->count);
         if (isnan(entry->by_cache[TABLE_COLD].total_ns.value)) {
             entry->by_cache[TABLE_COLD] = entry->by_cache[TABLE_WARM];
-            entry->by_cache[TABLE_COLD].match = TABLE_EXTRAPOLATED;
+            entry->by_cache[TABLE_COLD].guessed = TABLE_GUESSED_CACHE;
         }
     }
-    qsort(monitor->entries, monitor->count, sizeof *monitor->entries, compare_entries);
-    if (choose_stand_in(monitor, TABLE_WARM) < 0 || choose_stand_in(monitor, TABLE_COLD) < 0)
-        return error_set(error, "out of memory");
-    return 0;
+    return table_index_create(monitor) ? 0 : error_set(error, "out of memory");
 }
 
 static int read_link(struct link *link, const json_t *object, struct error *error)
@@ -221,8 +161,10 @@ void table_destroy(struct table *table)
 {
     if (!table)
         return;
-    for (size_t index = 0; index < table->monitor_count; index++)
+    for (size_t index = 0; index < table->monitor_count; index++) {
+        table_index_destroy(&table->monitors[index]);
         free(table->monitors[index].entries);
+    }
     free(table->monitors);
     free(table->links[TABLE_WITHIN_NODE].transfers);
     free(table->links[TABLE_BETWEEN_NODES].transfers);
@@ -250,15 +192,47 @@ const struct table_monitor *table_find_monitor(const struct table *table, const 
 {
     const struct table_monitor *first = table->monitors, *end = first + table->monitor_count;
     for (const struct table_monitor *monitor = first; monitor < end; monitor++)
-        if (!strcmp(monitor->label, name))
+        if (!strcmp(table_monitor_name(monitor), name))
             return monitor;
     for (const struct table_monitor *monitor = first; monitor < end; monitor++)
-        if (!strcmp(monitor->spec, name))
+        if (!strcmp(table_monitor_spec(monitor), name))
             return monitor;
     error_format(error, "the table has no monitor '%s'; it has", name);
     for (const struct table_monitor *monitor = first; monitor < end; monitor++)
-        error_append(error, "%s '%s'", monitor == first ? "" : ",", monitor->label);
+        error_append(error, "%s '%s'", monitor == first ? "" : ",", table_monitor_name(monitor));
     return NULL;
+}
+
+const struct table_monitor *table_monitor_at(const struct table *table, size_t index)
+{
+    return index < table->monitor_count ? &table->monitors[index] : NULL;
+}
+
+const char *table_monitor_name(const struct table_monitor *monitor)
+{
+    return document_text(monitor->object, "monitor");
+}
+
+const char *table_monitor_spec(const struct table_monitor *monitor)
+{
+    return document_text(monitor->object, "spec");
+}
+
+struct table_burden table_burden(const struct table_monitor *monitor, unsigned ranks)
+{
+    const json_t *nearest = NULL, *row;
+    size_t index;
+    json_array_foreach (json_object_get(monitor->object, "burdens"), index, row)
+        if (!nearest || fabs(document_number(row, "ranks") - ranks) <
+                            fabs(document_number(nearest, "ranks") - ranks))
+            nearest = row;
+    return (struct table_burden){
+        .disk_per_call_bytes = document_estimate(nearest, "disk_per_call_bytes"),
+        .interrupted_percent = document_estimate(nearest, "interrupted_percent"),
+        .eviction_ns = document_estimate(nearest, "eviction_ns"),
+        .init_s = document_estimate(nearest, "init_s"),
+        .finalize_s = document_estimate(nearest, "finalize_s"),
+    };
 }
 
 static double mix(double first, double second, double share)
@@ -271,46 +245,6 @@ static struct estimate mix_estimates(struct estimate first, struct estimate seco
     return (struct estimate){mix(first.value, second.value, share),
                              mix(first.low, second.low, share),
                              mix(first.high, second.high, share)};
-}
-
-static struct table_cost mix_costs(const struct table_cost *first, const struct table_cost *second,
-                                   double share)
-{
-    return (struct table_cost){
-        .total_ns = mix_estimates(first->total_ns, second->total_ns, share),
-        .amortized_ns = mix_estimates(first->amortized_ns, second->amortized_ns, share),
-        .before_ns = mix_estimates(first->before_ns, second->before_ns, share),
-        .after_ns = mix_estimates(first->after_ns, second->after_ns, share),
-        .before_inside_ns = mix(first->before_inside_ns, second->before_inside_ns, share),
-        .after_inside_ns = mix(first->after_inside_ns, second->after_inside_ns, share),
-        .gauged = first->gauged && second->gauged,
-        .match = first->match || second->match ? TABLE_EXTRAPOLATED : TABLE_INTERPOLATED,
-    };
-}
-
-bool table_cost(const struct table_monitor *monitor, const char *function, unsigned ranks,
-                uint64_t size_bytes, enum table_cache cache, struct table_cost *cost)
-{
-    const struct entry *end = monitor->entries + monitor->count, *below = NULL;
-    for (const struct entry *entry = monitor->entries; entry < end; entry++)
-        if (!strcmp(entry->function, function) &&
-            (!below || fabs(entry->ranks - ranks) < fabs(below->ranks - ranks)))
-            below = entry;
-    if (!below) {
-        *cost = monitor->stand_ins[cache];
-        return monitor->count > 0;
-    }
-    double size = (double)size_bytes;
-    const struct entry *above = below + 1;
-    while (above < end && !compare_series(below, above) && above->size_bytes <= size)
-        below = above++;
-    *cost = below->by_cache[cache];
-    if (size > below->size_bytes && above < end && !compare_series(below, above))
-        *cost = mix_costs(&below->by_cache[cache], &above->by_cache[cache],
-                          (size - below->size_bytes) / (above->size_bytes - below->size_bytes));
-    else if (size != below->size_bytes)
-        cost->match = TABLE_EXTRAPOLATED;
-    return true;
 }
 
 const struct table_network *table_network(const struct table *table, enum table_link link)

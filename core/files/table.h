@@ -33,6 +33,26 @@ bool table_has_host(const struct table *table, const char *host);
 const struct table_monitor *table_find_monitor(const struct table *table, const char *name,
                                                struct error *error);
 
+/* In the file's order, and NULL past the last. */
+const struct table_monitor *table_monitor_at(const struct table *table, size_t index);
+const char *table_monitor_name(const struct table_monitor *monitor);
+const char *table_monitor_spec(const struct table_monitor *monitor);
+
+/* What a monitor costs apart from its probes, at the nearest number of ranks. */
+struct table_burden {
+    struct estimate disk_per_call_bytes;
+    struct estimate interrupted_percent; /* of the program's own time, by timers and threads */
+    struct estimate eviction_ns;         /* added to the work after a call */
+    struct estimate init_s, finalize_s;
+};
+
+struct table_burden table_burden(const struct table_monitor *monitor, unsigned ranks);
+
+enum table_link {
+    TABLE_WITHIN_NODE,
+    TABLE_BETWEEN_NODES,
+};
+
 enum table_cache {
     TABLE_WARM, /* calls follow each other within microseconds */
     TABLE_COLD, /* the program emptied the core's own caches since the last call */
@@ -40,35 +60,56 @@ enum table_cache {
 
 enum table_match {
     TABLE_MEASURED,
-    TABLE_INTERPOLATED,   /* between two sizes */
-    TABLE_EXTRAPOLATED,   /* the nearest size's cost, or the other cache state's */
+    TABLE_INTERPOLATED,   /* between two sizes, or two numbers of ranks */
+    TABLE_EXTRAPOLATED,   /* the nearest that was measured: see enum table_guess */
     TABLE_OTHER_FUNCTION, /* never measured: the middle function's, with all others' range */
+};
+
+/* The parts of a query that lie outside what was measured. */
+enum table_guess {
+    TABLE_GUESSED_SIZE = 1 << 0,
+    TABLE_GUESSED_RANKS = 1 << 1,
+    TABLE_GUESSED_LINK = 1 << 2,
+    TABLE_GUESSED_CACHE = 1 << 3,
+    TABLE_GUESSED_VARIANT = 1 << 4,
+    TABLE_GUESSED_FUNCTION = 1 << 5,
 };
 
 /* What one call costs its own rank. The parts are NaN where only the total could be measured. */
 struct table_cost {
-    struct estimate total_ns;     /* typical: before + after */
-    struct estimate amortized_ns; /* the total with rare stalls spread over all calls */
-    struct estimate before_ns;
-    struct estimate after_ns;
-    double before_inside_ns; /* how much of each lies between the monitor's own two timestamps */
-    double after_inside_ns;
+    union {
+        struct {
+            struct estimate total_ns;     /* typical: before + after */
+            struct estimate amortized_ns; /* the total with rare stalls spread over all calls */
+            struct estimate before_ns;
+            struct estimate after_ns;
+            double before_inside_ns; /* how much of each lies between the monitor's own two
+                                        timestamps */
+            double after_inside_ns;
+        };
+        double figures[14]; /* all of the above, for interpolating them in one loop */
+    };
     bool gauged; /* from four times per call; otherwise from pairing */
     enum table_match match;
+    unsigned guessed; /* enum table_guess */
 };
 
-/*
- * `function` is a C name, such as "MPI_Send"; `size_bytes` is one message, or one rank's share of
- * a collective. Uses the nearest number of ranks. False if the monitor has no costs at all.
- * It searches, so keep the answer for a hot loop.
- */
+struct table_query {
+    const char *function; /* a C name, such as "MPI_Send" */
+    uint64_t size_bytes;  /* one message, or one rank's share of a collective */
+    unsigned ranks;
+    enum table_link link;
+    enum table_cache cache;
+    bool no_peer; /* the call is to MPI_PROC_NULL */
+};
+
+/* False if the monitor has no costs at all. Any number of threads may look up at once. */
+bool table_look_up(const struct table_monitor *monitor, const struct table_query *query,
+                   struct table_cost *cost);
+
+/* The same, for a call with a real peer on its own node. */
 bool table_cost(const struct table_monitor *monitor, const char *function, unsigned ranks,
                 uint64_t size_bytes, enum table_cache cache, struct table_cost *cost);
-
-enum table_link {
-    TABLE_WITHIN_NODE,
-    TABLE_BETWEEN_NODES,
-};
 
 /* LogGP: a small message takes send_overhead + latency + receive_overhead. */
 struct table_network {
