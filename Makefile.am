@@ -41,6 +41,8 @@ include monitor/local.mk
 include bench/local.mk
 include analysis/local.mk
 include perturb/local.mk
+include analysis/order/local.mk
+include analysis/counters/local.mk
 include analysis/foreign/local.mk
 include library/local.mk
 include .ci/lint.mk

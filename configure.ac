@@ -39,9 +39,13 @@ PKG_CHECK_MODULES([ZSTD], [libzstd],
 PKG_CHECK_MODULES([LIBDW], [libdw],
   [AC_DEFINE([HAVE_LIBDW], [1], [Call sites can be resolved to source lines.])],
   [AC_MSG_NOTICE([without libdw: call sites are shown as offsets])])
-PKG_CHECK_MODULES([OTF2], [otf2 >= 2.3], [have_otf2=yes
+PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [have_otf2=yes
   AC_DEFINE([HAVE_OTF2], [1], [OTF2 archives can be read and written.])],
   [AC_MSG_NOTICE([without OTF2: its archives cannot be read or written])])
+PKG_CHECK_MODULES([PAPI], [papi], [
+  AC_DEFINE([HAVE_PAPI], [1], [The counters strategy is built.])
+  AC_DEFINE_UNQUOTED([PAPI_LIBDIR], ["`$PKG_CONFIG --variable=libdir papi`"], [Where PAPI is loaded from.])],
+  [AC_MSG_NOTICE([without PAPI: the counters strategy is not available])])
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
   [AC_MSG_NOTICE([without Criterion: make check cannot run])])
 

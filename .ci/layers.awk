@@ -4,7 +4,7 @@ BEGIN {
     may["core/files"] = "core/base|core/files|jansson|ini"
     may["core/timing"] = "core/base|core/timing|mpi"
     may["monitor"] = "core/base|core/timing|monitor|mpi"
-    may["perturb"] = "core/base|core/timing|monitor/strategy|perturb|mpi|hwloc|jansson"
+    may["perturb"] = "core/base|core/timing|monitor|perturb|mpi|hwloc|jansson"
     may["bench"] = "core|bench|mpi|hwloc|jansson"
     may["analysis"] = "core/base|core/files|analysis|gsl|jansson"
     may["library"] = "core/base|core/files|library|jansson|mpi"

@@ -36,7 +36,9 @@ AC_MSG_CHECKING([for the launcher of $MPICC])
 AC_MSG_RESULT([$MPIEXEC])
 AC_MSG_CHECKING([for the Fortran compiler of $MPICC])
 : "${MPIFC:=`mpi_sibling mpifort mpif90`}"
-$MPIFC --version >/dev/null 2>&1 || MPIFC=
+printf 'program p\n  use mpi_f08\nend program\n' >conftest.f90
+test -n "$MPIFC" && $MPIFC -o conftest conftest.f90 >&AS_MESSAGE_LOG_FD 2>&1 || MPIFC=
+rm -f conftest conftest.f90
 AC_MSG_RESULT([${MPIFC:-none}])
 
 saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS

@@ -35,7 +35,7 @@ libmpitare_monitor_la_SOURCES = \
 	monitor/sinks/full.c monitor/sinks/map.c monitor/sinks/online.c monitor/sinks/ring.c \
 	monitor/sinks/thread.c \
 	monitor/strategies/count.c monitor/strategies/count.h \
-	monitor/strategies/delay.c \
+	monitor/strategies/counters.c monitor/strategies/papi.c monitor/strategies/papi.h \
 	monitor/strategies/null.c \
 	monitor/strategies/polls.c monitor/strategies/polls.h \
 	monitor/strategies/profile.c monitor/strategies/profile.h \
@@ -47,8 +47,17 @@ libmpitare_monitor_la_SOURCES = \
 	monitor/wrappers/fortran.c monitor/wrappers/fortran.h \
 	monitor/wrappers/general_steps.h monitor/wrappers/hot_steps.h \
 	monitor/wrappers/keep.c monitor/wrappers/keep.h \
-	monitor/wrappers/messages.h monitor/wrappers/wrappers.h
-libmpitare_monitor_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+	monitor/wrappers/messages.h monitor/wrappers/wrappers.h \
+	perturb/strategies/completions.c \
+	perturb/strategies/delay.c perturb/strategies/disturbance.h \
+	perturb/strategies/intercept.c perturb/strategies/intercept.h \
+	perturb/strategies/noise.c \
+	perturb/strategies/order.c perturb/strategies/order.h \
+	perturb/strategies/pending.c perturb/strategies/pending.h \
+	perturb/strategies/pollute.c \
+	perturb/strategies/receives.h \
+	perturb/strategies/replay.c perturb/strategies/replay.h
+libmpitare_monitor_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS) $(PAPI_CFLAGS)
 libmpitare_monitor_la_LIBADD = libwrappers.la libtiming.la libbase.la $(MPI_LIBS)
 libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 

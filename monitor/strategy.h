@@ -1,4 +1,4 @@
-/* What a strategy implements: one file in monitor/strategies, named in core/base/strategies.def. */
+/* What a strategy implements: one file, named in core/base/strategies.def. */
 #ifndef MPITARE_MONITOR_STRATEGY_H
 #define MPITARE_MONITOR_STRATEGY_H
 
@@ -26,11 +26,24 @@ struct layer {
     const struct sink *sink;
 };
 
+/* Whether its stream is a view of the calls, from which their probes' cost is to be taken. */
+static inline bool layer_times_calls(const struct layer *layer)
+{
+    return layer->detail && layer->detail <= DETAIL_TRACE;
+}
+
 /* One layer in one thread: the first member of the strategy's own state. */
 struct lane {
     struct stream stream;
     const struct layer *layer;
     struct thread *thread;
+};
+
+enum probe_point {
+    PROBE_OPENED,
+    PROBE_ENTERING, /* the real call */
+    PROBE_LEFT,
+    PROBE_CLOSING,
 };
 
 /* Every operation is optional. Layers enter outermost first, and leave in reverse. */
@@ -45,6 +58,11 @@ struct strategy {
     void (*leave)(struct lane *lane, const struct call *call);
     /* Follows `leave` when the probe was timed, with the ticks that it took after the real call. */
     void (*settle)(struct lane *lane, uint64_t after_ticks);
+
+    /* For the one layer that measures all the others, wherever it stands in the stack. */
+    void (*adopt)(struct lane *lane); /* in each thread that takes the lane */
+    void (*mark)(struct lane *lane, enum probe_point point, const struct call *call);
+    void (*mark_run)(struct lane *lane, bool is_start);
 };
 
 #define STRATEGY(name, ...) extern const struct strategy name##_strategy;

@@ -4,6 +4,7 @@
 
 #define ENVIRONMENT_MONITOR "MPITARE_MONITOR"
 #define ENVIRONMENT_OUTPUT "MPITARE_OUTPUT"
+#define ENVIRONMENT_PLAN "MPITARE_PLAN" /* a descriptor, from record to replay only */
 
 #define DEFAULT_MONITOR "trace"
 #define DEFAULT_OUTPUT "mpitare-recording"

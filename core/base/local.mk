@@ -1,10 +1,11 @@
 libbase_la_SOURCES = \
 	core/base/clock.c core/base/clock.h \
 	core/base/container.c core/base/container.h \
+	core/base/counts.h \
 	core/base/encoding.h \
 	core/base/environment.h \
 	core/base/error.c core/base/error.h \
-	core/base/operations.h \
+	core/base/operations.h core/base/outcomes.h \
 	core/base/quantity.c core/base/quantity.h \
 	core/base/random.h \
 	core/base/records.c core/base/records.h \

@@ -28,4 +28,31 @@ static inline double random_unit(uint64_t *state)
     return (double)(random_next(state) >> 11) * 0x1p-53;
 }
 
+/* These three have a mean of 1, and need no libm, which the monitor does not link. */
+
+static inline double random_uniform(uint64_t *state)
+{
+    return 2 * random_unit(state);
+}
+
+/* Von Neumann's method: a fraction is kept if the falling run that it starts has odd length. */
+static inline double random_exponential(uint64_t *state)
+{
+    for (unsigned whole = 0;; whole++) {
+        double fraction = random_unit(state), last = fraction, next;
+        unsigned length = 1;
+        for (; (next = random_unit(state)) < last; length++)
+            last = next;
+        if (length % 2)
+            return whole + fraction;
+    }
+}
+
+/* Of shape 2: the larger of two uniform numbers is distributed as the root of one. */
+static inline double random_pareto(uint64_t *state)
+{
+    double first = 1 - random_unit(state), second = 1 - random_unit(state);
+    return 0.5 / (first > second ? first : second);
+}
+
 #endif

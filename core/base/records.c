@@ -1,6 +1,7 @@
 #include "core/base/records.h"
 
 #include "core/base/encoding.h"
+#include "core/base/outcomes.h"
 
 /* One description of each record serves both directions: `out` is NULL when reading. */
 struct codec {
@@ -134,20 +135,36 @@ static void signature(struct codec *codec, struct signature_record *value)
     number_below(codec, &value->position, INT32_MAX);
 }
 
+/* Words that end the record, aligned so that the writer can update them in place. */
+static void words(struct codec *codec, void *value, size_t size_bytes)
+{
+    if (codec->out) {
+        while ((uintptr_t)codec->out % sizeof(uint64_t))
+            *codec->out++ = 0;
+        codec->out = mempcpy(codec->out, value, size_bytes);
+    } else if ((size_t)(codec->end - codec->in) >= size_bytes) {
+        memcpy(value, codec->end - size_bytes, size_bytes);
+    } else {
+        codec->damaged = true;
+    }
+}
+
 static void tally(struct codec *codec, struct tally_record *value)
 {
     number_below(codec, &value->function, FUNCTION_SLOTS);
     number_below(codec, &value->action, 256);
     signed_number(codec, &value->peer);
     stack(codec, &value->stack);
-    if (codec->out) {
-        while ((uintptr_t)codec->out % _Alignof(struct tally_counters))
-            *codec->out++ = 0;
-        codec->out = mempcpy(codec->out, &value->counters, sizeof value->counters);
-    } else if ((size_t)(codec->end - codec->in) >= sizeof value->counters) {
-        memcpy(&value->counters, codec->end - sizeof value->counters, sizeof value->counters);
-    } else {
-        codec->damaged = true;
+    words(codec, &value->counters, sizeof value->counters);
+}
+
+static void event(struct codec *codec, struct event_record *value)
+{
+    text(codec, &value->name, 128);
+    number_below(codec, &value->place, COUNTERS_MAX_EVENTS + 1);
+    for (size_t share = 0; share < SHARE_COUNT; share++) {
+        number(codec, &value->probe_milli[share]);
+        number(codec, &value->error_milli[share]);
     }
 }
 
@@ -204,6 +221,16 @@ static void body(struct codec *codec, struct record *record)
         break;
     case RECORD_TALLY:
         tally(codec, &record->tally);
+        break;
+    case RECORD_OUTCOMES:
+        text(codec, &record->outcomes, OUTCOMES_BLOCK_BYTES);
+        break;
+    case RECORD_EVENT:
+        event(codec, &record->event);
+        break;
+    case RECORD_COUNTS:
+        number_below(codec, &record->counts.function, FUNCTION_SLOTS);
+        words(codec, &record->counts.counts, sizeof record->counts.counts);
         break;
     default:
         break;

@@ -2,6 +2,7 @@
 #ifndef MPITARE_CORE_BASE_RECORDS_H
 #define MPITARE_CORE_BASE_RECORDS_H
 
+#include "core/base/counts.h"
 #include "core/base/operations.h"
 
 #include <stdbool.h>
@@ -207,6 +208,19 @@ struct tally_record {
     struct tally_counters counters;
 };
 
+/* With each share, what one probe adds to it, in thousandths of a count. */
+struct event_record {
+    struct text name;
+    uint64_t place; /* in the rows' counts, from 1; 0 if the machine could not count it */
+    uint64_t probe_milli[SHARE_COUNT], error_milli[SHARE_COUNT];
+};
+
+/* Laid out like a tally. TALLY_OUTSIDE_MPI holds the program's counts after its last call. */
+struct counts_record {
+    uint64_t function;
+    struct event_counts counts;
+};
+
 struct record {
     uint64_t type;
     union {
@@ -223,6 +237,9 @@ struct record {
         struct calibration_record calibration;
         struct stall_record stall;
         struct tally_record tally;
+        struct text outcomes;
+        struct event_record event;
+        struct counts_record counts;
     };
 };
 

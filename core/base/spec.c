@@ -1,6 +1,7 @@
 #include "core/base/spec.h"
 
 #include "config.h"
+#include "core/base/counts.h"
 #include "core/base/quantity.h"
 
 #include <ctype.h>
@@ -45,12 +46,32 @@ static int parse_number(const struct strategy_option *option, const char *value,
         value, option->least, option->most, number, error);
 }
 
+/* 1 if the list holds the rank, 0 if not, and -1 if it is no list of ranks. */
+static int find_rank(const char *list, uint64_t rank)
+{
+    int found = 0;
+    for (char *end;; list = end + 1) {
+        if (!isdigit((unsigned char)*list))
+            return -1;
+        uint64_t first = strtoull(list, &end, 10), last = first;
+        if (*end == '-' && isdigit((unsigned char)end[1]))
+            last = strtoull(end + 1, &end, 10);
+        if (last < first || (*end && *end != '/'))
+            return -1;
+        found |= first <= rank && rank <= last;
+        if (!*end)
+            return found;
+    }
+}
+
 static int check_value(const struct strategy_option *option, const char *value, struct error *error)
 {
     uint64_t number;
     if (option->type == OPTION_COUNT || option->type == OPTION_SIZE)
         return parse_number(option, value, &number, error);
-    if (option->type == OPTION_TEXT)
+    if (option->type == OPTION_RANKS && find_rank(value, 0) < 0)
+        return error_set(error, "'%s' is not a list of ranks such as 0/4-7", value);
+    if (option->type == OPTION_TEXT || option->type == OPTION_RANKS)
         return 0;
     for (;; value++) {
         size_t length = option->type == OPTION_LIST ? strcspn(value, "/") : strlen(value);
@@ -86,6 +107,20 @@ static int parse_option(struct spec_layer *layer, char *text, struct error *erro
     return 0;
 }
 
+static int check_events(const char *events, struct error *error)
+{
+    size_t count = 1;
+    for (; *events; events++)
+        count += *events == '/';
+    if (count > COUNTERS_MAX_EVENTS)
+        return error_set(error, "at most %d events can be counted", COUNTERS_MAX_EVENTS);
+#ifdef HAVE_PAPI
+    return 0;
+#else
+    return error_set(error, "this mpitare was built without PAPI");
+#endif
+}
+
 static int check_layer(const struct spec_layer *layer, struct error *error)
 {
     const struct strategy_info *info = &strategy_infos[layer->strategy];
@@ -95,6 +130,10 @@ static int check_layer(const struct spec_layer *layer, struct error *error)
                              info->options[index].values, info->options[index].help);
     if (spec_number(layer, "hz") && layer->values[find_option(layer, "every")])
         return error_set(error, "give either every or hz, not both");
+    if (spec_text(layer, "events"))
+        return check_events(spec_text(layer, "events"), error);
+    if (spec_number(layer, "flip") && spec_has(layer, "order", "net"))
+        return error_set(error, "give either order=net or flip, not both");
     if (!spec_has(layer, "compress", "zstd"))
         return 0;
     if (spec_has(layer, "to", "map") || spec_has(layer, "to", "ring"))
@@ -130,6 +169,10 @@ static int parse_layer(struct spec *spec, char *text, struct error *error)
     }
     if (spec->layer_count == SPEC_MAX_LAYERS)
         return error_set(error, "at most %d strategies can be stacked", SPEC_MAX_LAYERS);
+    for (size_t index = 0; index < spec->layer_count; index++)
+        if ((int)spec->layers[index].strategy == id &&
+            (id == STRATEGY_order || id == STRATEGY_replay || id == STRATEGY_counters))
+            return error_set(error, "%s can stand only once in a stack", strategy_infos[id].name);
     struct spec_layer *layer = &spec->layers[spec->layer_count++];
     layer->strategy = (enum strategy_id)id;
     while (text)
@@ -220,4 +263,10 @@ bool spec_has(const struct spec_layer *layer, const char *key, const char *word)
 {
     const char *value = spec_text(layer, key);
     return value && list_holds(value, word, strlen(word));
+}
+
+bool spec_has_rank(const struct spec_layer *layer, const char *key, uint64_t rank)
+{
+    const char *list = spec_text(layer, key);
+    return !list || !*list || find_rank(list, rank) > 0;
 }

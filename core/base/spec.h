@@ -46,4 +46,7 @@ uint64_t spec_number(const struct spec_layer *layer, const char *key);
 /* Whether a choice is `word`, or a list holds it. */
 bool spec_has(const struct spec_layer *layer, const char *key, const char *word);
 
+/* Whether a list of ranks holds `rank`. One that was not given holds all. */
+bool spec_has_rank(const struct spec_layer *layer, const char *key, uint64_t rank);
+
 #endif

@@ -8,6 +8,9 @@
 #define CHOICE(key, fallback, values, help) {key, OPTION_CHOICE, fallback, values, 0, 0, help}
 #define LIST(key, fallback, values, help) {key, OPTION_LIST, fallback, values, 0, 0, help}
 #define TEXT(key, placeholder, help) {key, OPTION_TEXT, "", placeholder, 0, 0, help}
+#define NEEDED_TEXT(key, placeholder, help) {key, OPTION_TEXT, NULL, placeholder, 0, 0, help}
+#define DEFAULT_TEXT(key, fallback, placeholder, help) {key, OPTION_TEXT, fallback, placeholder, 0, 0, help}
+#define RANKS(key, help) {key, OPTION_RANKS, "", "N/N-N/...", 0, 0, help}
 #define NO_OPTIONS {0}
 #define STRATEGY(name, summary, ...) {#name, summary, {__VA_ARGS__}},
 /* clang-format on */

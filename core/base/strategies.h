@@ -14,6 +14,7 @@ enum option_type {
     OPTION_CHOICE, /* one of `values` */
     OPTION_LIST,   /* any of `values`, joined by '/' */
     OPTION_TEXT,
+    OPTION_RANKS, /* numbers and ranges, joined by '/' */
 };
 
 struct strategy_option {

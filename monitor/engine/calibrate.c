@@ -90,3 +90,16 @@ void calibrate(struct lane *lane, enum calibration_effort effort)
     if (effort == CALIBRATE_BRIEFLY)
         stream_note_stall(&lane->stream, STALL_CALIBRATION, monitor_now() - start);
 }
+
+void calibrate_rehearse_marks(struct lane *lane, int calls)
+{
+    struct thread *rehearsal = lane->thread->rehearsal;
+    if (!rehearsal)
+        return;
+    rehearsal->marked = lane;
+    current_thread.idle = rehearsal;
+    for (; calls > 0; calls--)
+        MPI_Calibration(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_NULL);
+    current_thread.idle = NULL;
+    rehearsal->marked = NULL;
+}

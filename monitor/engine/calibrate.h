@@ -16,4 +16,7 @@ enum calibration_effort {
  */
 void calibrate(struct lane *lane, enum calibration_effort effort);
 
+/* Makes empty calls through a wrapper that has only this lane's marks. */
+void calibrate_rehearse_marks(struct lane *lane, int calls);
+
 #endif

@@ -13,7 +13,7 @@ static routine choose(enum function function)
         return dispatch_next[function];
     if (dispatch_controls[function])
         return general;
-    if (monitor.phase == PHASE_WAITING || !monitor.layer_count)
+    if (monitor.phase == PHASE_WAITING || !monitor.has_probes)
         return dispatch_next[function];
     bool records = monitor.recording && monitor.watches[function];
     return hot && (records || function == FUNCTION_Calibration) ? hot : general;

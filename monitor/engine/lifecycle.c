@@ -30,15 +30,16 @@ static void leave_child_alone(void)
     dispatch_update();
 }
 
-/* Before main, which may change the folder or the environment. */
-__attribute__((constructor)) static void load(void)
+/* Before main, which may change the folder or the environment. glibc passes main's arguments. */
+__attribute__((constructor)) static void load(int argument_count, char **arguments)
 {
+    (void)argument_count;
     const char *text = getenv(ENVIRONMENT_MONITOR), *folder = getenv(ENVIRONMENT_OUTPUT);
     output_locate(folder && *folder ? folder : DEFAULT_OUTPUT, output_folder);
     spec = spec_create(text && *text ? text : DEFAULT_MONITOR, &spec_error);
     bool is_none = spec && !spec->layer_count && !spec->foreign;
     monitor.gauged = gauge_connect();
-    if (is_none || loader_step_aside(0))
+    if (is_none || loader_step_aside(arguments))
         monitor_set_phase(PHASE_OVER);
     else
         dispatch_update();
@@ -90,14 +91,17 @@ static struct lifecycle_record end_real_call(const struct call *call)
 
 void lifecycle_starting(struct call *call)
 {
-    if (monitor.phase != PHASE_WAITING || turn.call)
+    if (monitor.phase != PHASE_WAITING)
+        return;
+    monitor.bypasses_c = call->binding != BINDING_C;
+    if (turn.call)
         return;
     if (!spec || monitor_configure(spec, &spec_error) < 0) {
         monitor_say("warning: nothing is recorded: %s", spec_error.text);
         monitor_set_phase(PHASE_OVER);
         return;
     }
-    if (loader_step_aside(call->operation.site)) {
+    if (loader_step_aside(NULL)) {
         monitor_set_phase(PHASE_OVER);
         return;
     }
@@ -111,6 +115,13 @@ void lifecycle_starting(struct call *call)
     turn.call = call;
     turn.enter_ticks = monitor.start_ticks = monitor_now();
     watch_real_call(call);
+}
+
+static bool asks_for_threads(void)
+{
+    int level = MPI_THREAD_MULTIPLE;
+    PMPI_Query_thread(&level);
+    return level == MPI_THREAD_MULTIPLE;
 }
 
 void lifecycle_started(struct call *call)
@@ -127,6 +138,7 @@ void lifecycle_started(struct call *call)
         return;
     }
     users = 1;
+    monitor.is_threaded = !has_world || asks_for_threads();
     monitor.ticks_per_ns = clock_ticks_per_ns(monitor.clock, first_mark);
     output_open(output_folder, world_comm());
     process_describe(world_run_id());
@@ -136,6 +148,7 @@ void lifecycle_started(struct call *call)
     monitor_release_warning(world_is_first(monitor_faulted()));
     started.leave_ticks = monitor_now();
     process_write(&(struct record){RECORD_STARTED, .lifecycle = started});
+    thread_mark_run(true);
 }
 
 void lifecycle_meet(struct call *call, MPI_Comm comm)
@@ -159,7 +172,9 @@ void lifecycle_stopping(struct call *call)
     if (!call->thread && self)
         monitor_fault("%s never returned, so later calls were missed",
                       function_name(self->function));
+    thread_mark_run(false);
     call->recorded = false;
+    monitor.is_finalizing = true;
     monitor_set_phase(PHASE_OVER);
     for (struct thread *thread = thread_newest(); thread; thread = thread->older)
         thread_finish(thread);
@@ -193,6 +208,7 @@ void lifecycle_resume(struct call *call, int level)
     if (!call->thread || level != 1 || monitor.gauged || call->recorded)
         return;
     monitor_set_paused(false);
+    thread_mark_run(true);
     probe_decide(call);
 }
 

@@ -16,9 +16,10 @@ routine loader_next(const char *name, uintptr_t site);
 const char *loader_file(const void *address);
 
 /*
- * If the program, or the code at `site`, was linked with another MPI library than we were: says
- * so, points every call at that library, and returns true.
+ * If another MPI library than ours is loaded, says so and gets out of its way. Before main, with
+ * the program's `arguments`, it starts the program again without us; later it points every call at
+ * that library, and returns true.
  */
-bool loader_step_aside(uintptr_t site);
+bool loader_step_aside(char **arguments);
 
 #endif

@@ -22,8 +22,10 @@ static char fault[1024];
 static int add_layer(const struct spec_layer *options, struct error *error)
 {
     const struct strategy *strategy = strategies[options->strategy];
-    if (!strategy->enter && !strategy->leave)
+    bool has_probe = strategy->enter || strategy->leave || strategy->mark;
+    if (!has_probe && !strategy->configure)
         return 0;
+    monitor.has_probes |= has_probe;
     struct layer *layer = &monitor.layers[monitor.layer_count];
     *layer = (struct layer){.strategy = strategy, .options = options};
     if (functions_select(options, layer->watches, error) < 0)
@@ -37,7 +39,7 @@ static int add_layer(const struct spec_layer *options, struct error *error)
         strategy->configure(layer);
 
     for (size_t function = 0; function < FUNCTION_COUNT; function++)
-        monitor.watches[function] |= layer->watches[function];
+        monitor.watches[function] |= has_probe && layer->watches[function];
     monitor.needs |= layer->needs | (layer->stack_depth > 1 ? NEEDS_WEIGHING : 0);
     if (spec_has(options, "clock", "monotonic"))
         monitor.clock = CLOCK_SOURCE_MONOTONIC;
@@ -50,16 +52,20 @@ static int add_layer(const struct spec_layer *options, struct error *error)
 int monitor_configure(const struct spec *spec, struct error *error)
 {
     static const struct spec_layer plain_trace = {.strategy = STRATEGY_trace};
+    static const struct spec_layer plain_profile = {.strategy = STRATEGY_profile};
     monitor.spec = spec;
     monitor.clock = clock_best_source();
-    bool records = false;
-    for (size_t index = 0; index < spec->layer_count; index++) {
+    bool records = false, marks = false;
+    for (size_t index = 0; index < spec->layer_count; index++)
         if (add_layer(&spec->layers[index], error) < 0)
             return -1;
-        records |= monitor.layer_count && monitor.layers[monitor.layer_count - 1].detail;
+    for (size_t index = 0; index < monitor.layer_count; index++) {
+        records |= layer_times_calls(&monitor.layers[index]);
+        marks |= monitor.layers[index].strategy->mark != NULL;
     }
-    if (monitor.gauged && !spec->layer_count)
-        records = add_layer(&plain_trace, error) == 0;
+    /* The gauge and counters say little without the calls. */
+    if (!records && (monitor.gauged || marks) && monitor.layer_count < SPEC_MAX_LAYERS)
+        records = add_layer(monitor.gauged ? &plain_trace : &plain_profile, error) == 0;
 
     monitor.weighed =
         records && (monitor.layer_count > 1 || monitor.gauged || monitor.needs & NEEDS_WEIGHING);

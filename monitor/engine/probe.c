@@ -3,6 +3,13 @@
 #include "monitor/gauge/slot.h"
 #include "monitor/handles/scopes.h"
 
+INLINE void mark(const struct call *call, enum probe_point point)
+{
+    struct lane *lane = call->thread->marked;
+    if (UNLIKELY(lane))
+        lane->layer->strategy->mark(lane, point, call);
+}
+
 void probe_open(struct call *call, enum function function, enum binding binding, uintptr_t site,
                 uintptr_t first_argument)
 {
@@ -32,6 +39,15 @@ void probe_open(struct call *call, enum function function, enum binding binding,
     probe_decide(call);
 }
 
+void probe_decide(struct call *call)
+{
+    call->recorded = (monitor.recording || call->thread->is_rehearsal) &&
+                     monitor.watches[call->operation.function];
+    call->needs = call->recorded ? monitor.needs : 0;
+    if (call->recorded)
+        mark(call, PROBE_OPENED);
+}
+
 void probe_enter(struct call *call)
 {
     struct thread *thread = call->thread;
@@ -40,6 +56,7 @@ void probe_enter(struct call *call)
         if (layer->strategy->enter && layer->watches[call->operation.function])
             layer->strategy->enter(thread->lanes[index], call);
     }
+    mark(call, PROBE_ENTERING);
     if (call->needs & NEEDS_TIMES)
         call->enter_ticks = monitor_now();
     if (thread->gauge)
@@ -49,12 +66,15 @@ void probe_enter(struct call *call)
 void probe_leave(struct call *call)
 {
     struct gauge_slot *gauge = call->thread->gauge;
-    if (gauge && gauge_collect(gauge, &call->enter_ticks, &call->leave_ticks))
-        return;
-    if (call->needs & NEEDS_TIMES)
-        call->leave_ticks = monitor_now();
-    if (gauge)
-        call->operation.flags |= OPERATION_UNGAUGED;
+    uint64_t steered_ticks = call->thread->steered_ticks;
+    call->thread->steered_ticks = 0;
+    if (gauge && gauge_collect(gauge, &call->enter_ticks, &call->leave_ticks)) {
+        call->enter_ticks -= steered_ticks;
+    } else {
+        call->leave_ticks = call->needs & NEEDS_TIMES ? monitor_now() : 0;
+        call->operation.flags |= gauge ? OPERATION_UNGAUGED : 0U;
+    }
+    mark(call, PROBE_LEFT);
 }
 
 bool probe_is_failure(int code)
@@ -95,6 +115,7 @@ static void record(struct call *call)
         if (layer->strategy->leave && layer->watches[call->operation.function])
             layer->strategy->leave(thread->lanes[index], call);
     }
+    mark(call, PROBE_CLOSING);
     if (monitor.weighed || thread->stalled_ticks || call->part_count > PROBE_UNTIMED_PARTS)
         settle(call);
 }

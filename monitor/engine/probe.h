@@ -12,12 +12,8 @@ enum {
 void probe_open(struct call *call, enum function function, enum binding binding, uintptr_t site,
                 uintptr_t first_argument);
 
-INLINE void probe_decide(struct call *call)
-{
-    call->recorded = (monitor.recording || call->thread->is_rehearsal) &&
-                     monitor.watches[call->operation.function];
-    call->needs = call->recorded ? monitor.needs : 0;
-}
+/* Whether the call is recorded. probe_open has asked, but resuming changes the answer. */
+void probe_decide(struct call *call);
 
 void probe_enter(struct call *call);
 void probe_leave(struct call *call);

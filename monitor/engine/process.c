@@ -1,7 +1,6 @@
 #include "monitor/engine/process.h"
 
 #include "monitor/engine/monitor.h"
-#include "monitor/engine/world.h"
 #include "monitor/output/output.h"
 
 #include <fcntl.h>
@@ -142,11 +141,9 @@ void process_describe(uint64_t run_id)
 {
     static char library[MPI_MAX_LIBRARY_VERSION_STRING];
     char host[256] = "", boot_id[64], processors[1024], command[768];
-    int length = 0, thread_level = MPI_THREAD_MULTIPLE;
+    int length = 0;
     gethostname(host, sizeof host - 1);
     PMPI_Get_library_version(library, &length);
-    if (world_comm() != MPI_COMM_NULL)
-        PMPI_Query_thread(&thread_level);
     const char *model =
         strstr(read_start("/proc/cpuinfo", processors, sizeof processors), "model name");
     model = model ? strstr(model, ": ") : NULL;
@@ -154,8 +151,8 @@ void process_describe(uint64_t run_id)
     struct process_record process = {
         .run_id = run_id,
         .world_size = (uint64_t)monitor.world_size,
-        .flags = (monitor.gauged ? PROCESS_GAUGED : 0U) |
-                 (thread_level == MPI_THREAD_MULTIPLE ? PROCESS_THREADED : 0U),
+        .flags =
+            (monitor.gauged ? PROCESS_GAUGED : 0U) | (monitor.is_threaded ? PROCESS_THREADED : 0U),
         .unix_time_s = (uint64_t)time(NULL),
         .monitor = text_of(monitor.spec->text),
         .label = text_of(monitor.spec->label),

@@ -55,6 +55,8 @@ static struct thread *create(size_t lane_count, bool is_rehearsal)
         struct lane *lane = thread->lanes[index] = (struct lane *)place;
         lane->layer = &monitor.layers[index];
         lane->thread = thread;
+        if (lane->layer->strategy->mark)
+            thread->marked = lane;
         open_lane(lane, number);
         place += lane_bytes(lane->layer);
     }
@@ -67,7 +69,7 @@ static struct thread *create_calibrated(void)
     if (!thread)
         return NULL;
     for (size_t index = 0; index < thread->lane_count; index++) {
-        if (!monitor.layers[index].detail)
+        if (!layer_times_calls(&monitor.layers[index]))
             continue;
         /* Weighed layers are timed as they work, so only the wrapper around them is rehearsed. */
         if (!thread->rehearsal)
@@ -101,11 +103,20 @@ void thread_attach(void)
         thread = thread->older;
     if (!thread && !(thread = create_calibrated()))
         return;
+    if (thread->marked)
+        thread->marked->layer->strategy->adopt(thread->marked);
     thread->gauge = gauge_slot();
     thread->stalled_ticks = 0;
     if (!monitor_faulted())
         pthread_setspecific(exit_key, thread);
     current_thread.self = current_thread.idle = thread;
+}
+
+void thread_mark_run(bool is_start)
+{
+    struct lane *lane = current_thread.self ? current_thread.self->marked : NULL;
+    if (lane)
+        lane->layer->strategy->mark_run(lane, is_start);
 }
 
 struct thread *thread_newest(void)

@@ -17,8 +17,10 @@ struct thread {
     enum function function; /* of the latest call on the general path */
     size_t lane_count;
     struct lane *lanes[SPEC_MAX_LAYERS];
+    struct lane *marked; /* the one whose strategy has `mark`, or NULL */
     struct gauge_slot *gauge;
     uint64_t weighed_ticks;
+    uint64_t steered_ticks; /* that replay waited, in this call, before a gauged tool got it */
     bool is_rehearsal;
     struct thread *rehearsal; /* a twin that records into nothing, for calibration */
     _Atomic bool in_use;
@@ -36,6 +38,9 @@ extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct current_thread 
 
 /* Sets current_thread.self, which stays NULL after a fault. */
 void thread_attach(void);
+
+/* Tells this thread's marked lane that the run starts or ends. */
+void thread_mark_run(bool is_start);
 
 /* All threads so far, newest first. The list only grows. */
 struct thread *thread_newest(void);

@@ -47,7 +47,8 @@ void stream_open(struct stream *stream, const struct sink *sink, const struct sp
                  uint32_t thread, unsigned layer, struct begin_record begin)
 {
     stream->sink = sink;
-    stream->buffer_bytes = spec_number(options, "buffer") / 8 * 8;
+    stream->buffer_bytes =
+        spec_text(options, "buffer") ? spec_number(options, "buffer") / 8 * 8 : 1 << 20;
     stream->compress = spec_has(options, "compress", "zstd");
     stream->next_header = (struct chunk_header){.magic = CHUNK_MAGIC,
                                                 .rank = (uint32_t)monitor.rank,

@@ -51,6 +51,10 @@ struct sink {
     bool uses_collector;
 };
 
+#define SINK(name) extern const struct sink name##_sink;
+#include "monitor/sinks/sinks.def"
+#undef SINK
+
 /* Mapped chunks that stay mapped, for records that are updated in place. */
 extern const struct sink tally_sink;
 

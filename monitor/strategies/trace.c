@@ -6,10 +6,6 @@
 #include "monitor/handles/resolve.h"
 #include "monitor/handles/stack.h"
 
-#define SINK(name) extern const struct sink name##_sink;
-#include "monitor/sinks/sinks.def"
-#undef SINK
-
 static void configure(struct layer *layer)
 {
     static const struct sink *const sinks[] = {

@@ -1,0 +1,1 @@
+libanalysis_la_SOURCES += analysis/order/outcomes.c analysis/order/outcomes.h

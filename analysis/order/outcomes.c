@@ -1,0 +1,240 @@
+#include "analysis/order/outcomes.h"
+
+#include "analysis/recording/map.h"
+#include "analysis/recording/recording.h"
+#include "core/base/encoding.h"
+
+#include <stdlib.h>
+
+struct reading {
+    struct recording *recording;
+    struct outcomes *outcomes;
+    struct rank_outcomes *rank;
+    struct map pending; /* from request handle to ordinal + 1 */
+    uint64_t next_ordinal;
+    struct error *error;
+};
+
+static int refuse_size(const struct reading *reading)
+{
+    return error_set(reading->error, "a rank has more than %zu outcomes, or memory is short",
+                     OUTCOMES_MAX);
+}
+
+static int extend_sources(struct reading *reading, uint64_t count)
+{
+    struct rank_outcomes *rank = reading->rank;
+    if (count > OUTCOMES_MAX)
+        return refuse_size(reading);
+    for (; rank->source_count < count; rank->source_count++) {
+        if (!array_reserve(&rank->sources, &rank->source_capacity, rank->source_count,
+                           sizeof *rank->sources))
+            return refuse_size(reading);
+        rank->sources[rank->source_count].source = NO_SOURCE;
+    }
+    return 0;
+}
+
+static int set_source(struct reading *reading, uint64_t ordinal, int64_t source, double time_ns)
+{
+    if (ordinal >= OUTCOMES_MAX || extend_sources(reading, ordinal + 1) < 0)
+        return refuse_size(reading);
+    reading->rank->sources[ordinal] = (struct timed_source){
+        source >= 0 && source <= INT32_MAX ? (int32_t)source : NO_SOURCE, time_ns};
+    return 0;
+}
+
+static int add_choice(struct reading *reading, struct outcome outcome, double time_ns)
+{
+    struct rank_outcomes *rank = reading->rank;
+    struct timed_choice *last = rank->choice_count ? &rank->choices[rank->choice_count - 1] : NULL;
+    if (outcome.kind == OUTCOME_MISSES && last && last->outcome.kind == OUTCOME_MISSES) {
+        last->outcome.value += outcome.value;
+        last->time_ns = time_ns;
+        return 0;
+    }
+    if (rank->choice_count == OUTCOMES_MAX ||
+        !array_reserve(&rank->choices, &rank->choice_capacity, rank->choice_count,
+                       sizeof *rank->choices))
+        return refuse_size(reading);
+    rank->choices[rank->choice_count++] = (struct timed_choice){outcome, time_ns};
+    return 0;
+}
+
+static int take_outcome(struct reading *reading, struct outcome outcome)
+{
+    switch (outcome.kind) {
+    case OUTCOME_SOURCE:
+        return set_source(reading, reading->next_ordinal++, (int64_t)outcome.value, 0);
+    case OUTCOME_JUMP:
+        reading->next_ordinal +=
+            outcome.value % 2 ? 0 - (outcome.value + 1) / 2 : outcome.value / 2;
+        return extend_sources(reading, reading->next_ordinal);
+    case OUTCOME_FLAGS:
+        reading->outcomes->flags |= (unsigned)outcome.value;
+        return 0;
+    default:
+        return add_choice(reading, outcome, 0);
+    }
+}
+
+static int read_order(struct reading *reading, struct stream *stream)
+{
+    struct record record;
+    const uint8_t *body;
+    size_t length;
+    int found;
+    while ((found = stream_next_record(stream, &record.type, &body, &length, reading->error)) > 0) {
+        if (record.type != RECORD_OUTCOMES)
+            continue;
+        if (!record_decode(body, length, &record))
+            return error_set(reading->error, "a block of outcomes is damaged");
+        const uint8_t *at = (const uint8_t *)record.outcomes.bytes,
+                      *end = at + record.outcomes.length;
+        for (uint64_t code; at < end && *at && (at = varint_get(at, end, &code));)
+            if (take_outcome(reading, outcome_decode(code)) < 0)
+                return -1;
+    }
+    return found;
+}
+
+static unsigned flags_of_wildcard(const struct reading *reading, const struct operation *operation)
+{
+    const char *name = recording_function(reading->recording, operation->function)->name;
+    if (strstr(name, "_Start") || strstr(name, "_Isendrecv") || strstr(name, "_replace"))
+        return OUTCOMES_UNSTEERABLE;
+    return operation->flags & OPERATION_NONBLOCKING || strstr(name, "_Sendrecv")
+               ? OUTCOMES_NONBLOCKING
+               : 0;
+}
+
+static int take_source(struct reading *reading, const struct operation *operation, double time_ns)
+{
+    struct map_key key = {operation->handle, 0, 0};
+    if (operation->flags & OPERATION_ANY_SOURCE) {
+        uint64_t ordinal = reading->rank->source_count;
+        reading->outcomes->flags |= flags_of_wildcard(reading, operation);
+        if (operation->flags & OPERATION_NONBLOCKING) {
+            struct map_entry *entry = map_place(&reading->pending, key);
+            if (!entry)
+                return refuse_size(reading);
+            map_fill(&reading->pending, entry, (void *)(uintptr_t)(ordinal + 1));
+        }
+        return set_source(reading, ordinal, operation->peer, time_ns);
+    }
+    bool ends = operation->action == ACTION_COMPLETION || operation->action == ACTION_FREE_REQUEST;
+    struct map_entry *entry = ends ? map_find(&reading->pending, key) : NULL;
+    if (!entry)
+        return 0;
+    uint64_t ordinal = (uintptr_t)entry->value - 1;
+    map_remove(&reading->pending, entry);
+    return set_source(reading, ordinal,
+                      operation->flags & OPERATION_CANCELLED ? NO_SOURCE : operation->peer,
+                      time_ns);
+}
+
+static int take_choice(struct reading *reading, const struct call *call)
+{
+    const struct operation *operation = call->operations;
+    if (!(operation->flags & (OPERATION_POLL | OPERATION_SOME)) ||
+        (operation->action != ACTION_WAIT && operation->action != ACTION_PROBE &&
+         operation->action != ACTION_MATCHED_PROBE))
+        return 0;
+    if (operation->flags & OPERATION_EMPTY)
+        return add_choice(reading, (struct outcome){OUTCOME_MISSES, call->count}, call->leave_ns);
+    if (!(operation->flags & OPERATION_SOME) || call->operation_count == 1)
+        return add_choice(reading, (struct outcome){OUTCOME_HIT, 0}, call->leave_ns);
+    for (size_t part = 1; part < call->operation_count; part++) {
+        enum outcome_kind kind =
+            part + 1 < call->operation_count ? OUTCOME_INDEX : OUTCOME_LAST_INDEX;
+        if (add_choice(reading, (struct outcome){kind, operation[part].position}, call->leave_ns) <
+            0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Returns 1 if recording was paused, since the outcomes then have a gap. */
+static int read_trace(struct reading *reading, struct stream *stream)
+{
+    struct call call;
+    int found;
+    while ((found = stream_next_call(stream, &call, reading->error)) > 0) {
+        if (call.operations->action == ACTION_PAUSE)
+            return 1;
+        for (size_t index = 0; index < call.operation_count; index++)
+            if (take_source(reading, &call.operations[index], call.leave_ns) < 0)
+                return -1;
+        if (take_choice(reading, &call) < 0)
+            return -1;
+    }
+    return found;
+}
+
+static int read_stream(struct reading *reading, size_t index)
+{
+    const struct stream_info *info = &reading->recording->streams[index];
+    if (info->lost_start || info->flags & BEGIN_FILTERED)
+        return 1;
+    struct stream *stream = stream_open(reading->recording, index, reading->error);
+    if (!stream)
+        return -1;
+    struct rank_outcomes *rank = reading->rank = &reading->outcomes->ranks[info->rank];
+    size_t before = rank->source_count + rank->choice_count;
+    reading->next_ordinal = 0;
+    int result = (info->detail == DETAIL_TRACE ? read_trace : read_order)(reading, stream);
+    stream_close(stream);
+    map_clear(&reading->pending, NULL);
+    if (!result && before && rank->source_count + rank->choice_count > before)
+        return error_set(reading->error,
+                         "rank %u has outcomes in several threads, which have no one order",
+                         info->rank);
+    return result;
+}
+
+/* Returns 1, and no outcomes, if the recording has no whole layer of this detail. */
+static int read_detail(const char *path, enum detail detail, struct outcomes **outcomes,
+                       struct error *error)
+{
+    struct reading reading = {.recording = recording_open_detail(path, detail, error),
+                              .error = error};
+    const struct recording *recording = reading.recording;
+    if (!recording)
+        return -1;
+    reading.outcomes = calloc(1, sizeof **outcomes + recording->rank_count * sizeof *reading.rank);
+    int result = reading.outcomes ? !recording->stream_count : error_set(error, "out of memory");
+    if (reading.outcomes) {
+        reading.outcomes->complete = recording->complete;
+        reading.outcomes->from_trace = detail == DETAIL_TRACE;
+        reading.outcomes->rank_count = recording->rank_count;
+    }
+    for (size_t index = 0; !result && index < recording->stream_count; index++)
+        result = read_stream(&reading, index);
+    recording_close(reading.recording);
+    if (result)
+        outcomes_destroy(reading.outcomes);
+    else
+        *outcomes = reading.outcomes;
+    return result < 0 ? error_prefix(error, "%s", path) : result;
+}
+
+struct outcomes *outcomes_read(const char *path, struct error *error)
+{
+    struct outcomes *outcomes = NULL;
+    if (read_detail(path, DETAIL_TRACE, &outcomes, error) > 0 &&
+        read_detail(path, DETAIL_ORDER, &outcomes, error) > 0)
+        error_format(error,
+                     "%s does not hold the run's outcomes: record it with order, or with a trace "
+                     "that has no filter, pause or ring",
+                     path);
+    return outcomes;
+}
+
+void outcomes_destroy(struct outcomes *outcomes)
+{
+    for (size_t rank = 0; outcomes && rank < outcomes->rank_count; rank++) {
+        free(outcomes->ranks[rank].sources);
+        free(outcomes->ranks[rank].choices);
+    }
+    free(outcomes);
+}
