@@ -1,7 +1,5 @@
 #include "analysis/counters/counters.h"
 
-#include "analysis/recording/recording.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -101,10 +99,12 @@ static struct estimate scaled(struct estimate estimate, double factor)
                              estimate.high * factor};
 }
 
-int counters_read(const char *path, struct counters *counters, struct error *error)
+int counters_read(const struct recording *opened, struct counters *counters, struct error *error)
 {
     *counters = (struct counters){0};
-    struct recording *recording = recording_open_detail(path, DETAIL_COUNTERS, error);
+    if (!strcasestr(opened->monitor, "counters") || opened->flags & PROCESS_NET)
+        return 0;
+    struct recording *recording = recording_open_detail(opened->path, DETAIL_COUNTERS, error);
     int result = recording ? 0 : -1;
     for (size_t index = 0; !result && index < recording->stream_count; index++) {
         struct thread_counts thread = {0};

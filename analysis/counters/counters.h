@@ -2,8 +2,8 @@
 #ifndef MPITARE_ANALYSIS_COUNTERS_COUNTERS_H
 #define MPITARE_ANALYSIS_COUNTERS_COUNTERS_H
 
+#include "analysis/recording/recording.h"
 #include "core/base/counts.h"
-#include "core/base/error.h"
 #include "core/base/estimate.h"
 
 #include <stdbool.h>
@@ -25,7 +25,8 @@ struct counters {
     uint64_t sizes[SIZE_BINS];
 };
 
-int counters_read(const char *path, struct counters *counters, struct error *error);
+/* Reads them from the same folder as a recording that is open. */
+int counters_read(const struct recording *opened, struct counters *counters, struct error *error);
 
 /* NULL unless it was counted. */
 const struct counted_event *counters_find(const struct counters *counters, const char *name);
