@@ -38,28 +38,37 @@ static void set_summary(json_t *row, const char *key, struct stats_summary summa
     document_set_estimate(row, key, stats_interval(summary, STATS_CONFIDENCE));
 }
 
+/*
+ * The gauge slows the calls that a tool makes for itself, and so reads somewhat high. Pairing does
+ * not, but drowns in the noise of a large transfer. So the gauge stands in where pairing is vague.
+ */
 static void set_costs(json_t *row, const struct source *source, const struct state *state)
 {
     const json_t *account = source->account;
     struct stats_summary paired = account_summary(account, state->paired), total = paired;
-    /* Where pairing gives the total, a recording may still tell how it divides. */
-    double share = account_mean(account, state->before) / account_mean(account, state->gauged);
-    struct stats_summary before = scaled(total, share), after = scaled(total, 1 - share);
-    if (source->gauged) {
-        total = less_control(source, state->gauged);
-        before = less_control(source, state->before);
-        after = less_control(source, state->after);
-    }
+    struct stats_summary gauged = less_control(source, state->gauged);
+    double share = source->gauged ? less_control(source, state->before).mean / gauged.mean
+                                  : account_mean(account, state->before) /
+                                        account_mean(account, state->gauged);
+    bool by_gauge = source->gauged && gauged.standard_error < paired.standard_error &&
+                    paired.standard_error > 0.1 * gauged.mean;
+    if (by_gauge)
+        total = gauged;
     struct estimate cost = stats_interval(total, STATS_CONFIDENCE);
+    document_set_text(row, "method", by_gauge ? "gauge" : "pairing");
     document_set_number(row, "cost_ns", cost.value);
     document_set_number(row, "low_ns", cost.low);
     document_set_number(row, "high_ns", cost.high);
     set_summary(row, "amortized_ns",
                 stats_difference(total, scaled(account_summary(account, "stalls_ns"), -1)));
-    set_summary(row, "before_ns", before);
-    set_summary(row, "after_ns", after);
-    if (source->gauged)
+    /* For a function that the tool does not wrap, the share is one noise over another. */
+    share = share < 0 ? 0 : share > 1 ? 1 : share;
+    set_summary(row, "before_ns", scaled(total, share));
+    set_summary(row, "after_ns", scaled(total, 1 - share));
+    if (source->gauged) {
         set_summary(row, "paired_ns", paired);
+        set_summary(row, "gauged_ns", gauged);
+    }
 }
 
 static json_t *cost_row(const struct survey *survey, const json_t *account, bool foreign)
@@ -71,9 +80,8 @@ static json_t *cost_row(const struct survey *survey, const json_t *account, bool
                     account_count(source.control, warm.gauged) > 1;
     json_object_del(row, "monitor");
     document_set_text(row, "op", document_text(account, "op"));
-    document_set_text(row, "method", source.gauged ? "gauge" : "pairing");
     set_costs(row, &source, &warm);
-    if (account_count(account, source.gauged ? cold.gauged : cold.paired)) {
+    if (account_count(account, cold.paired)) {
         json_object_set_new(row, "cold", json_object());
         set_costs(json_object_get(row, "cold"), &source, &cold);
     }

@@ -21,7 +21,9 @@ static double unsigned_zero(double value, double step)
 
 struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
 {
-    estimate.value = unsigned_zero(estimate.value, unit == UNIT_SECONDS ? 0 : unit == UNIT_BYTES ? 0.01 : 0.1);
+    estimate.value = unsigned_zero(estimate.value, unit == UNIT_SECONDS ? 0
+                                                   : unit == UNIT_BYTES ? 0.01
+                                                                        : 0.1);
     struct sheet_words value = sheet_spell(unit, estimate.value), words;
     double half = (estimate.high - estimate.low) / 2;
     if (isnan(estimate.value))
@@ -93,7 +95,7 @@ static void print_rows(const struct sheet_column *columns, json_t *rows)
 void verdict_print_cells(const struct view *view, const struct cell *cells, size_t count,
                          const char *title)
 {
-    bool paired = false;
+    bool repeated = false; /* SKaMPI's single launches cannot tell what is real */
     json_t *rows = json_array();
     for (const struct cell *cell = cells; cell < cells + count; cell++) {
         json_t *row =
@@ -104,7 +106,7 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
         set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
         document_set_text(row, "real", survey_is_real(cell->typical_ns) ? "yes" : "no");
         json_array_append_new(rows, row);
-        paired = paired || !isnan(cell->amortized_ns.mean);
+        repeated = repeated || !isnan(cell->amortized_ns.mean);
     }
     print_rows(
         (const struct sheet_column[]){{"monitor", "monitor", UNIT_TEXT},
@@ -112,8 +114,8 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
                                       {"bare_ns", "bare", UNIT_NS},
                                       {"typical", title, UNIT_FIGURE},
                                       {"percent", "of bare", UNIT_PERCENT},
-                                      {"real", "real", UNIT_TEXT},
-                                      {"amortized", paired ? "amortized" : NULL, UNIT_FIGURE},
+                                      {"real", repeated ? "real" : NULL, UNIT_TEXT},
+                                      {"amortized", repeated ? "amortized" : NULL, UNIT_FIGURE},
                                       {0}},
         rows);
 }
@@ -207,9 +209,11 @@ static json_t *ranking_row(const struct ranking *ranking, const struct cell *cel
                       : differ(cell->typical_ns, cell[-1].typical_ns) ? "yes"
                                                                       : "no");
     if (account_count(cell->account, "floor_ratio"))
-        json_object_set_new(row, "floors",
-                            json_sprintf("%.2f/%.2f", unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
-                                         unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01)));
+        json_object_set_new(
+            row, "floors",
+            json_sprintf(
+                "%.2f/%.2f", unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
+                unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01)));
     const struct cell *second =
         ranking->second ? survey_find(ranking->view->survey, cell->monitor, ranking->second) : cell;
     if (second) {

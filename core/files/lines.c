@@ -32,7 +32,11 @@ int lines_next(struct lines *lines, char **line, struct error *error)
             return error_set(error, "this is not plain text; if it is UTF-16, save it as UTF-8");
         if (length == lines->most_bytes)
             return error_set(error, "the line is longer than %zu characters", lines->most_bytes);
-        lines->buffer[length++] = (char)byte;
+        /* A no-break space, as pasted from a web page, is a blank. */
+        if (byte == 0xa0 && length && lines->buffer[length - 1] == '\xc2')
+            lines->buffer[length - 1] = ' ';
+        else
+            lines->buffer[length++] = (char)byte;
     }
     if (ferror(lines->file))
         return error_set(error, "%s", strerror(errno));

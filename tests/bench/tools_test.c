@@ -21,7 +21,7 @@ static double cost_ns(const char *key, const char *function, int bytes, const ch
     const json_t *costs = json_object_get(row_of_mock("monitors"), "costs");
     const json_t *row = find_row(
         costs, json_pack("{ss si ss}", "function", function, "bytes", bytes, "variant", variant));
-    cr_assert_str_eq(document_text(row, "method"), "gauge");
+    cr_assert(isfinite(document_number(row, "gauged_ns")), "the tool was not gauged");
     return document_number(row, key);
 }
 
@@ -30,7 +30,7 @@ Test(tools, the_table_shows_costs_by_size_communicator_and_requests_and_own_barr
     run_ok("MOCK=varies " BENCH " -m mock=" MOCK_TOOL " --bytes 8,4000 --launches 2 --time 2 "
            "--ops pingpong,pingpong_split,exchange,requests,bcast -o r");
     document = run_json(MPITARE " table r");
-    for (const char *const *key = (const char *[]){"cost_ns", "paired_ns", NULL}; *key; key++) {
+    for (const char *const *key = (const char *[]){"gauged_ns", "paired_ns", NULL}; *key; key++) {
         cr_assert(cost_ns(*key, "MPI_Send", 4000, "") > cost_ns(*key, "MPI_Send", 8, "") + 20e3);
         cr_assert(cost_ns(*key, "MPI_Send", 8, "split_communicator") > 10e3);
         cr_assert(cost_ns(*key, "MPI_Waitall", 8, "many_requests") > 128e3);
@@ -58,7 +58,8 @@ Test(tools, rare_long_stalls_show_in_the_amortized_and_tail_figures)
 
 Test(tools, throttling_is_flagged)
 {
-    run_ok("MOCK=throttle " BENCH " -m mock=" MOCK_TOOL " --ops probe --launches 5 --time 1.5 -o r");
+    run_ok("MOCK=throttle " BENCH " -m mock=" MOCK_TOOL
+           " --ops probe --launches 5 --time 1.5 -o r");
     assert_contains(run_ok(MPITARE " compare r").out, "the cost of mock changes over time");
 }
 

@@ -39,9 +39,10 @@ Test(suite, a_loosely_typed_windows_file_reads_like_a_clean_one)
 {
     json_t *clean = read_text("[suite]\nops = probe, bcast\nbytes = 8, 4k\ntime = 120\n"
                               "refine = yes\nmonitors = count trace:to=full,buffer=64k null\n");
-    json_t *loose = read_text("\xef\xbb\xbf# mine\r\n\r\n[ Suite ]\r\n  OPS: BCast;probe\r\n"
-                              "\tBytes = \"4 KiB 8\"\r\n  time=2 min  # long\r\nRefine = TRUE \r\n"
-                              "monitors = count,trace:to=full,buffer=64k, null");
+    json_t *loose =
+        read_text("\xef\xbb\xbf# mine\r\n\r\n[ Suite ]\r\n  OPS: BCast;\xc2\xa0probe\r\n"
+                  "\tBytes = \"4 KiB 8\"\r\n  time=2 min  # long\r\nRefine = TRUE \r\n"
+                  "monitors = count,trace:to=full,buffer=64k, null");
     cr_assert(clean && loose, "%s", error.text);
     cr_assert(json_equal(clean, loose));
     assert_holds(clean, "bytes", "[8, 4096]");
