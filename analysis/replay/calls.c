@@ -120,6 +120,16 @@ static bool needs_are_met(const struct lane *lane)
     return true;
 }
 
+/* Once a small message has been sent, nothing that any rank does later bears on its receive. */
+bool call_is_settled(const struct lane *lane)
+{
+    for (const struct need *need = lane->needs; need < lane->needs + lane->need_count; need++)
+        if (need->kind != NEED_MESSAGE || !need->takes || !need->message->has_send ||
+            need->message->bytes > SMALL_BYTES)
+            return false;
+    return true;
+}
+
 static void gather_needs(struct replay *replay, const struct lane *lane, struct awaited *awaited)
 {
     for (const struct need *need = lane->needs; need < lane->needs + lane->need_count; need++)

@@ -6,6 +6,7 @@
 #ifndef MPITARE_ANALYSIS_REPLAY_ENGINE_H
 #define MPITARE_ANALYSIS_REPLAY_ENGINE_H
 
+#include "analysis/replay/batch.h"
 #include "analysis/replay/network.h"
 #include "analysis/replay/queue.h"
 
@@ -108,6 +109,7 @@ struct lane {
     uint32_t index, rank;
     struct rank_state *state;
     struct stream *stream;
+    struct batch batch; /* used only among many lanes */
     struct call call;
     double shift_ns;
     struct moment idle;  /* the end of the last call's probe */
@@ -207,6 +209,7 @@ static inline void awaited_add(struct awaited *awaited, const struct moment *mom
 void call_begin(struct replay *replay, struct lane *lane);
 bool call_enter(struct replay *replay, struct lane *lane);
 bool call_leave(struct replay *replay, struct lane *lane);
+bool call_is_settled(const struct lane *lane);            /* so it may leave before its turn */
 void call_pass(struct replay *replay, struct lane *lane); /* leaves a call that needs nothing */
 
 /* The lane's net time when its next probe starts, at `gross_ns`. */

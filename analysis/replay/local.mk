@@ -1,4 +1,5 @@
 libanalysis_la_SOURCES += \
+	analysis/replay/batch.c analysis/replay/batch.h \
 	analysis/replay/calls.c analysis/replay/collectives.c \
 	analysis/replay/correct.c analysis/replay/correct.h \
 	analysis/replay/doubts.c analysis/replay/doubts.h analysis/replay/engine.h \
@@ -7,4 +8,4 @@ libanalysis_la_SOURCES += \
 	analysis/replay/network.c analysis/replay/network.h analysis/replay/polling.c \
 	analysis/replay/queue.c analysis/replay/queue.h \
 	analysis/replay/replay.c analysis/replay/replay.h analysis/replay/requests.c \
-	analysis/replay/threads.c analysis/replay/unseen.h analysis/replay/windows.c
+	analysis/replay/threads.c analysis/replay/turns.h analysis/replay/unseen.h analysis/replay/windows.c

@@ -1,5 +1,6 @@
 /* Gives the lanes their turns, in the order of gross time. */
 #include "analysis/replay/messages.h"
+#include "analysis/replay/turns.h"
 #include "analysis/replay/unseen.h"
 #include "core/files/table.h"
 
@@ -8,7 +9,8 @@
 enum {
     /* A first look at this many calls tells how long messages take before any is corrected. */
     SURVEY_CALLS = 200000,
-    SURVEY_CALLS_A_LANE = 100,
+    SURVEY_CALLS_A_LANE = 50,
+    MANY_LANES = 16,
     TURNS_BETWEEN_CHECKS = 1 << 14,
 };
 
@@ -17,30 +19,14 @@ enum {
 #define STRAYING_CLOCK_NS 1e6 /* two clocks may stray this far from a straight line */
 #define STRAYING_SHARE 200e-6 /* ... and this much of the run so far */
 
-struct turn {
-    double gross_ns;
-    struct lane *lane;
-};
-
 struct schedule {
     struct replay replay;
     struct lane *lanes;
-    struct turn *turns; /* a binary heap */
-    size_t turn_count;
+    struct turns turns;
     uint64_t calls, size_bytes;
+    bool batched;
     struct error *error;
 };
-
-static inline void sift_down(struct turn *turns, size_t count, size_t at, struct turn turn)
-{
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && turns[child + 1].gross_ns < turns[child].gross_ns;
-        if (!(turns[child].gross_ns < turn.gross_ns))
-            break;
-        turns[at] = turns[child];
-    }
-    turns[at] = turn;
-}
 
 static void end_lane(struct replay *replay, struct lane *lane)
 {
@@ -56,7 +42,10 @@ static inline int run_on(struct schedule *schedule, struct lane *lane, bool in_h
     struct replay *replay = &schedule->replay;
     const struct call *call = &lane->call;
     for (;; in_hand = false) {
-        int found = in_hand ? 1 : stream_next_call(lane->stream, &lane->call, schedule->error);
+        int found = in_hand ? 1
+                    : schedule->batched
+                        ? batch_next_call(&lane->batch, lane->stream, &lane->call, schedule->error)
+                        : stream_next_call(lane->stream, &lane->call, schedule->error);
         if (found <= 0) {
             end_lane(replay, lane);
             return found;
@@ -91,12 +80,16 @@ static inline int take_turn(struct schedule *schedule, struct lane *lane, double
     if (lane->phase == LANE_ENTERING) {
         if (threaded)
             call_begin(replay, lane);
-        if (call_enter(replay, lane) || threaded) {
+        bool has_needs = call_enter(replay, lane);
+        if (threaded || (has_needs && !call_is_settled(lane))) {
             lane->phase = LANE_LEAVING;
             *gross_ns = lane_leave_ns(lane);
             return 1;
         }
-        call_pass(replay, lane);
+        if (has_needs)
+            call_leave(replay, lane);
+        else
+            call_pass(replay, lane);
     } else if (starting) {
         threads_start_lane(lane);
     } else if (!call_leave(replay, lane)) {
@@ -140,18 +133,19 @@ static void report_progress(const struct schedule *schedule)
 static int run_lanes(struct schedule *schedule, uint64_t most_calls)
 {
     struct replay *replay = &schedule->replay;
-    struct turn *turns = schedule->turns;
-    size_t progress_turns = TURNS_BETWEEN_CHECKS + 64 * schedule->turn_count, since_progress = 0;
-    while (schedule->turn_count && schedule->calls < most_calls && !replay->out_of_memory) {
-        struct turn turn = turns[0];
+    struct turns *turns = &schedule->turns;
+    size_t progress_turns = TURNS_BETWEEN_CHECKS + 64 * turns->heap_count, since_progress = 0;
+    while (turns->next_count && schedule->calls < most_calls && !replay->out_of_memory) {
+        struct turn turn = turns_take(turns);
         if (replay->clock_error_ns)
             set_patience(replay, turn.gross_ns);
         int going = take_turn(schedule, turn.lane, &turn.gross_ns);
         if (going < 0)
             return -1;
-        if (!going)
-            turn = turns[--schedule->turn_count];
-        sift_down(turns, schedule->turn_count, 0, turn);
+        if (going)
+            turns_return(turns, turn);
+        else
+            turns_top_up(turns);
         if (replay->message_pool.in_use + replay->request_pool.in_use + replay->meeting_weight +
                 replay->epochs.count + replay->locks.count >
             replay->most_in_flight) {
@@ -191,7 +185,7 @@ static int open_lane(struct schedule *schedule, size_t index, struct replayed_ra
         lane->state->kept_from_ns = later(lane->state->kept_from_ns, first_ns);
         rank->lost_ns = later(rank->lost_ns, first_ns - rank->start_ns);
     }
-    schedule->turns[schedule->turn_count++] = (struct turn){first_ns, lane};
+    schedule->turns.heap[schedule->turns.heap_count++] = (struct turn){first_ns, lane};
     return 0;
 }
 
@@ -201,8 +195,8 @@ static int open_lanes(struct schedule *schedule, struct replayed_rank *ranks)
     const struct recording *recording = replay->recording;
     replay->ranks = calloc(recording->rank_count, sizeof *replay->ranks);
     schedule->lanes = calloc(recording->stream_count + 1, sizeof *schedule->lanes);
-    schedule->turns = calloc(recording->stream_count + 1, sizeof *schedule->turns);
-    if (!replay->ranks || !schedule->lanes || !schedule->turns)
+    schedule->turns.heap = calloc(recording->stream_count + 1, sizeof(struct turn));
+    if (!replay->ranks || !schedule->lanes || !schedule->turns.heap)
         return error_set(schedule->error, "out of memory");
     replay->gaps = recording->dependencies_missing;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
@@ -227,8 +221,7 @@ static int open_lanes(struct schedule *schedule, struct replayed_rank *ranks)
         double ns = ranks[rank].start_ns;
         replay->ranks[rank].last_exit = (struct moment){ns, {ns, ns, ns}, (uint32_t)rank, 0, 0};
     }
-    for (size_t at = schedule->turn_count / 2; at--;)
-        sift_down(schedule->turns, schedule->turn_count, at, schedule->turns[at]);
+    turns_start(&schedule->turns);
     set_patience(replay, 0);
     return 0;
 }
@@ -254,6 +247,7 @@ static void close_lanes(struct schedule *schedule)
             if (lane->needs[need].kind == NEED_COLLECTIVE)
                 collective_release(replay, lane->needs[need].attendance);
         stream_close(lane->stream);
+        free(lane->batch.bytes);
         free(lane->needs);
         free(lane->loop.sites);
     }
@@ -263,7 +257,7 @@ static void close_lanes(struct schedule *schedule)
     free(replay->completions);
     free(replay->ranks);
     free(schedule->lanes);
-    free(schedule->turns);
+    free(schedule->turns.heap);
 }
 
 static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_rank *ranks,
@@ -271,6 +265,7 @@ static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_
 {
     struct schedule schedule = {.replay = setting, .error = error};
     struct replay *replay = &schedule.replay;
+    schedule.batched = replay->recording->stream_count > MANY_LANES;
     int result = open_lanes(&schedule, ranks) || run_lanes(&schedule, most_calls) ? -1 : 0;
     give_up(replay);
     for (size_t rank = 0; !result && rank < replay->recording->rank_count; rank++)

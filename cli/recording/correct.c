@@ -4,11 +4,17 @@
 #include "cli/recording/presenting.h"
 #include "core/files/table.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
+
 enum {
     KEY_TABLE = 0x100,
     KEY_MONITOR,
     KEY_FORCE,
     KEY_ALL,
+    HEAP_BYTES_A_STREAM = 128 << 10,
+    HUGE_HEAP_BYTES = 32 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
     SCREEN_RANKS = 4,
     SCREEN_FUNCTIONS = 8,
 };
@@ -240,6 +246,19 @@ static void print_text(const struct correction *correction, const struct recordi
     json_decref(functions);
 }
 
+/* Replaying thousands of ranks spends a quarter of its time on page tables, unless pages are huge.
+ */
+static void prefer_huge_pages(const struct recording *recording)
+{
+    size_t size_bytes = recording->stream_count * HEAP_BYTES_A_STREAM;
+    if (size_bytes < HUGE_HEAP_BYTES || !mallopt(M_MMAP_MAX, 0) || !mallopt(M_TRIM_THRESHOLD, -1))
+        return;
+    char *heap = malloc(size_bytes + HUGE_PAGE_BYTES);
+    if (heap)
+        madvise(heap + -(uintptr_t)heap % HUGE_PAGE_BYTES, size_bytes, MADV_HUGEPAGE);
+    free(heap);
+}
+
 static int correct_recording(const struct arguments *arguments, const struct table *table,
                              struct error *error)
 {
@@ -247,6 +266,7 @@ static int correct_recording(const struct arguments *arguments, const struct tab
     if (!recording)
         return -1;
     present_warnings(recording);
+    prefer_huge_pages(recording);
     struct progress progress = progress_start();
     struct correction_options options = {table,
                                          arguments->output,
