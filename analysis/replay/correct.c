@@ -43,10 +43,7 @@ static void on_call(void *context, const struct replayed_call *event)
 {
     struct weighing *weighing = context;
     const struct call *call = event->call;
-    struct corrected_rank *rank =
-        &weighing->correction->ranks[weighing->recording->streams[event->stream].rank];
-    rank->calls += call->count;
-    rank->probes_s += (call_before_ns(call) + call_after_ns(call)) * SECONDS;
+
     add_function(weighing, call->operations->function, call->count, call_gross_ns(call),
                  event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
@@ -90,6 +87,8 @@ static void sum_replay(struct weighing *weighing, const struct replayed_rank *ra
     for (size_t index = 0; index < correction->rank_count; index++) {
         const struct replayed_rank *rank = &ranks[index];
         struct corrected_rank *sums = &correction->ranks[index];
+        sums->calls = rank->calls;
+        sums->probes_s = rank->probes_ns * SECONDS;
         sums->gross_s = (rank->end.gross_ns - rank->start_ns) * SECONDS;
         sums->net_s = (rank->end.net_ns[LINE_BEST] - rank->start_ns) * SECONDS;
         if (isnan(rank->start_ns))
@@ -255,7 +254,7 @@ static void list_functions(struct weighing *weighing)
 
 static int weigh(struct weighing *weighing, struct error *error)
 {
-    const struct recording *recording = weighing->recording;
+    struct recording *recording = weighing->recording;
     struct correction *correction = weighing->correction;
     correction->complete = recording->complete;
     correction->rank_count = recording->rank_count;

@@ -1,5 +1,6 @@
 #include "analysis/replay/doubts.h"
 
+#include "analysis/races/races.h"
 #include "core/files/table.h"
 
 #include <inttypes.h>
@@ -7,7 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DWARFING_TARE 5.0 /* times the net time */
+#define DWARFING_TARE 5.0           /* times the net time */
+#define RACE_SEARCH_MESSAGES 500000 /* it keeps them all, at about 250 bytes each */
 
 static __attribute__((format(printf, 3, 4))) void doubt(struct correction *correction,
                                                         const char *kind, const char *format, ...)
@@ -101,11 +103,36 @@ static void doubt_table(struct correction *correction, const struct recording *r
               recording->monitor);
 }
 
-void doubts_find(struct correction *correction, const struct recording *recording,
+static void doubt_races(struct correction *correction, struct recording *recording,
+                        const struct table *table, const struct replay_counts *counts)
+{
+    if (!counts->any_source_receives || recording->rank_count < 3 || !(correction->tare_s > 0))
+        return;
+    if (counts->messages > RACE_SEARCH_MESSAGES) {
+        doubt(correction, "race",
+              "The monitor may have changed which messages the wildcard receives took. This run is "
+              "too long to check here: use mpitare races.");
+        return;
+    }
+    struct error ignored;
+    struct races *races = races_find(recording, &(struct races_options){.table = table}, &ignored);
+    for (size_t index = 0; races && index < races->count; index++)
+        if (races->items[index].flipped) {
+            doubt(correction, "race",
+                  "Races whose winner the monitor changed: %zu, the first at %.6f s of gross time. "
+                  "Net times past that point are in doubt: see mpitare races.",
+                  (size_t)races->flipped_count, races->items[index].time_ns * 1e-9);
+            break;
+        }
+    races_destroy(races);
+}
+
+void doubts_find(struct correction *correction, struct recording *recording,
                  const struct table *table, const struct replay_counts *counts)
 {
     doubt_gaps(correction, recording, counts);
     doubt_matching(correction, counts);
+    doubt_races(correction, recording, table, counts);
     if (table)
         doubt_table(correction, recording, table);
     if (recording->clocks_guessed)

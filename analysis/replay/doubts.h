@@ -6,7 +6,7 @@
 #include "analysis/replay/replay.h"
 
 /* Call it once the figures are in. `table` may be NULL. */
-void doubts_find(struct correction *correction, const struct recording *recording,
+void doubts_find(struct correction *correction, struct recording *recording,
                  const struct table *table, const struct replay_counts *counts);
 
 #endif

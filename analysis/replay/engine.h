@@ -111,7 +111,8 @@ struct lane {
     struct stream *stream;
     struct batch batch; /* used only among many lanes */
     struct call call;
-    double shift_ns;
+    uint64_t calls;
+    double probes_ns, shift_ns;
     struct moment idle;  /* the end of the last call's probe */
     struct moment entry; /* of this call, or of the polling loop that it ends */
     double overdue_ns;   /* how long past its exit it has waited for a strict need */

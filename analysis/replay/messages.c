@@ -188,6 +188,7 @@ void message_finish(struct replay *replay, const struct message *message,
 {
     if (!is_counted(message))
         return;
+    replay->counts.any_source_receives += (message->receive_flags & OPERATION_ANY_SOURCE) != 0;
     replay->counts.mismatched +=
         message->received_bytes != BYTES_UNKNOWN && message->received_bytes != message->bytes;
     if (replay->observer->message)

@@ -51,6 +51,8 @@ static inline int run_on(struct schedule *schedule, struct lane *lane, bool in_h
             return found;
         }
         schedule->calls++;
+        lane->calls += call->count;
+        lane->probes_ns += call_before_ns(call) + call_after_ns(call);
         uint32_t flags = call->operations->flags;
         if ((flags & OPERATION_EMPTY) || call->count > 1) {
             replay->counts.ungauged_calls += flags & OPERATION_UNGAUGED ? call->count : 0;
@@ -270,6 +272,11 @@ static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_
     give_up(replay);
     for (size_t rank = 0; !result && rank < replay->recording->rank_count; rank++)
         end_rank(&replay->ranks[rank], &ranks[rank]);
+    for (size_t index = 0; !result && index < replay->recording->stream_count; index++) {
+        const struct lane *lane = &schedule.lanes[index];
+        ranks[lane->rank].calls += lane->calls;
+        ranks[lane->rank].probes_ns += lane->probes_ns;
+    }
     *counts = replay->counts;
     counts->calls_missing = replay->gaps || replay->recording->dependencies_missing;
     close_lanes(&schedule);

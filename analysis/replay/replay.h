@@ -59,6 +59,8 @@ struct replay_observer {
 };
 
 struct replayed_rank {
+    uint64_t calls;
+    double probes_ns;  /* summed over its threads */
     double start_ns;   /* NaN if nothing is known of the rank */
     struct moment end; /* its entry into MPI_Finalize, or the end of its last call */
     double lost_ns;    /* the time whose calls a ring overwrote */
@@ -66,6 +68,7 @@ struct replayed_rank {
 
 struct replay_counts {
     uint64_t messages, unmatched;
+    uint64_t any_source_receives;
     uint64_t mismatched; /* pairs whose two sides disagree on the size, or on the collective */
     uint64_t unmatched_collectives;
     uint64_t unobserved_transfers, ungauged_calls, pauses;

@@ -33,11 +33,19 @@ static inline struct turn *turns_at(struct turns *turns, size_t place)
     return &turns->next[(turns->first + place) % TURNS_AHEAD];
 }
 
+FETCHING void fetch_ahead(const void *start, size_t size_bytes)
+{
+    for (size_t offset = 0; offset < size_bytes; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + offset);
+}
+
 static inline void turns_sift_down(struct turns *turns, size_t at, struct turn turn)
 {
     struct turn *heap = turns->heap;
     for (size_t first; (first = HEAP_WAYS * at + 1) < turns->heap_count;) {
         size_t child = first;
+        if (HEAP_WAYS * first < turns->heap_count)
+            fetch_ahead(&heap[HEAP_WAYS * first + 1], sizeof turn * HEAP_WAYS * HEAP_WAYS);
         if (first + HEAP_WAYS <= turns->heap_count) {
             size_t other = first + 2 + (heap[first + 3].gross_ns < heap[first + 2].gross_ns);
             child += heap[first + 1].gross_ns < heap[first].gross_ns;
@@ -52,12 +60,6 @@ static inline void turns_sift_down(struct turns *turns, size_t at, struct turn t
         at = child;
     }
     heap[at] = turn;
-}
-
-FETCHING void fetch_ahead(const void *start, size_t size_bytes)
-{
-    for (size_t offset = 0; offset < size_bytes; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)start + offset);
 }
 
 /* Each step follows the pointers that the step before it fetched. */
