@@ -1,6 +1,7 @@
 #include "analysis/replay/correct.h"
 #include "cli/common/command.h"
 #include "cli/common/progress.h"
+#include "cli/counters/counters_view.h"
 #include "cli/recording/presenting.h"
 #include "core/files/table.h"
 
@@ -114,7 +115,8 @@ static json_t *list_functions(const struct correction *correction, bool within_r
     return rows;
 }
 
-static void print_json(const struct correction *correction, const struct recording *recording)
+static void print_json(const struct correction *correction, const struct recording *recording,
+                       const struct counters_view *counters)
 {
     json_t *document = present_run_fields(recording), *doubts = json_array();
     for (size_t index = 0; index < correction->doubt_count; index++)
@@ -150,6 +152,7 @@ static void print_json(const struct correction *correction, const struct recordi
     };
     for (size_t index = 0; index < sizeof fields / sizeof *fields; index++)
         json_object_set_new(document, fields[index].key, fields[index].value);
+    counters_view_add_fields(counters, document);
     sheet_print_json(stdout, document);
     json_decref(document);
 }
@@ -223,7 +226,7 @@ static void print_notes(const struct correction *correction)
 }
 
 static void print_text(const struct correction *correction, const struct recording *recording,
-                       bool all)
+                       const struct counters_view *counters, bool all)
 {
     for (size_t index = 0; index < correction->doubt_count; index++)
         present_paragraph("Caution: ", correction->doubts[index].text);
@@ -244,6 +247,7 @@ static void print_text(const struct correction *correction, const struct recordi
         present_rows(function_columns, functions, all ? SIZE_MAX : SCREEN_FUNCTIONS);
     json_decref(ranks);
     json_decref(functions);
+    counters_view_print(counters);
 }
 
 /* Replaying thousands of ranks spends a quarter of its time on page tables, unless pages are huge.
@@ -274,14 +278,17 @@ static int correct_recording(const struct arguments *arguments, const struct tab
                                          present_progress,
                                          &progress,
                                          .monitor = arguments->monitor};
-    struct correction *correction = correction_create(recording, &options, error);
+    struct counters_view counters = {0};
+    struct correction *correction = counters_read(recording, &counters.counters, error) < 0
+                                        ? NULL
+                                        : correction_create(recording, &options, error);
     progress_clear(&progress);
     if (correction && arguments->format == SHEET_TEXT)
-        print_text(correction, recording, arguments->all);
+        print_text(correction, recording, &counters, arguments->all);
     else if (correction && arguments->format == SHEET_CSV)
         print_csv(correction);
     else if (correction)
-        print_json(correction, recording);
+        print_json(correction, recording, &counters);
     int result = correction ? 0 : -1;
     correction_destroy(correction);
     recording_close(recording);

@@ -1,5 +1,6 @@
 #include "cli/common/command.h"
 #include "cli/common/progress.h"
+#include "cli/counters/counters_view.h"
 #include "cli/recording/one_sided.h"
 #include "cli/recording/presenting.h"
 
@@ -23,6 +24,7 @@ struct show {
     struct source_lines *lines;
     struct profile *profile;
     json_t *one_sided;
+    struct counters_view counters;
 };
 
 static void parse_keys(char *argument, struct argp_state *state, unsigned *keys)
@@ -42,6 +44,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &show->format;
+        state->child_inputs[1] = &show->counters;
         return 0;
     case KEY_BY:
         parse_keys(argument, state, &show->keys);
@@ -161,6 +164,7 @@ static void print_json(const struct show *show)
         json_pack("{ss so so so sO?}", "detail", details[show->recording->detail], "gross_s",
                   seconds(show->profile->gross_ns), "ranks", list_ranks(show), "rows",
                   list_rows(show, show->profile, true, true), "one_sided", show->one_sided));
+    counters_view_add_fields(&show->counters, document);
     sheet_print_json(stdout, document);
     json_decref(document);
 }
@@ -214,6 +218,15 @@ static void print_functions(const struct show *show, const struct profile *merge
     json_decref(rows);
 }
 
+static bool holds_outcomes(const struct recording *recording)
+{
+    struct error ignored;
+    struct recording *order = recording_open_detail(recording->path, DETAIL_ORDER, &ignored);
+    bool holds = order && order->stream_count;
+    recording_close(order);
+    return holds;
+}
+
 static int print_text(const struct show *show, struct error *error)
 {
     const struct recording *recording = show->recording;
@@ -230,7 +243,10 @@ static int print_text(const struct show *show, struct error *error)
                    ? ""
                    : " gross, the monitor's own time included; `mpitare correct` takes that off");
     if (!recording->detail)
-        puts("No calls were recorded between opening and closing MPI.");
+        puts(holds_outcomes(recording)
+                 ? "It holds only the outcomes of wildcards and tests: compare two with `mpitare "
+                   "races A B`,\nor force them on another run with `-m replay:from=RECORDING`."
+                 : "No calls were timed or counted between opening and closing MPI.");
     bool threaded = false;
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         threaded |= recording->ranks[rank].stream_count > 1;
@@ -294,12 +310,16 @@ static int show_recording(struct show *show, struct error *error)
     if (show->format != SHEET_CSV && one_sided_is_used(show->profile) &&
         !(show->one_sided = one_sided_summarize(recording, show->lines, error)))
         return -1;
+    if (counters_read(recording, &show->counters.counters, error) < 0)
+        return -1;
     if (show->format == SHEET_CSV)
         print_csv(show);
     else if (show->format == SHEET_JSON)
         print_json(show);
     else if (print_text(show, error))
         return -1;
+    if (show->format == SHEET_TEXT)
+        counters_view_print(&show->counters);
     present_warnings(recording);
     return 0;
 }
@@ -319,7 +339,9 @@ int show_main(int argc, char **argv)
             "Print a recording's calls, bytes and gross times. Text sums the ranks; CSV and JSON "
             "have a row for each. RECORDING may also be an OTF2 archive, an mpiP report or a "
             "folder of TAU profiles.",
-        .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
+        .children = (const struct argp_child[]){{.argp = &command_format_parser},
+                                                {.argp = &counters_view_parser},
+                                                {0}},
     };
     struct show show = {.format = SHEET_TEXT};
     argp_parse(&parser, argc, argv, 0, NULL, &show);
