@@ -4,6 +4,8 @@
 #include "cli/launch/watch.h"
 #include "core/base/environment.h"
 
+#include <sys/stat.h>
+
 enum {
     KEY_FORCE = 256,
     KEY_NO_GAUGE,
@@ -62,13 +64,31 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     }
 }
 
+/* One rank would remove it while another was still reading it. */
+static bool replays_folder(const struct spec *spec, const char *folder)
+{
+    struct stat output, input;
+    for (size_t index = 0; index < spec->layer_count; index++) {
+        const char *from = spec_text(&spec->layers[index], "from");
+        if (from && stat(from, &input) == 0 && stat(folder, &output) == 0 &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return true;
+    }
+    return false;
+}
+
 static int record(const struct spec *spec, const struct options *options, struct error *error)
 {
     char path[PATH_MAX];
-    if (attach_check(spec, error) < 0)
+    if (attach_check(spec, error) < 0 || attach_prepare(spec, error) < 0)
         return STATUS_BAD_INPUT;
     if (paths_find_executable(options->program[0], path, error) < 0)
         return STATUS_LAUNCH_FAILED;
+    if (replays_folder(spec, options->folder)) {
+        error_format(error, "'%s' is the recording to replay: write to another folder",
+                     options->folder);
+        return STATUS_BAD_INPUT;
+    }
     if (watch_prepare_folder(options->folder, options->force, error) < 0)
         return STATUS_BAD_INPUT;
     if (!options->no_gauge && (spec->layer_count || spec->foreign))

@@ -64,7 +64,7 @@ libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 # Whatever CFLAGS says: the wrappers need tail calls and inlining, and are no place to debug.
 noinst_LTLIBRARIES += libwrappers.la
 nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
-	generated/any.c generated/count.c generated/profile.c generated/trace.c
+	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c
 libwrappers_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 generated/%.lo: override CFLAGS += -O2 -g1 -fno-stack-protector -fno-tree-vectorize
 
@@ -97,7 +97,7 @@ generated/entries.c generated/gauge.c: generated/mpi.i $(generator_inputs)
 generated/fortran.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/fortran.awk)
 
-generated/any.c generated/count.c generated/profile.c generated/trace.c: generated/mpi.i \
-		$(generator_inputs)
+generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c: \
+		generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/c.awk -v path=$(@F:.c=))
 endif

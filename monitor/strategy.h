@@ -37,7 +37,16 @@ struct lane {
     struct stream stream;
     const struct layer *layer;
     struct thread *thread;
+    uint64_t calls_to_skip; /* for a strategy with PATH_SKIP */
 };
+
+INLINE bool lane_skips(struct lane *lane)
+{
+    if (!lane->calls_to_skip)
+        return false;
+    lane->calls_to_skip--;
+    return true;
+}
 
 enum probe_point {
     PROBE_OPENED,

@@ -1,2 +1,12 @@
 libanalysis_la_SOURCES += analysis/counters/counters.c analysis/counters/counters.h
 mpitare_SOURCES += cli/counters/counters_view.c cli/counters/counters_view.h
+
+tests_bin_suite_SOURCES += tests/counters/arithmetic_test.c
+
+if HAVE_MPI
+tests_bin_suite_SOURCES += tests/counters/events_test.c
+check_PROGRAMS += tests/bin/toucher
+tests_bin_toucher_SOURCES = tests/counters/toucher.c
+tests_bin_toucher_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_toucher_LDADD = $(MPI_LIBS)
+endif

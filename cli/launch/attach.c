@@ -1,5 +1,6 @@
 #include "cli/launch/attach.h"
 
+#include "analysis/order/plan.h"
 #include "cli/common/paths.h"
 #include "config.h"
 #include "core/base/environment.h"
@@ -13,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
@@ -165,6 +167,26 @@ static int check_parts(const struct spec *spec, struct error *error)
 int attach_check(const struct spec *spec, struct error *error)
 {
     return check_parts(spec, error) < 0 ? error_prefix(error, "monitor '%s'", spec->label) : 0;
+}
+
+int attach_prepare(const struct spec *spec, struct error *error)
+{
+    for (const struct spec_layer *layer = spec->layers; layer < spec->layers + spec->layer_count;
+         layer++) {
+        if (layer->strategy != STRATEGY_replay)
+            continue;
+        char number[16];
+        int descriptor = memfd_create("mpitare-plan", 0);
+        FILE *out = descriptor < 0 ? NULL : fdopen(dup(descriptor), "w");
+        if (!out)
+            return error_set(error, "cannot hold replay's plan: %s", strerror(errno));
+        int result = plan_write(layer, out, error);
+        fclose(out);
+        snprintf(number, sizeof number, "%d", descriptor);
+        setenv(ENVIRONMENT_PLAN, number, 1);
+        return result;
+    }
+    return 0;
 }
 
 static int become(char **arguments, struct error *error)

@@ -7,6 +7,9 @@
 /* Whether the libraries, commands and functions that a spec names exist on this machine. */
 int attach_check(const struct spec *spec, struct error *error);
 
+/* Works out what the monitor needs from the analysis, and leaves it for the program to inherit. */
+int attach_prepare(const struct spec *spec, struct error *error);
+
 /*
  * Becomes `program` under the monitor, which records into `folder`. With `gauge`, a foreign tool
  * is weighed in place. Returns only on failure.

@@ -16,11 +16,12 @@ enum path {
     PATH_COUNT,
     PATH_PROFILE,
     PATH_TRACE,
+    PATH_SKIP, /* passes most calls on, and takes the general path for the rest */
 };
 
 #pragma GCC visibility push(hidden)
 extern const routine any_wrappers[FUNCTION_COUNT], count_wrappers[FUNCTION_COUNT],
-    profile_wrappers[FUNCTION_COUNT], trace_wrappers[FUNCTION_COUNT];
+    profile_wrappers[FUNCTION_COUNT], trace_wrappers[FUNCTION_COUNT], skip_wrappers[FUNCTION_COUNT];
 
 /* The functions that start, pause or end the monitor, and are wrapped under any strategy. */
 extern const bool dispatch_controls[FUNCTION_COUNT];

@@ -14,7 +14,8 @@
 INLINE bool call_open(struct call *call, enum function function, uintptr_t site)
 {
     struct thread *thread = current_thread.idle;
-    if (UNLIKELY(!thread))
+    if (UNLIKELY(!thread) ||
+        (HOT_PATH == PATH_SKIP && !lane_skips((struct lane *)thread->first_lane)))
         return false;
     call_start(call, function, BINDING_C, site);
     call->thread = thread;
@@ -70,6 +71,8 @@ INLINE bool call_try_fast_path(const struct call *call)
     void *lane = call->thread->first_lane;
     if (call->part_count && (call->part_count > PROBE_UNTIMED_PARTS || call->thread->stalled_ticks))
         return false;
+    if (HOT_PATH == PATH_SKIP)
+        return true;
     if (HOT_PATH == PATH_COUNT)
         return count_try(lane, call->operation.function);
     const struct cache_entry *entry = call_find(call);

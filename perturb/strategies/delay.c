@@ -28,4 +28,4 @@ static void enter(struct lane *lane, const struct call *call)
 }
 
 const struct strategy delay_strategy = {
-    .state_bytes = sizeof(struct delayer), .attach = attach, .enter = enter};
+    .state_bytes = sizeof(struct delayer), .hot_path = PATH_SKIP, .attach = attach, .enter = enter};

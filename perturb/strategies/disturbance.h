@@ -9,7 +9,7 @@
 struct disturbance {
     struct lane lane;
     bool is_chosen; /* this rank */
-    uint64_t period, calls;
+    uint64_t period;
     uint64_t random;
 };
 
@@ -19,15 +19,16 @@ static inline void disturbance_attach(struct disturbance *disturbance)
     const struct layer *layer = disturbance->lane.layer;
     disturbance->is_chosen = spec_has_rank(layer->options, "ranks", (uint64_t)monitor.rank);
     disturbance->period = spec_number(layer->options, "every");
+    disturbance->lane.calls_to_skip = disturbance->is_chosen ? disturbance->period - 1 : UINT64_MAX;
     disturbance->random = random_mix(spec_number(layer->options, "seed") + layer->place) ^
                           random_mix((uint64_t)monitor.rank + 1);
 }
 
 static inline bool disturbance_is_due(struct disturbance *disturbance)
 {
-    if (!disturbance->is_chosen || ++disturbance->calls < disturbance->period)
+    if (lane_skips(&disturbance->lane))
         return false;
-    disturbance->calls = 0;
+    disturbance->lane.calls_to_skip = disturbance->period - 1;
     return true;
 }
 

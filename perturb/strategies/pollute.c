@@ -38,5 +38,7 @@ static void enter(struct lane *lane, const struct call *call)
     }
 }
 
-const struct strategy pollute_strategy = {
-    .state_bytes = sizeof(struct polluter), .attach = attach, .enter = enter};
+const struct strategy pollute_strategy = {.state_bytes = sizeof(struct polluter),
+                                          .hot_path = PATH_SKIP,
+                                          .attach = attach,
+                                          .enter = enter};

@@ -14,6 +14,7 @@ Test(strategies, each_keeps_the_answer_and_counts_every_call)
         "delay:ns=50+profile+null",
         "count+profile+sample+trace",
         "sample:every=1+count",
+        "order+count+pollute:bytes=4k,every=9+noise:ns=500+delay:ns=40,dist=pareto,ranks=1",
     };
     const char *answer = run_ok(LAUNCH SUBJECT " 70000").out;
     for (size_t index = 0; index < sizeof monitors / sizeof *monitors; index++) {
