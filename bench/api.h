@@ -10,7 +10,8 @@
 
 /* clang-format off */
 #define API_FUNCTIONS(X) \
-    X(Init) X(Finalize) X(Comm_rank) X(Wtime) \
+    X(Init) X(Finalize) X(Comm_rank) X(Wtime) X(Pack_size) X(Pack) X(Unpack) \
+    X(Op_create) X(Op_free) X(Testall) \
     X(Send) X(Ssend) X(Bsend) X(Rsend) X(Isend) X(Issend) X(Ibsend) X(Recv) X(Irecv) X(Sendrecv) \
     X(Sendrecv_replace) X(Probe) X(Iprobe) X(Mprobe) X(Mrecv) X(Send_init) X(Recv_init) X(Start) \
     X(Wait) X(Waitall) X(Waitany) X(Test) X(Request_free) X(Buffer_attach) X(Buffer_detach) \

@@ -319,6 +319,13 @@ void survey_add_gauged(struct survey *survey, const json_t *launch,
 {
     const json_t *cell, *item;
     size_t cell_index, index;
+    json_array_foreach (json_object_get(launch, "probe_counts"), index, item) {
+        json_t *account =
+            ledger_open(survey->counts, json_pack("{ss ss}", "monitor", context->monitor, "event",
+                                                  document_text(item, "event")));
+        for (const char *const *share = SURVEY_SHARES; *share; share++)
+            account_add(account, *share, document_number(item, *share));
+    }
     json_array_foreach (json_object_get(launch, "cells"), cell_index, cell)
         json_array_foreach (json_object_get(cell, "gauged"), index, item) {
             json_t *account = open_cost(survey, context, cell, document_text(item, "function"));

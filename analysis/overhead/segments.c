@@ -1,5 +1,6 @@
 #include "analysis/overhead/segments.h"
 
+#include "analysis/counters/counters.h"
 #include "analysis/overhead/ledger.h"
 #include "analysis/recording/recording.h"
 #include "core/files/document.h"
@@ -43,6 +44,27 @@ static void attach(const json_t *account, json_t *launch)
     json_array_append_new(json_object_get(cell, "gauged"), row);
 }
 
+static int attach_counts(const struct recording *recording, json_t *launch, struct error *error)
+{
+    struct counters counters;
+    if (counters_read(recording, &counters, error) < 0)
+        return -1;
+    for (const struct counted_event *event = counters.events;
+         event < counters.events + counters.event_count; event++) {
+        if (!event->is_counted)
+            continue;
+        json_t *row = json_object();
+        document_set_text(row, "event", event->name);
+        document_set_number(row, "program_count", event->probe_per_call[SHARE_PROGRAM].value);
+        document_set_number(row, "mpi_count", event->probe_per_call[SHARE_MPI].value);
+        document_set_number(row, "probe_count", event->probe_per_call[SHARE_PROBE].value);
+        if (!json_object_get(launch, "probe_counts"))
+            json_object_set_new(launch, "probe_counts", json_array());
+        json_array_append_new(json_object_get(launch, "probe_counts"), row);
+    }
+    return 0;
+}
+
 int segments_read(const char *recording_path, json_t *launch, struct error *error)
 {
     struct recording *recording = recording_open(recording_path, error);
@@ -56,7 +78,9 @@ int segments_read(const char *recording_path, json_t *launch, struct error *erro
         if (stream)
             stream_close(stream);
     }
-    if (result == 0 && !json_object_size(ledger))
+    if (result == 0)
+        result = attach_counts(recording, launch, error);
+    if (result == 0 && !json_object_size(ledger) && !json_object_get(launch, "probe_counts"))
         result = error_set(error, "the recording shows none of the driver's calls");
     const char *key;
     json_object_foreach (ledger, key, account)

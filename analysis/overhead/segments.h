@@ -6,7 +6,10 @@
 
 #include <jansson.h>
 
-/* Gives each of the launch's cells a list "gauged" of {function, cold, before_ns, after_ns}. */
+/*
+ * Gives each of the launch's cells a list "gauged" of {function, cold, before_ns, after_ns}, and
+ * the launch "probe_counts" if the monitor counts events.
+ */
 int segments_read(const char *recording_path, json_t *launch, struct error *error);
 
 #endif

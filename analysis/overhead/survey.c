@@ -12,7 +12,8 @@
     {                                                                                              \
         &(survey)->conditions, &(survey)->sources, &(survey)->monitors, &(survey)->warnings,       \
             &(survey)->failures, &(survey)->skipped, &(survey)->overheads, &(survey)->fits,        \
-            &(survey)->costs, &(survey)->burdens, &(survey)->links, &(survey)->transfers, NULL     \
+            &(survey)->costs, &(survey)->burdens, &(survey)->counts, &(survey)->links,             \
+            &(survey)->transfers, NULL                                                             \
     }
 
 struct survey *survey_create(void)

@@ -9,6 +9,13 @@
 
 #define SURVEY_CONTROL "none"
 
+/* Where the events that a counting probe causes are booked. */
+#define SURVEY_SHARES                                                                              \
+    (const char *const[])                                                                          \
+    {                                                                                              \
+        "program_count", "mpi_count", "probe_count", NULL                                          \
+    }
+
 /* One monitor's overhead on one operation. */
 struct cell {
     const char *monitor, *op, *placement;
@@ -33,6 +40,7 @@ struct survey {
     json_t *fits;      /* monitor, op, ranks, placement */
     json_t *costs;     /* monitor, function, ranks, bytes, placement, variant */
     json_t *burdens;   /* monitor, ranks */
+    json_t *counts;    /* monitor, event */
     json_t *links;     /* placement */
     json_t *transfers; /* placement, bytes */
 

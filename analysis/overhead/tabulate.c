@@ -114,13 +114,26 @@ static void file_rows(json_t *monitors, const char *list, json_t *rows)
     json_decref(rows);
 }
 
+static json_t *list_counts(const struct survey *survey)
+{
+    const char *key;
+    json_t *rows = json_array(), *account;
+    json_object_foreach (survey->counts, key, account) {
+        json_t *row = json_deep_copy(account_identity(account));
+        for (const char *const *share = SURVEY_SHARES; *share; share++)
+            document_set_estimate(row, *share, account_estimate(account, *share));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
 static json_t *list_monitors(const struct survey *survey)
 {
     const char *key;
     json_t *monitors = json_deep_copy(survey->monitors), *list = json_array(), *item;
     json_object_foreach (monitors, key, item) {
-        for (const char *const *name =
-                 (const char *const[]){"costs", "overheads", "fits", "burdens", NULL};
+        for (const char *const *name = (const char *const[]){"costs", "overheads", "fits",
+                                                             "burdens", "probe_counts", NULL};
              *name; name++)
             json_object_set_new(item, *name, json_array());
         json_array_append(list, item);
@@ -140,6 +153,7 @@ static json_t *list_monitors(const struct survey *survey)
     file_rows(monitors, "overheads", overheads);
     file_rows(monitors, "fits", rows_fits(survey));
     file_rows(monitors, "burdens", rows_burdens(survey));
+    file_rows(monitors, "probe_counts", list_counts(survey));
     json_decref(monitors);
     return list;
 }

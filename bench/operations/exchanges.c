@@ -72,6 +72,16 @@ static void run_waitany(struct task *task)
         CALL(task, Waitany, 2 * (int)task->units, task->requests, &index, MPI_STATUS_IGNORE);
 }
 
+static void run_testall(struct task *task)
+{
+    post_receives(task, task->left, task->requests);
+    post_sends(task, task->right, task->requests + 1);
+    for (int done = 0; !done;)
+        CALL(task, Testall, 2, task->requests, &done, task->no_statuses);
+}
+
+const struct operation operation_testall = {.run = run_testall, .check = from_left};
+
 static size_t many_blocks(const struct task *task)
 {
     return messages_that_fit(task, TASK_MAX_REQUESTS / 2);

@@ -42,3 +42,28 @@ static bool time_advances(struct task *task)
 }
 
 const struct operation operation_wtime = {.run = run_wtime, .check = time_advances};
+
+/* The packed form may be longer than the data; it goes after the first block. */
+static size_t pack_blocks(const struct task *task)
+{
+    (void)task;
+    return 3;
+}
+
+static void run_pack(struct task *task)
+{
+    uint8_t *packed = task_block(task, task->receive, 1);
+    int room_bytes, packed_bytes = 0, position = 0;
+    CALL(task, Pack_size, task->bytes, MPI_BYTE, task->comm, &room_bytes);
+    CALL(task, Pack, task->send, task->bytes, MPI_BYTE, packed, room_bytes, &packed_bytes,
+         task->comm);
+    CALL(task, Unpack, packed, packed_bytes, &position, task->receive, task->bytes, MPI_BYTE,
+         task->comm);
+}
+
+static bool unpacked(struct task *task)
+{
+    return task_holds(task, task->receive, task->rank, 0);
+}
+
+const struct operation operation_pack = {.blocks = pack_blocks, .run = run_pack, .check = unpacked};

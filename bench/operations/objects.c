@@ -57,6 +57,25 @@ static void run_type_create(struct task *task)
 
 const struct operation operation_type_create = {.run = run_type_create, .check = was_right};
 
+static void copy_bytes(void *from, void *to, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    memcpy(to, from, (size_t)*count);
+}
+
+static void run_op_create(struct task *task)
+{
+    MPI_Op op;
+    CALL(task, Op_create, copy_bytes, 0, &op);
+    if (task->checking) {
+        PMPI_Reduce_local(task->send, task->receive, 1, MPI_BYTE, op);
+        task->answer = *task->receive == *task->send;
+    }
+    CALL(task, Op_free, &op);
+}
+
+const struct operation operation_op_create = {.run = run_op_create, .check = was_right};
+
 static void run_win_create(struct task *task)
 {
     MPI_Win window;

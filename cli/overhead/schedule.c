@@ -73,9 +73,10 @@ static size_t gauged_rounds(const struct schedule *schedule, struct launch_id id
     size_t index;
     const json_t *monitor;
     json_array_foreach (schedule->monitors, index, monitor)
-        if ((index == id.monitor || !id.monitor) && trial_is_foreign(monitor))
+        if ((index == id.monitor || !id.monitor) && trial_yield(monitor) == YIELD_GAUGED)
             return GAUGED_ROUNDS;
-    return trial_is_traced(json_array_get(schedule->monitors, id.monitor));
+    enum trial_yield yield = trial_yield(json_array_get(schedule->monitors, id.monitor));
+    return yield == YIELD_COUNTS ? GAUGED_ROUNDS : yield == YIELD_SHARES;
 }
 
 static bool is_done(const struct schedule *schedule, struct launch_id id)

@@ -34,26 +34,23 @@ static struct spec *spec_of(const json_t *monitor, struct error *error)
     return spec_create(document_text(monitor, "spec"), error);
 }
 
-bool trial_is_foreign(const json_t *monitor)
+enum trial_yield trial_yield(const json_t *monitor)
 {
     struct error unused;
     struct spec *spec = spec_of(monitor, &unused);
-    bool foreign = spec && spec->foreign && !spec->layer_count;
+    enum trial_yield yield =
+        spec && spec->foreign && !spec->layer_count ? YIELD_GAUGED : YIELD_NOTHING;
+    for (size_t index = 0; spec && !spec->foreign && index < spec->layer_count; index++) {
+        const struct spec_layer *layer = &spec->layers[index];
+        if (layer->strategy == STRATEGY_counters)
+            yield = YIELD_COUNTS;
+        else if (layer->strategy == STRATEGY_trace && yield == YIELD_NOTHING &&
+                 !*spec_text(layer, "only") && !*spec_text(layer, "skip") &&
+                 !spec_has(layer, "to", "ring"))
+            yield = YIELD_SHARES;
+    }
     spec_destroy(spec);
-    return foreign;
-}
-
-bool trial_is_traced(const json_t *monitor)
-{
-    struct error unused;
-    struct spec *spec = spec_of(monitor, &unused);
-    bool traced = false;
-    for (size_t index = 0; spec && !spec->foreign && index < spec->layer_count; index++)
-        traced = traced || (spec->layers[index].strategy == STRATEGY_trace &&
-                            !*spec_text(&spec->layers[index], "only") &&
-                            !*spec_text(&spec->layers[index], "skip"));
-    spec_destroy(spec);
-    return traced;
+    return yield;
 }
 
 static int find_driver(const json_t *monitor, char path[PATH_MAX], struct error *error)

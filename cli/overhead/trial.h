@@ -5,7 +5,6 @@
 #include "cli/launch/launcher.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
 struct trial {
     const struct launcher *launcher;
@@ -19,9 +18,15 @@ struct trial {
 /* Whether the monitor's libraries, commands and driver are there, before anything is launched. */
 int trial_check(const json_t *monitor, struct error *error);
 
-/* A foreign tool can be gauged; our trace says itself how its cost divides. */
-bool trial_is_foreign(const json_t *monitor);
-bool trial_is_traced(const json_t *monitor);
+/* What a recorded launch would tell of the monitor. */
+enum trial_yield {
+    YIELD_NOTHING,
+    YIELD_SHARES, /* how our trace's cost divides around the call */
+    YIELD_COUNTS, /* the events that a counting probe causes itself */
+    YIELD_GAUGED, /* a foreign tool's cost before and after each call */
+};
+
+enum trial_yield trial_yield(const json_t *monitor);
 
 /* The launch's document, which only a driver that finished measuring writes; or NULL. */
 json_t *trial_run(const struct trial *trial, struct launch_outcome *outcome, struct error *error);

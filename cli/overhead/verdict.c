@@ -195,8 +195,15 @@ static void print_answer(const struct ranking *ranking)
         print_sentence(ranking, "", &ranking->places[cheapest]);
         return;
     }
-    print_sentence(ranking, "Cheapest: ", &ranking->places[cheapest]);
-    print_sentence(ranking, "Dearest:  ", &ranking->places[ranking->count - 1]);
+    const struct cell *low = &ranking->places[cheapest],
+                      *high = &ranking->places[ranking->count - 1];
+    print_sentence(ranking, "Cheapest: ", low);
+    print_sentence(ranking, "Dearest:  ", high);
+    if (!differ(low->typical_ns, low[1].typical_ns))
+        printf("There is no clear difference between %s and %s.\n", low->monitor, low[1].monitor);
+    if (high - 1 != low && !differ(high->typical_ns, high[-1].typical_ns))
+        printf("There is no clear difference between %s and %s.\n", high[-1].monitor,
+               high->monitor);
 }
 
 static json_t *ranking_row(const struct ranking *ranking, const struct cell *cell)
@@ -245,25 +252,40 @@ static void print_places(const struct ranking *ranking)
     json_decref(second);
 }
 
-/* Each operation at its smallest size; where there is room, the other sizes too. */
-static size_t choose_matrix_rows(const struct ranking *ranking, const struct cell **chosen)
+static double sure_overhead_ns(const struct ranking *ranking, const struct cell *like)
 {
-    const struct view *view = ranking->view;
-    for (int every_size = 1;; every_size--) {
-        size_t count = 0;
-        for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++) {
-            if (strcmp(cell->monitor, view->cells->monitor) != 0)
-                break;
-            if (!strcmp(cell->op, "probe") ||
-                (!every_size && cell > view->cells && !strcmp(cell->op, cell[-1].op)))
-                continue;
-            if (count < MATRIX_ROWS)
-                chosen[count] = cell;
-            count++;
-        }
-        if (count <= MATRIX_ROWS || !every_size)
-            return count < MATRIX_ROWS ? count : MATRIX_ROWS;
-    }
+    const struct cell *dearest =
+        survey_find(ranking->view->survey, ranking->places[ranking->count - 1].monitor, like);
+    return dearest ? fmax(stats_interval(dearest->typical_ns, STATS_CONFIDENCE).low, 0) : 0;
+}
+
+/* Keeps the order; once the rows are full, the one that the dearest monitor slows least goes. */
+static void admit_row(const struct ranking *ranking, const struct cell **chosen, size_t count,
+                      const struct cell *cell)
+{
+    chosen[count < MATRIX_ROWS ? count : MATRIX_ROWS] = cell;
+    if (count < MATRIX_ROWS)
+        return;
+    size_t least = MATRIX_ROWS;
+    for (size_t index = 0; index < MATRIX_ROWS; index++)
+        if (sure_overhead_ns(ranking, chosen[index]) < sure_overhead_ns(ranking, chosen[least]))
+            least = index;
+    for (; least < MATRIX_ROWS; least++)
+        chosen[least] = chosen[least + 1];
+}
+
+/* Each operation at its smallest size, or all sizes if they fit. Counts those left out too. */
+static size_t choose_matrix_rows(const struct ranking *ranking,
+                                 const struct cell *chosen[MATRIX_ROWS + 1], bool every_size)
+{
+    const struct cell *first = ranking->view->cells, *end = first + ranking->view->count;
+    size_t count = 0;
+    for (const struct cell *cell = first; cell < end && !strcmp(cell->monitor, first->monitor);
+         cell++)
+        if (strcmp(cell->op, "probe") != 0 && cell->ranks == first->ranks &&
+            (every_size || cell == first || strcmp(cell->op, cell[-1].op) != 0))
+            admit_row(ranking, chosen, count++, cell);
+    return count;
 }
 
 static void print_matrix(const struct ranking *ranking)
@@ -271,8 +293,14 @@ static void print_matrix(const struct ranking *ranking)
     static const char *const keys[MATRIX_MONITORS] = {"0", "1", "2", "3", "4", "5"};
     struct sheet_column columns[MATRIX_MONITORS + 3] = {{"name", "typical overhead", UNIT_TEXT},
                                                         {"bare_ns", "bare", UNIT_NS}};
-    const struct cell *chosen[MATRIX_ROWS];
-    size_t count = choose_matrix_rows(ranking, chosen);
+    const struct cell *chosen[MATRIX_ROWS + 1];
+    size_t count = choose_matrix_rows(ranking, chosen, true);
+    if (count > MATRIX_ROWS)
+        count = choose_matrix_rows(ranking, chosen, false);
+    if (count > MATRIX_ROWS) {
+        count = MATRIX_ROWS;
+        columns[0].title = "the ten slowed most";
+    }
     if (ranking->count > MATRIX_MONITORS || count < 2)
         return;
     json_t *rows = json_array();

@@ -128,3 +128,16 @@ Test(tools, eztrace_stands_beside_our_monitors)
     cr_assert(cost_ns("cost_ns", "MPI_Recv", 8, "") > 0);
     assert_contains(run_ok(MPITARE " compare r").out, "Dearest:  mock");
 }
+
+Test(tools, the_table_holds_what_a_counting_probe_counts_of_itself)
+{
+#define COUNTING "mock=counters:events=perf::TASK-CLOCK"
+    struct run result = run(BENCH " -m " COUNTING " --ops pingpong --bytes 8" BRIEFLY " -o r");
+    if (result.status || run(MPITARE " compare r | grep -q 'cannot be gauged'").status == 0)
+        cr_skip_test("PAPI cannot count here");
+    document = run_json(MPITARE " table r");
+    const json_t *row = find_row(json_object_get(row_of_mock("monitors"), "probe_counts"),
+                                 json_pack("{ss}", "event", "perf::TASK-CLOCK"));
+    cr_assert(document_number(row, "program_count") + document_number(row, "mpi_count") > 0);
+    cr_assert(document_number(row, "mpi_low_count") <= document_number(row, "mpi_count"));
+}
