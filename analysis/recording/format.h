@@ -13,7 +13,7 @@ struct stream {
 struct correction_options;
 
 struct recording_format {
-    /* Whether the content is of this format. NULL claims whatever no earlier format did. */
+    /* Whether the content is of this format. Our own takes whatever no other claims. */
     bool (*claims)(const char *path);
     /* Fills in the recording. `close` follows even if it fails. */
     int (*open)(struct recording *recording, struct error *error);

@@ -29,9 +29,10 @@ struct recording *recording_open_detail(const char *path, enum detail detail, st
     recording->path = catalog_text(recording->catalog, text_of(path));
     recording->latency_ns = NAN;
     recording->wanted_detail = detail;
-    for (size_t at = 0; !recording->format && at < sizeof formats / sizeof formats[0]; at++)
-        if (!formats[at]->claims || formats[at]->claims(path))
-            recording->format = formats[at];
+    const struct recording_format *const *format = formats;
+ while (*format != &native_format && !(*format)->claims(path))
+ format++;
+ recording->format = *format;
     if (recording->format->open(recording, error)) {
         recording_close(recording);
         return NULL;

@@ -18,10 +18,13 @@ enum {
 };
 
 #define TRACKER_STEP 0.03
+/* The slowest links that an interval allows for: 1 GB/s within a node, 1 Gbit/s between nodes. */
+#define SLOWEST_BYTE_NS(remote) ((remote) ? 8.0 : 1.0)
 
 struct wait_model {
     struct tracker transfer, handling;
     double table_transfer_ns;
+    double fastest_ns; /* from a cause to an exit, probes included: no transfer takes longer */
 };
 
 static inline void track(struct tracker *tracker, double ns)
@@ -113,12 +116,18 @@ static struct estimate unobserved_flight(const struct link_model *link,
 {
     const struct tracker *alike = &link->transfers[size_class(sample->bytes)];
     double transfer_ns = model->table_transfer_ns;
+    double most_ns = 0;
+    if (isnan(transfer_ns) && !alike->count)
+        most_ns = earlier(model->fastest_ns,
+                          latency_ns + (double)sample->bytes * SLOWEST_BYTE_NS(sample->remote)) -
+                  model->handling.ns;
     if (isnan(transfer_ns))
         transfer_ns = alike->count ? alike->ns : latency_ns;
     double flight_ns = latency_ns / 2;
     if (model->handling.count && sample->kind == WAIT_SENDER)
         flight_ns = later(flight_ns, flight_of(transfer_ns, model->handling.ns, latency_ns));
-    return (struct estimate){flight_ns, 0, flight_ns + later(flight_ns, latency_ns)};
+    return (struct estimate){flight_ns, 0,
+                             later(most_ns, flight_ns + later(flight_ns, latency_ns))};
 }
 
 bool network_flight(struct network *network, const struct wait_sample *sample,
@@ -132,7 +141,9 @@ bool network_flight(struct network *network, const struct wait_sample *sample,
         if (!(model = map_obtain(&network->waits, key, sizeof *model)))
             return false;
         model->table_transfer_ns = tabled_transfer_ns(network, sample->remote, sample->bytes);
+        model->fastest_ns = INFINITY;
     }
+    model->fastest_ns = earlier(model->fastest_ns, sample->leave_ns - sample->cause_ns);
     double latency_ns = link->small.count >= SETTLING_SAMPLES ? link->small.ns : link->latency_ns;
     if (sample->telling)
         learn(link, model, sample, latency_ns);

@@ -1,6 +1,7 @@
 tests_bin_suite_SOURCES += \
 	tests/replay/properties_test.c tests/replay/rules_test.c \
-	tests/replay/stage.c tests/replay/stage.h
+	 tests/replay/stage.c tests/replay/stage.h
+EXTRA_DIST += tests/replay/odd-clock.sh
 
 check_PROGRAMS += tests/bin/bench-replay
 tests_bin_bench_replay_SOURCES = tests/replay/benchmark.c
@@ -8,6 +9,7 @@ tests_bin_bench_replay_LDADD = libanalysis.la
 
 PHONY += bench-replay
 if HAVE_MPI
+tests_bin_suite_SOURCES += tests/replay/real_test.c
 check_PROGRAMS += tests/bin/long-pingpong
 tests_bin_long_pingpong_SOURCES = tests/replay/pingpong.c
 tests_bin_long_pingpong_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)

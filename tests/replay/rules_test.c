@@ -238,6 +238,41 @@ Test(replay_rules, rings_filters_and_ungauged_calls_are_named_first)
     }
 }
 
+Test(replay_rules, a_race_that_the_tare_decided_is_named)
+{
+    for (uint64_t probe_ns = US; probe_ns <= 20 * US; probe_ns += 19 * US) {
+        stage_begin(3);
+        stage_call(1, 0, 20 * US, 21 * US, SEND(0));
+        stage_call(2, probe_ns, 30 * US, 31 * US, SEND(0));
+        stage_call(0, 0, 1 * US, 22 * US, with(RECEIVE(1), OPERATION_ANY_SOURCE, 0));
+        stage_call(0, 0, 23 * US, 32 * US, with(RECEIVE(2), OPERATION_ANY_SOURCE, 0));
+        stage_end();
+        cr_assert_eq(has_doubt(corrected(STAGED), "race"), probe_ns > 10 * US);
+    }
+}
+
+/* The message takes 21 us, of which the receive shows only its last. Its probe hid the rest. */
+Test(replay_rules, a_transfer_that_was_never_observed_comes_from_the_table_or_widens_the_interval)
+{
+    stage_begin(2);
+    stage_call(0, 0, 10 * US, 11 * US, staged("MPI_Bsend", ACTION_BUFFERED_SEND, 1, 65536));
+    stage_call(1, 50 * US, 60 * US, 61 * US, staged("MPI_Recv", ACTION_RECEIVE, 0, 65536));
+    stage_end();
+    cr_assert_gt(corrected(STAGED)->net_high_s, 31e-6);
+    json_t *table = json_pack("{ss si s{ss} s[] s[{ss s[{si sf} {si sf}]}]}", "format",
+                              "mpitare-table", "version", 1, "conditions", "processor", "another",
+                              "monitors", "network", "placement", "shared_cache", "transfers",
+                              "bytes", 8, "time_ns", 300.0, "bytes", 65536, "time_ns", 21000.0);
+    cr_assert_eq(json_dump_file(table, "table.json", 0), 0);
+    json_decref(table);
+    json_t *result = run_json(MPITARE " correct " STAGED " --table table.json --format json");
+    assert_ns(json_number_value(json_object_get(result, "net_s")), 31 * US);
+    json_decref(result);
+    assert_contains(run_ok(MPITARE " correct " STAGED " --table table.json").out,
+                    "Caution: The table is from another machine");
+    cr_assert_eq(run(MPITARE " correct " STAGED " --table absent.json").status, 2);
+}
+
 Test(replay_rules, pairs_of_different_sizes_are_doubted)
 {
     stage_begin(2);

@@ -133,8 +133,7 @@ static int index_file(struct recording *recording, struct native *native, struct
 {
     uint32_t number = (uint32_t)native->file_count - 1;
     struct file *file = &native->files[number];
-    struct file_view view;
-    view.file = UINT32_MAX;
+    struct file_view view = {.file = UINT32_MAX};
     struct file_header header = file_header_make();
     size_t size = file->size_bytes < sizeof header ? file->size_bytes : sizeof header;
     const uint8_t *bytes = files_read(native, &view, number, 0, size, true, error);

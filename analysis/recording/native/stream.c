@@ -16,13 +16,16 @@ static struct probe_cost cost_from(const struct calibration_record *record, doub
 
 /*
  * Around a heavy probe, whatever its own timestamps leave out runs with cold branch predictors, and
- * takes about twice what the warm loop of a calibration shows (docs/figures-correct.md).
+ * takes about twice what the warm loop of a calibration shows (docs/figures-correct.md). A slow
+ * clock makes that part longer but no colder, hence the limit.
  */
+#define MISPREDICTIONS_NS 40.0
+
 static void add_cost_in_place(struct probe_cost *cost)
 {
-    double warm_ns = cost->before_ns + cost->inside_ns + cost->after_ns;
-    cost->before_ns += warm_ns / 2;
-    cost->inside_ns += warm_ns / 2;
+    double cold_ns = fmin(cost->before_ns + cost->inside_ns + cost->after_ns, MISPREDICTIONS_NS);
+    cost->before_ns += cold_ns / 2;
+    cost->inside_ns += cold_ns / 2;
 }
 
 int stream_take_typed(struct native_stream *stream, struct record *record, struct error *error)
