@@ -29,10 +29,10 @@ struct recording *recording_open_detail(const char *path, enum detail detail, st
     recording->path = catalog_text(recording->catalog, text_of(path));
     recording->latency_ns = NAN;
     recording->wanted_detail = detail;
-    const struct recording_format *const *format = formats;
- while (*format != &native_format && !(*format)->claims(path))
- format++;
- recording->format = *format;
+    size_t at = 0;
+    while (at + 1 < sizeof formats / sizeof formats[0] && !formats[at]->claims(path))
+        at++;
+    recording->format = formats[at];
     if (recording->format->open(recording, error)) {
         recording_close(recording);
         return NULL;

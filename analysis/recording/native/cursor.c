@@ -227,7 +227,7 @@ int cursor_decode(struct cursor *cursor, const struct raw_record *raw, struct re
 int cursor_read_typed(struct cursor *cursor, struct record *record, struct error *error)
 {
     struct raw_record raw = {0};
- int found;
+    int found;
     while ((found = cursor_read(cursor, &raw, error)) > 0)
         if (raw.tag == TAG_TYPED)
             return cursor_decode(cursor, &raw, record, error) ? -1 : 1;
