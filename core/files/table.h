@@ -107,7 +107,13 @@ struct table_query {
 bool table_look_up(const struct table_monitor *monitor, const struct table_query *query,
                    struct table_cost *cost);
 
-/* The same, for a call with a real peer on its own node. */
+/*
+ * What each further request adds to a call that has many: from MPI_Waitall with 2 small messages
+ * and with 256. NaN unless both were measured. It searches.
+ */
+struct estimate table_request_ns(const struct table_monitor *monitor);
+
+/* table_look_up, for a call with a real peer on its own node. */
 bool table_cost(const struct table_monitor *monitor, const char *function, unsigned ranks,
                 uint64_t size_bytes, enum table_cache cache, struct table_cost *cost);
 

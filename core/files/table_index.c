@@ -271,3 +271,21 @@ bool table_cost(const struct table_monitor *monitor, const char *function, unsig
     struct table_query query = {function, size_bytes, ranks, .cache = cache};
     return table_look_up(monitor, &query, cost);
 }
+
+struct estimate table_request_ns(const struct table_monitor *monitor)
+{
+    const double further_requests = 256 - 2, most_bytes = 16 << 10; /* larger ones come fewer */
+    const struct estimate *found[VARIANT_NO_PEER + 1] = {0};
+    for (size_t index = 0; index < monitor->count; index++) {
+        const struct table_entry *entry = &monitor->entries[index];
+        if (!found[entry->variant] && entry->size_bytes <= most_bytes &&
+            !strcmp(entry->function, "MPI_Waitall"))
+            found[entry->variant] = &entry->by_cache[TABLE_WARM].total_ns;
+    }
+    const struct estimate *few = found[VARIANT_PLAIN], *many = found[VARIANT_MANY_REQUESTS];
+    if (!few || !many)
+        return ESTIMATE_UNKNOWN;
+    return (struct estimate){(many->value - few->value) / further_requests,
+                             (many->low - few->high) / further_requests,
+                             (many->high - few->low) / further_requests};
+}

@@ -1,0 +1,173 @@
+#include "analysis/predict/census.h"
+
+#include <stdlib.h>
+
+/* One stream's calls of one kind, with sizes within a factor of two. */
+struct call_group {
+    size_t stream;
+    struct call_kind kind;
+    double calls, bytes, further_requests;
+    double cold_calls[LINE_COUNT];
+};
+
+/* `gap_ns` is the mean time before each of the calls. */
+static bool add_calls(struct census *census, size_t stream, struct call_kind kind,
+                      struct census_function sums, double gap_ns)
+{
+    uint64_t size_class = kind.bytes ? 64U - (unsigned)__builtin_clzll(kind.bytes) : 0;
+    struct map_key key = {stream, kind.function, size_class << 2 | 2U * kind.no_peer | kind.remote};
+    struct call_group *group = map_obtain(&census->groups, key, sizeof *group);
+    if (!group || !array_reserve(&census->functions, &census->function_count, kind.function,
+                                 sizeof *census->functions))
+        return false;
+    group->stream = stream;
+    group->kind = kind;
+    group->calls += sums.calls;
+    group->bytes += sums.calls * (double)kind.bytes;
+    group->further_requests += kind.further_requests;
+    for (enum line line = LINE_LOW; line < LINE_COUNT; line++)
+        group->cold_calls[line] += sums.calls * coldness_after(gap_ns, line);
+    struct census_function *function = &census->functions[kind.function];
+    function->calls += sums.calls;
+    function->records += sums.records;
+    function->further_requests += kind.further_requests;
+    function->mpi_ns += sums.mpi_ns;
+    return true;
+}
+
+static int count_calls(struct census *census, size_t index, struct stream *stream,
+                       struct error *error)
+{
+    uint32_t rank = census->recording->streams[index].rank;
+    double free_ns = census->recording->ranks[rank].start.leave_ns;
+    struct call call;
+    int found;
+    while ((found = stream_next_call(stream, &call, error)) > 0) {
+        struct census_function sums = {(double)call.count, 1,
+                                       .mpi_ns = call.leave_ns - call.enter_ns - call.between_ns};
+        if (!add_calls(census, index, call_kind_of(census->recording, rank, &call), sums,
+                       (call.probe_enter_ns - free_ns + call.between_ns) / sums.calls))
+            return error_set(error, "out of memory");
+        free_ns = call.probe_leave_ns;
+    }
+    return found;
+}
+
+static int count_tallies(struct census *census, size_t index, struct stream *stream,
+                         struct error *error)
+{
+    const struct recording *recording = census->recording;
+    uint32_t rank = recording->streams[index].rank;
+    const struct rank_info *info = &recording->ranks[rank];
+    double work_ns = info->stop.enter_ns - info->start.leave_ns;
+    bool timed = recording->detail == DETAIL_PROFILE;
+    struct tally tally;
+    int found;
+    while ((found = stream_next_tally(stream, &tally, error)) > 0) {
+        if (tally.function == FUNCTION_OUTSIDE_MPI || !tally.calls)
+            continue;
+        struct call_kind kind = {
+            tally.function, tally.partner == PEER_NULL,
+            call_is_remote(recording, rank, tally.partner),
+            .bytes = (tally.bytes_sent ? tally.bytes_sent : tally.bytes_received) / tally.calls};
+        struct census_function sums = {(double)tally.calls, (double)tally.calls,
+                                       .mpi_ns =
+                                           timed ? later(tally.timed_ns - tally.inside_ns, 0) : 0};
+        if (!add_calls(census, index, kind, sums, 0))
+            return error_set(error, "out of memory");
+        work_ns -= tally.timed_ns + tally.outside_ns + tally.error_ns;
+    }
+    /* Another thread may have lived for only a part of the run. */
+    if (timed && info->stream_count == 1 && info->stop.entered)
+        census->work_ns[index] = later(work_ns, 0);
+    return found;
+}
+
+/* Sums hold no gaps, so each thread's calls are taken to be evenly spread over the run. */
+static bool spread_calls(struct census *census)
+{
+    const struct map_entry *entries = census->groups.entries;
+    double first_ns, last_ns, *calls = calloc(census->recording->stream_count + 1, sizeof *calls);
+    if (!calls)
+        return false;
+    recording_span_ns(census->recording, &first_ns, &last_ns);
+    for (size_t at = 0; at < census->groups.capacity; at++) {
+        const struct call_group *group = entries[at].value;
+        if (group)
+            calls[group->stream] += group->calls;
+    }
+    for (size_t at = 0; at < census->groups.capacity; at++) {
+        struct call_group *group = entries[at].value;
+        for (enum line line = LINE_LOW; group && line < LINE_COUNT; line++)
+            group->cold_calls[line] =
+                group->calls * coldness_after((last_ns - first_ns) / calls[group->stream], line);
+    }
+    free(calls);
+    return true;
+}
+
+struct census *census_create(struct recording *recording, struct error *error)
+{
+    bool traced = recording->detail == DETAIL_TRACE;
+    struct census *census = calloc(1, sizeof *census);
+    if (census) {
+        census->recording = recording;
+        census->work_ns = calloc(recording->stream_count + 1, sizeof *census->work_ns);
+    }
+    int result = census && census->work_ns ? 0 : error_set(error, "out of memory");
+    for (size_t index = 0; !result && index < recording->stream_count; index++) {
+        struct stream *stream = stream_open(recording, index, error);
+        result = stream ? (traced ? count_calls : count_tallies)(census, index, stream, error) : -1;
+        stream_close(stream);
+    }
+    if (!result && !traced && !spread_calls(census))
+        result = error_set(error, "out of memory");
+    if (!result)
+        return census;
+    census_destroy(census);
+    return NULL;
+}
+
+void census_destroy(struct census *census)
+{
+    if (!census)
+        return;
+    map_clear(&census->groups, free);
+    free(census->functions);
+    free(census->work_ns);
+    free(census);
+}
+
+int census_bill(const struct census *census, struct tariff *tariff, struct bill *bill,
+                double *by_function_ns, struct error *error)
+{
+    size_t streams = census->recording->stream_count;
+    double *by_stream_ns = calloc(streams + 1, sizeof *by_stream_ns);
+    if (!by_stream_ns)
+        return error_set(error, "out of memory");
+    *bill = (struct bill){0};
+    for (size_t at = 0; at < census->groups.capacity; at++) {
+        const struct call_group *group = census->groups.entries[at].value;
+        if (!group)
+            continue;
+        struct call_kind kind = group->kind;
+        kind.bytes = (uint64_t)earlier(group->bytes / group->calls, 0x1p63);
+        kind.further_requests = group->further_requests / group->calls;
+        struct price price =
+            tariff_price(tariff, kind, group->cold_calls[tariff->line] / group->calls);
+        double probes_ns = group->calls * (price.before_ns + price.after_ns);
+        by_stream_ns[group->stream] += probes_ns;
+        bill->total_ns += probes_ns;
+        bill->guessed_ns += price.guessed ? probes_ns : 0;
+        bill->guessed |= price.guessed;
+        if (by_function_ns)
+            by_function_ns[kind.function] += probes_ns;
+    }
+    for (size_t index = 0; index < streams; index++) {
+        bill->busiest_ns = later(bill->busiest_ns, by_stream_ns[index]);
+        bill->longest_work_ns =
+            later(bill->longest_work_ns, census->work_ns[index] + by_stream_ns[index]);
+    }
+    free(by_stream_ns);
+    return 0;
+}

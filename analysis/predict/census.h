@@ -1,0 +1,39 @@
+/* A recording's calls, of any detail, counted by what they would cost. */
+#ifndef MPITARE_ANALYSIS_PREDICT_CENSUS_H
+#define MPITARE_ANALYSIS_PREDICT_CENSUS_H
+
+#include "analysis/predict/price.h"
+#include "analysis/recording/map.h"
+
+struct census_function {
+    double calls;
+    double records; /* a run of polls is one */
+    double further_requests;
+    double mpi_ns; /* without probes; 0 unless every call was timed */
+};
+
+struct census {
+    const struct recording *recording;
+    struct census_function *functions; /* by the recording's numbers */
+    size_t function_count;
+    double *work_ns; /* by stream: its time outside MPI, or 0 where that is unknown */
+    struct map groups;
+};
+
+struct census *census_create(struct recording *recording, struct error *error);
+void census_destroy(struct census *census);
+
+/* Probes, summed with no regard to who waits for whom. */
+struct bill {
+    double total_ns;
+    double busiest_ns;      /* of one thread */
+    double longest_work_ns; /* of one thread, with its probes */
+    double guessed_ns;      /* the part of the total that the table did not measure */
+    unsigned guessed;       /* enum table_guess */
+};
+
+/* `by_function_ns` may be NULL; else it is added to. */
+int census_bill(const struct census *census, struct tariff *tariff, struct bill *bill,
+                double *by_function_ns, struct error *error);
+
+#endif

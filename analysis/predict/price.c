@@ -1,0 +1,141 @@
+#include "analysis/predict/price.h"
+
+#include "core/base/operations.h"
+
+#include <string.h>
+
+/*
+ * A program that streams through memory empties a core's caches in about the first time, and one
+ * that only computes never does. Nothing in a recording tells which kind it is.
+ */
+#define FASTEST_COOLING_NS 20e3
+#define USUAL_COOLING_NS 100e3
+
+#define SMALL_BYTES 256 /* below the table's smallest size, one such message is like another */
+
+bool call_is_remote(const struct recording *recording, uint32_t rank, int32_t partner)
+{
+    const struct rank_info *ranks = recording->ranks;
+    if (partner >= 0 && (size_t)partner < recording->rank_count)
+        return ranks[partner].host != ranks[rank].host;
+    return ranks[0].host != ranks[rank].host ||
+           ranks[recording->rank_count - 1].host != ranks[rank].host;
+}
+
+struct call_kind call_kind_of(const struct recording *recording, uint32_t rank,
+                              const struct call *call)
+{
+    const struct operation *main = call->operations;
+    uint64_t bytes = main->bytes;
+    double completed = 0, started = 0;
+    for (const struct operation *part = main + 1; part < main + call->operation_count; part++) {
+        bytes = bytes ? bytes : part->bytes;
+        if (part->action == ACTION_COMPLETION)
+            completed++;
+        else if (part->flags & OPERATION_NONBLOCKING)
+            started++;
+    }
+    bool no_peer = main->peer == PEER_NULL && call->operation_count == 1;
+    return (struct call_kind){main->function, no_peer,
+                              call_is_remote(recording, rank, main->partner), bytes,
+                              later(completed - 2, 0) + later(started - 1, 0)};
+}
+
+double coldness_after(double gap_ns, enum line line)
+{
+    if (line == LINE_LOW)
+        return 0;
+    return earlier(later(gap_ns, 0) / (line == LINE_HIGH ? FASTEST_COOLING_NS : USUAL_COOLING_NS),
+                   1);
+}
+
+static double on_line(struct estimate estimate, enum line line)
+{
+    double bound = line == LINE_LOW ? estimate.low : estimate.high;
+    return line == LINE_BEST || isnan(bound) ? estimate.value : bound;
+}
+
+/* Tools watch a class of functions alike, and many leave local ones alone. */
+static void prefer_kin(const struct table_monitor *monitor, struct table_query query,
+                       const struct function_info *info, struct table_cost *cost)
+{
+    static const char *const kin[CLASS_COUNT][2] = {
+        [CLASS_OTHER] = {"MPI_Comm_rank", "MPI_Type_vector"},
+        [CLASS_P2P] = {"MPI_Send", "MPI_Isend"},
+        [CLASS_WAIT] = {"MPI_Wait", "MPI_Waitall"},
+        [CLASS_COLLECTIVE] = {"MPI_Allreduce", "MPI_Barrier"},
+        [CLASS_COMM] = {"MPI_Comm_dup", "MPI_Comm_split"},
+        [CLASS_RMA] = {"MPI_Put", "MPI_Get"},
+        [CLASS_IO] = {"MPI_File_write_at", "MPI_File_read_at"},
+    };
+    for (size_t index = 0; info->function_class < CLASS_COUNT && index < 2; index++) {
+        struct table_cost other;
+        bool starts = !index && !strcmp(info->name, "MPI_Startall");
+        query.function = starts ? "MPI_Start" : kin[info->function_class][index];
+        if (table_look_up(monitor, &query, &other) && other.match != TABLE_OTHER_FUNCTION) {
+            *cost = other;
+            cost->guessed = TABLE_GUESSED_FUNCTION;
+            return;
+        }
+    }
+}
+
+static struct price look_up(const struct tariff *tariff, struct call_kind kind,
+                            enum table_cache cache)
+{
+    const struct table_monitor *monitor =
+        tariff->skipped && tariff->skipped[kind.function] ? tariff->forwarder : tariff->monitor;
+    const struct function_info *info = recording_function(tariff->recording, kind.function);
+    struct table_query query = {
+        .function = info->name,
+        .size_bytes = kind.bytes,
+        .ranks = (unsigned)tariff->recording->rank_count,
+        .link = kind.remote ? TABLE_BETWEEN_NODES : TABLE_WITHIN_NODE,
+        .cache = cache,
+        .no_peer = kind.no_peer,
+    };
+    struct table_cost cost;
+    if (!monitor || !table_look_up(monitor, &query, &cost))
+        return (struct price){0};
+    if (cost.match == TABLE_OTHER_FUNCTION && tariff->line == LINE_BEST)
+        prefer_kin(monitor, query, info, &cost);
+    struct estimate total = isnan(cost.amortized_ns.value) ? cost.total_ns : cost.amortized_ns;
+    double total_ns = later(on_line(total, tariff->line), 0);
+    double share = cost.before_ns.value / (cost.before_ns.value + cost.after_ns.value);
+    share = isnan(share) ? 0.5 : earlier(later(share, 0), 1);
+    if (kind.bytes <= SMALL_BYTES)
+        cost.guessed &= ~(unsigned)TABLE_GUESSED_SIZE;
+    return (struct price){total_ns * share, total_ns * (1 - share), cost.guessed};
+}
+
+static void add_requests(struct tariff *tariff, double count, struct price *price)
+{
+    if (!tariff->knows_requests)
+        tariff->request_ns = on_line(table_request_ns(tariff->monitor), tariff->line);
+    tariff->knows_requests = true;
+    if (isnan(tariff->request_ns))
+        price->guessed |= TABLE_GUESSED_VARIANT;
+    else
+        price->after_ns += count * later(tariff->request_ns, 0);
+}
+
+struct price tariff_price(struct tariff *tariff, struct call_kind kind, double coldness)
+{
+    uint64_t hash = (kind.bytes << 16 ^ kind.function << 2 ^ 2U * kind.no_peer ^ kind.remote) *
+                    0x9e3779b97f4a7c15U;
+    struct remembered_price *slot = &tariff->remembered[hash >> 56];
+    if (!slot->filled || slot->kind.function != kind.function || slot->kind.bytes != kind.bytes ||
+        slot->kind.no_peer != kind.no_peer || slot->kind.remote != kind.remote)
+        *slot = (struct remembered_price){
+            true, kind, {look_up(tariff, kind, TABLE_WARM), look_up(tariff, kind, TABLE_COLD)}};
+    const struct price *warm = &slot->by_cache[TABLE_WARM], *cold = &slot->by_cache[TABLE_COLD];
+    struct price price = *warm;
+    /* A cold cost below the warm one is noise. */
+    if (cold->before_ns + cold->after_ns > warm->before_ns + warm->after_ns) {
+        price.before_ns += coldness * (cold->before_ns - warm->before_ns);
+        price.after_ns += coldness * (cold->after_ns - warm->after_ns);
+    }
+    if (kind.further_requests && !(tariff->skipped && tariff->skipped[kind.function]))
+        add_requests(tariff, kind.further_requests, &price);
+    return price;
+}

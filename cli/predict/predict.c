@@ -1,0 +1,296 @@
+#include "analysis/predict/predict.h"
+#include "analysis/overhead/gate.h"
+#include "cli/common/command.h"
+#include "cli/common/progress.h"
+#include "cli/recording/presenting.h"
+#include "core/files/document.h"
+
+#include <string.h>
+
+enum {
+    KEY_TABLE = 0x100,
+    KEY_BUDGET,
+};
+
+#define NOTABLE_PERCENT 10 /* of a monitor's cost, extrapolated */
+
+struct arguments {
+    const char *path, *table;
+    double budget_percent; /* NaN if there is none */
+    enum sheet_format format;
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    struct limit limit;
+    struct error error;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->format;
+        return 0;
+    case KEY_TABLE:
+        arguments->table = argument;
+        return 0;
+    case KEY_BUDGET:
+        if (limit_parse(argument, &limit, &error) < 0 || !limit.in_percent)
+            argp_error(state, "--budget: '%s' is not a slowdown such as 5%% or 0.5%%", argument);
+        else
+            arguments->budget_percent = limit.value;
+        return 0;
+    case ARGP_KEY_END:
+        if (!arguments->table)
+            argp_error(state,
+                       "name a table with --table: `mpitare table RESULTS -o FILE` writes one");
+        return 0;
+    default:
+        return present_parse_path(key, argument, state, &arguments->path);
+    }
+}
+
+static json_t *forecast_row(const struct forecast *forecast)
+{
+    json_t *row = json_object();
+    struct estimate trace = forecast->trace_bytes;
+    document_set_text(row, "monitor", table_monitor_name(forecast->monitor));
+    document_set_text(row, "spec", table_monitor_spec(forecast->monitor));
+    document_set_estimate(row, "slowdown_percent", forecast->slowdown_percent);
+    document_set_estimate(row, "overhead_s", forecast->overhead_s);
+    document_set_estimate(
+        row, "trace_bytes",
+        (struct estimate){round(trace.value), round(trace.low), round(trace.high)});
+    document_set_number(row, "init_s", forecast->init_s);
+    document_set_number(row, "finalize_s", forecast->finalize_s);
+    document_set_number(row, "extrapolated_percent", forecast->extrapolated_percent);
+    return row;
+}
+
+static json_t *advice_row(const struct advice *advice)
+{
+    json_t *row = forecast_row(&advice->forecast), *skipped = json_array();
+    for (size_t index = 0; index < advice->skipped_count; index++)
+        json_array_append_new(skipped, sheet_string(advice->skipped[index]));
+    document_set_text(row, "spec", advice->spec);
+    json_object_set_new(row, "skip", skipped);
+    json_object_set_new(row, "breaks_replay", json_boolean(advice->breaks_replay));
+    return row;
+}
+
+static json_t *list_forecasts(const struct prediction *prediction)
+{
+    json_t *rows = json_array();
+    for (size_t index = 0; index < prediction->forecast_count; index++)
+        json_array_append_new(rows, forecast_row(&prediction->forecasts[index]));
+    return rows;
+}
+
+static void print_json(const struct prediction *prediction, const struct advice *advice,
+                       double budget_percent)
+{
+    json_t *document = present_run_fields(prediction->recording), *doubts = json_array();
+    for (size_t index = 0; index < prediction->doubt_count; index++)
+        json_array_append_new(doubts,
+                              json_pack("{ss so}", "kind", prediction->doubts[index].kind, "text",
+                                        sheet_string(prediction->doubts[index].text)));
+    json_object_set_new(document, "doubts", doubts);
+    document_set_text(document, "method", prediction->replayed ? "replay" : "bounds");
+    document_set_estimate(document, "net_s", prediction->net_s);
+    json_object_set_new(document, "calls", present_count(prediction->calls));
+    json_object_set_new(document, "monitors", list_forecasts(prediction));
+    document_set_number(document, "budget_percent", budget_percent);
+    json_object_set_new(document, "advice",
+                        advice && advice->found ? advice_row(advice) : json_null());
+    sheet_print_json(stdout, document);
+    json_decref(document);
+}
+
+static void print_csv(const struct prediction *prediction, const struct advice *advice)
+{
+    static const char *const keys[] = {"monitor",
+                                       "slowdown_percent",
+                                       "slowdown_low_percent",
+                                       "slowdown_high_percent",
+                                       "overhead_s",
+                                       "overhead_low_s",
+                                       "overhead_high_s",
+                                       "trace_bytes",
+                                       "trace_low_bytes",
+                                       "trace_high_bytes",
+                                       "init_s",
+                                       "finalize_s",
+                                       "extrapolated_percent",
+                                       "spec",
+                                       "advised"};
+    struct sheet_column columns[sizeof keys / sizeof *keys + 1] = {{0}};
+    for (size_t index = 0; index < sizeof keys / sizeof *keys; index++)
+        columns[index].key = keys[index];
+    for (size_t index = 0; index < prediction->doubt_count; index++)
+        command_warn("%s", prediction->doubts[index].text);
+    json_t *rows = list_forecasts(prediction);
+    if (advice && advice->found) {
+        size_t index = advice->skipped_count ? prediction->forecast_count
+                                             : (size_t)(advice->unfiltered - prediction->forecasts);
+        if (advice->skipped_count) {
+            json_array_append_new(rows, advice_row(advice));
+            document_set_text(json_array_get(rows, index), "monitor", advice->spec);
+        }
+        json_object_set_new(json_array_get(rows, index), "advised", json_true());
+    }
+    sheet_print(stdout, SHEET_CSV, columns, rows);
+    json_decref(rows);
+}
+
+static void print_gaps(const struct prediction *prediction)
+{
+    static const char *const causes[] = {"message sizes", "number of ranks", "placement",
+                                         "cold calls",    "kinds of call",   "functions"};
+    double most_percent = 0;
+    unsigned guessed = 0;
+    for (size_t index = 0; index < prediction->forecast_count; index++) {
+        const struct forecast *forecast = &prediction->forecasts[index];
+        most_percent = fmax(most_percent, forecast->extrapolated_percent);
+        guessed |= forecast->guessed;
+        if (isnan(forecast->overhead_s.value))
+            printf("The table has no costs for %s.\n", table_monitor_name(forecast->monitor));
+    }
+    if (most_percent < NOTABLE_PERCENT)
+        return;
+    struct error note = {"Costs are extrapolated where the table does not cover this run's"};
+    for (size_t bit = 0, told = 0; bit < sizeof causes / sizeof *causes; bit++)
+        if (guessed >> bit & 1)
+            error_append(&note, "%s %s",
+                         !told++               ? ""
+                         : guessed >> bit == 1 ? " and"
+                                               : ",",
+                         causes[bit]);
+    error_append(&note, ". `mpitare bench --list` shows what it can measure.");
+    putchar('\n');
+    present_paragraph("", note.text);
+}
+
+/* As one word for a shell. */
+static void print_quoted(const char *text)
+{
+    const char *plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+=:,./-";
+    if (!text[strspn(text, plain)]) {
+        fputs(text, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *text; text++)
+        printf(*text == '\'' ? "'\\%c'" : "%c", *text);
+    putchar('\'');
+}
+
+static void print_advice(const struct advice *advice, double budget_percent)
+{
+    if (!advice->found) {
+        printf("\nNo monitor in the table is sure to stay within %g%%, even with a filter.\n",
+               budget_percent);
+        return;
+    }
+    const struct forecast *forecast = &advice->forecast;
+    printf("\nThe most detail within %g%%:\n\n  -m ", budget_percent);
+    print_quoted(advice->spec);
+    printf("\n\nIt slows the run by %s (%s to %s)",
+           sheet_spell(UNIT_PERCENT, forecast->slowdown_percent.value).text,
+           sheet_spell(UNIT_PERCENT, forecast->slowdown_percent.low).text,
+           sheet_spell(UNIT_PERCENT, forecast->slowdown_percent.high).text);
+    if (forecast->trace_bytes.value > 0)
+        printf(", and writes about %s", sheet_spell(UNIT_BYTES, forecast->trace_bytes.value).text);
+    puts(".");
+    if (advice->breaks_replay)
+        puts("It leaves out communication, so `mpitare correct` can only bound its net time.");
+    if (advice->skipped_count && advice->unfiltered)
+        printf("With no filter, %s fits.\n", table_monitor_name(advice->unfiltered->monitor));
+}
+
+static void print_text(const struct prediction *prediction, const struct advice *advice,
+                       double budget_percent)
+{
+    static const struct sheet_column columns[] = {
+        {"monitor", "monitor", UNIT_TEXT},
+        {"slowdown_percent", "slowdown", UNIT_PERCENT},
+        {"slowdown_low_percent", "low", UNIT_PERCENT},
+        {"slowdown_high_percent", "high", UNIT_PERCENT},
+        {"overhead_s", "overhead", UNIT_SECONDS},
+        {"trace", "trace", UNIT_FIGURE},
+        {"extrapolated_percent", "extrapolated", UNIT_PERCENT},
+        {0},
+    };
+    for (size_t index = 0; index < prediction->doubt_count; index++)
+        present_paragraph("Caution: ", prediction->doubts[index].text);
+    if (prediction->doubt_count)
+        putchar('\n');
+    present_run(prediction->recording);
+    printf("%s calls, in %s with no monitor.\n",
+           sheet_spell(UNIT_COUNT, (double)prediction->calls).text,
+           sheet_spell(UNIT_SECONDS, prediction->net_s.value).text);
+    json_t *rows = list_forecasts(prediction), *row;
+    size_t index;
+    json_array_foreach (rows, index, row) {
+        double size_bytes = document_number(row, "trace_bytes");
+        if (!isnan(size_bytes))
+            document_set_text(row, "trace",
+                              size_bytes ? sheet_spell(UNIT_BYTES, size_bytes).text : "none");
+    }
+    present_rows(columns, rows, SIZE_MAX);
+    json_decref(rows);
+    print_gaps(prediction);
+    if (advice)
+        print_advice(advice, budget_percent);
+}
+
+static int predict_recording(const struct arguments *arguments, struct recording *recording,
+                             const struct table *table, struct error *error)
+{
+    bool budgeted = !isnan(arguments->budget_percent);
+    struct progress progress = progress_start();
+    struct prediction *prediction =
+        prediction_create(recording, table, present_progress, &progress, error);
+    struct advice *advice =
+        prediction && budgeted ? advice_create(prediction, arguments->budget_percent, error) : NULL;
+    progress_clear(&progress);
+    present_warnings(recording);
+    int status = advice && !advice->found ? STATUS_GATE_FAILED : STATUS_DONE;
+    if (!prediction || (budgeted && !advice))
+        status = command_fail(STATUS_BAD_INPUT, "%s", error->text);
+    else if (arguments->format == SHEET_TEXT)
+        print_text(prediction, advice, arguments->budget_percent);
+    else if (arguments->format == SHEET_CSV)
+        print_csv(prediction, advice);
+    else
+        print_json(prediction, advice, arguments->budget_percent);
+    advice_destroy(advice);
+    prediction_destroy(prediction);
+    return status;
+}
+
+int predict_main(int argc, char **argv)
+{
+    const struct argp parser = {
+        .options =
+            (const struct argp_option[]){
+                {"table", KEY_TABLE, "FILE", 0, "a table from `mpitare table` (required)", 0},
+                {"budget", KEY_BUDGET, "N%", 0,
+                 "advise the most detailed monitor, and filter, that slows the run by no more", 0},
+                {0}},
+        .parser = parse,
+        .args_doc = "RECORDING",
+        .doc = "Predict a recorded program's slowdown and trace size under every monitor in a "
+               "table, without running them.\v"
+               "A trace gives intervals; a profile or a count gives only bounds. The status is 1 "
+               "if nothing fits the budget.",
+        .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
+    };
+    struct arguments arguments = {.budget_percent = NAN, .format = SHEET_TEXT};
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct error error;
+    struct table *table = table_read(arguments.table, &error);
+    struct recording *recording = table ? recording_open(arguments.path, &error) : NULL;
+    int status = recording ? predict_recording(&arguments, recording, table, &error)
+                           : command_fail(STATUS_BAD_INPUT, "%s", error.text);
+    recording_close(recording);
+    table_destroy(table);
+    return status;
+}
