@@ -25,7 +25,7 @@ struct thread {
     struct thread *rehearsal; /* a twin that records into nothing, for calibration */
     _Atomic bool in_use;
     struct thread *older;
-    _Alignas(128) unsigned char first_lane[]; /* in place, to spare the hot path a load */
+    _Alignas(256) unsigned char first_lane[]; /* in place, to spare the hot path a load */
 };
 
 struct current_thread {

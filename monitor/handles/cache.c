@@ -5,11 +5,11 @@ struct cache_entry *cache_claim(struct cache *cache, const struct operation *ope
     struct cache_entry *home = cache_home(cache, operation);
     if (cache_holds(home, operation))
         return home;
-    struct cache_entry *next_door = &cache->entries[(home - cache->entries) ^ 1];
+    struct cache_entry *next_door = cache_next_door(home);
     if (cache_holds(next_door, operation))
         return next_door;
 
-    /* Only home is fast, so the newcomer takes it, and whoever lived there moves next door. */
+    /* The newcomer takes the home, and whoever lived there moves next door. */
     if (home->epoch) {
         struct cache_entry displaced = *home;
         *home = *next_door;

@@ -16,7 +16,7 @@ struct cache_entry {
     /* For trace. An entry keeps its slot for whatever operation comes to live in it. */
     uint16_t slot;
     bool has_slot;
-    uint64_t short_gap_bound; /* 0 if the slot has no short form */
+    uint16_t short_gap_bound; /* 0 if the slot has no short form */
     uint64_t digest;          /* of the definition that was written, or 0 */
 
     /* For profile. */
@@ -27,9 +27,10 @@ struct cache_entry {
 };
 
 struct cache {
-    struct cache_entry entries[1 << CACHE_BITS];
+    _Alignas(256) struct cache_entry entries[1 << CACHE_BITS];
 };
 
+_Static_assert(sizeof(struct cache_entry) == 128, "a pair of entries fills 256 aligned bytes");
 _Static_assert(1 << CACHE_BITS <= SIGNATURE_SLOTS, "each entry needs a slot");
 
 _Static_assert(FUNCTION_COUNT <= 1 << 11, "cache_what has 11 bits for the function");
@@ -66,9 +67,21 @@ INLINE bool cache_holds(const struct cache_entry *entry, const struct operation 
            LIKELY(SAME_OR_UNUSED(key->handle, operation->handle));
 }
 
-INLINE bool cache_hit(const struct cache_entry *entry, const struct operation *operation)
+INLINE struct cache_entry *cache_next_door(struct cache_entry *entry)
 {
-    return cache_holds(entry, operation) && LIKELY(entry->epoch == monitor_epoch());
+    return (struct cache_entry *)((uintptr_t)entry ^ sizeof *entry);
+}
+
+/* NULL unless the operation is at its home or next door, and its handles still mean the same. */
+INLINE const struct cache_entry *cache_find(struct cache *cache, const struct operation *operation)
+{
+    struct cache_entry *entry = cache_home(cache, operation);
+    if (!cache_holds(entry, operation)) {
+        entry = cache_next_door(entry);
+        if (!cache_holds(entry, operation))
+            return NULL;
+    }
+    return LIKELY(entry->epoch == monitor_epoch()) ? entry : NULL;
 }
 
 /*

@@ -47,9 +47,8 @@ INLINE const struct cache_entry *profile_find(struct profiler *profiler,
 {
     struct operation key;
     profile_key(&key, operation);
-    const struct cache_entry *entry = cache_home(&profiler->cache, &key);
-    return cache_hit(entry, &key) && LIKELY(operation->count <= entry->largest_count) ? entry
-                                                                                      : NULL;
+    const struct cache_entry *entry = cache_find(&profiler->cache, &key);
+    return entry && LIKELY(operation->count <= entry->largest_count) ? entry : NULL;
 }
 
 INLINE void profile_part(struct profiler *profiler, const struct operation *part)

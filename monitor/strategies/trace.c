@@ -40,7 +40,7 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
     if (!entry->has_slot)
         entry->slot = tracer->slots_taken++;
     entry->has_slot = true;
-    entry->short_gap_bound = entry->slot < SHORT_CALL_SIGNATURES ? 1U << SHORT_GAP_BITS : 0;
+    entry->short_gap_bound = entry->slot < SHORT_CALL_SIGNATURES ? 1 << SHORT_GAP_BITS : 0;
     stream_define_function(stream, operation->function);
     stack_note_modules(stack);
     struct record record;

@@ -25,11 +25,9 @@ INLINE const struct cache_entry *trace_find(struct tracer *tracer,
                                             const struct operation *operation)
 {
     const struct stream *stream = &tracer->lane.stream;
-    const struct cache_entry *entry = cache_home(&tracer->cache, operation);
-    return !(operation->flags & OPERATION_EMPTY) && cache_hit(entry, operation) &&
-                   LIKELY(stream->cursor < stream->limit)
-               ? entry
-               : NULL;
+    if (operation->flags & OPERATION_EMPTY || UNLIKELY(stream->cursor >= stream->limit))
+        return NULL;
+    return cache_find(&tracer->cache, operation);
 }
 
 INLINE void trace_part(struct tracer *tracer, const struct operation *part)

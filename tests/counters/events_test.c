@@ -26,14 +26,16 @@ static double count_program(const char *event, const char *arguments, double *pr
 Test(events, known_page_faults_come_back_without_the_probes)
 {
     double probe;
-    cr_assert_float_eq(count_program("perf::PAGE-FAULTS", "20000 1 0", &probe), 40000, 40);
+    double program = count_program("perf::PAGE-FAULTS", "20000 1 0", &probe);
+    cr_assert_float_eq(program, 40000, 40);
     cr_assert_gt(probe, 40);
 }
 
 Test(events, known_instructions_come_back_without_the_probes)
 {
     double probe;
-    cr_assert_float_eq(count_program("PAPI_TOT_INS", "2000 0 20", &probe), 80e6, 0.8e6);
+    double program = count_program("PAPI_TOT_INS", "2000 0 20", &probe);
+    cr_assert_float_eq(program, 80e6, 0.8e6);
     cr_assert_gt(probe, 0);
 }
 

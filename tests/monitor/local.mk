@@ -34,3 +34,13 @@ tests_bin_hiding_tool_la_LDFLAGS = $(mock_tool_flags)
 tests_bin_idle_tool_la_SOURCES = tests/monitor/odd_tool.c
 tests_bin_idle_tool_la_CPPFLAGS = -DSYMBOL=nothing_of_mpi
 tests_bin_idle_tool_la_LDFLAGS = $(mock_tool_flags)
+
+check_PROGRAMS += tests/bin/footprint
+tests_bin_footprint_SOURCES = tests/monitor/footprint.c
+tests_bin_footprint_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_footprint_LDADD = $(MPI_LIBS)
+
+EXTRA_DIST += tests/monitor/bench.sh
+PHONY += bench-monitors
+bench-monitors: all tests/bin/footprint tests/bin/racer tests/bin/subject tests/bin/toucher
+	@$(srcdir)/tests/monitor/bench.sh '$(abs_builddir)' '$(MPIEXEC)' $(PARTS)

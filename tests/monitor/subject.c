@@ -1,6 +1,6 @@
 /*
- * subject ROUNDS [tags|pause|kill|abort]: two ranks bounce a word ROUNDS times, with an allreduce
- * after every hundred, and rank 0 prints a sum of all that it saw.
+ * subject ROUNDS [tags|wild|pause|kill|abort]: two ranks bounce a word ROUNDS times, with an
+ * allreduce after every hundred, and rank 0 prints a sum of all that it saw.
  */
 #include <mpi.h>
 #include <signal.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int rank;
+static int rank, source;
 static unsigned word = 1;
 
 __attribute__((noinline)) static void pass_word(int tag)
@@ -21,12 +21,12 @@ __attribute__((noinline)) static void pass_word(int tag)
 __attribute__((noinline)) static void serve(int tag)
 {
     pass_word(tag);
-    MPI_Recv(&word, 1, MPI_UNSIGNED, !rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(&word, 1, MPI_UNSIGNED, source, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 __attribute__((noinline)) static void answer(int tag)
 {
-    MPI_Recv(&word, 1, MPI_UNSIGNED, !rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(&word, 1, MPI_UNSIGNED, source, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     pass_word(tag);
     word++;
 }
@@ -46,6 +46,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
     const char *mode = argc > 2 ? argv[2] : "";
+    source = strcmp(mode, "wild") != 0 ? !rank : MPI_ANY_SOURCE;
     play(rounds, !strcmp(mode, "tags"));
     if (!strcmp(mode, "pause")) {
         MPI_Pcontrol(0);

@@ -1,0 +1,73 @@
+#!/bin/sh
+# bench.sh BUILD_FOLDER MPIEXEC [memory|bytes|replay|planted|counters]...: the monitors' figures other than
+# time. "memory" writes a recording of 3.5 GB in TMPDIR.
+set -eu
+build=$1 mpiexec=$2
+shift 2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# record RANKS MONITOR FOLDER PROGRAM [ARG]...
+record() {
+    ranks=$1 monitor=$2 folder=$3 program=$4
+    shift 4
+    # shellcheck disable=SC2086 # the launcher may have options
+    timeout 300 $mpiexec -n "$ranks" "$build/mpitare" record --force -m "$monitor" -o "$folder" -- \
+        "$build/tests/bin/$program" "$@"
+}
+
+memory() {
+    bare_kib=$(record 1 none out footprint 1 same)
+    for tags in same new; do
+        for calls in 10000000 100000000; do
+            kib=$(record 1 trace out footprint $calls $tags)
+            echo "trace, $calls calls, $tags tags: $((kib - bare_kib)) KiB above bare"
+        done
+    done
+}
+
+bytes_each() {
+    cat out/* | wc -c | awk -v count="$1" '{ printf "%.2f bytes", $1 / count }'
+}
+
+bytes() {
+    record 2 trace out subject 1000000 >/dev/null
+    echo "trace of a ping-pong: $(bytes_each 4020000) a call"
+    record 2 order out subject 1000000 wild >/dev/null
+    echo "order of a wildcard ping-pong: $(bytes_each 2000000) a receive"
+}
+
+replay() {
+    script=121212121212121212121212
+    for style in recv waitany; do
+        distinct=$(for _ in $(seq 10); do record 3 none out racer $style $script random; done | sort -u | wc -l)
+        recorded=$(record 3 order first racer $style $script random)
+        echo "$style: 10 free runs had $distinct orders"
+        for probe in null delay:ns=10000; do
+            same=$(for _ in $(seq 100); do
+                record 3 "$probe+replay:from=first" out racer $style $script random
+            done | grep -cxF "$recorded" || true)
+            echo "$style under $probe: $same of 100 replays had the recorded order"
+        done
+    done
+}
+
+planted() {
+    probe=delay:ns=200000000,ranks=1,only=MPI_Send
+    echo "bare: $(record 3 none out racer recv 12 planted)"
+    echo "with a delay on rank 1: $(record 3 trace+$probe first racer recv 12 planted)"
+    "$build/mpitare" races first
+    echo "with the delay and order=net: $(record 3 $probe+replay:from=first,order=net out racer recv 12 planted)"
+}
+
+counters() {
+    record 2 trace+counters out toucher 20000 1 20
+    echo "known: 40,000 page faults, and 800,000,000 instructions in the loops"
+    "$build/mpitare" show out | sed -n '/^event/,$p'
+}
+
+[ $# != 0 ] || set -- memory bytes replay planted counters
+for part; do
+    "$part"
+done
