@@ -122,13 +122,14 @@ static bool could_have_won(struct search *search, uint32_t number, int32_t sourc
         return false;
     if (receiving->any_tag && comes_after(search, rival->cleared))
         return false;
-    /* Earlier receives that fit it would have to be out of the way. Those that fit the winner are.
+    /*
+     * Earlier receives that fit it must be out of the way. Those that fit the winner too already
+     * are, and one that names both its source and its tag waits only for those asked about here.
      */
     if (rival->tag != receiving->tag &&
         comes_after(search, history_last_match(history, number, ANY, rival->tag)))
         return false;
-    return !comes_after(search, history_last_match(history, number, source, rival->tag)) &&
-           !comes_after(search, history_last_match(history, number, source, ANY));
+    return !comes_after(search, history_last_match(history, number, source, ANY));
 }
 
 /* The tare changed the winner if a rival that was sent after it would have been sent before. */

@@ -162,6 +162,29 @@ static void make_program(struct program *program, uint64_t *random, bool wildcar
                      (struct step){.kind = WAIT, .peer = open[rank][--open_counts[rank]]});
 }
 
+/*
+ * Rank 0 posts receives, and only after the last has completed does rank 1 send its second
+ * message. The earlier receives may then stand in the way of rank 2's messages.
+ */
+static void make_relay(struct program *program, uint64_t *random, bool wildcards)
+{
+    int posts = 2 + draw(random, 2);
+    for (int post = 0; post < posts; post++)
+        add_step(program, 0,
+                 (struct step){POST, wildcards && (post == posts - 1 || draw(random, 2)) ? ANY : 2,
+                               draw(random, 3) - 1, 0, 0});
+    add_step(program, 0, (struct step){.kind = WAIT, .peer = posts - 1});
+    add_step(program, 0, (struct step){.kind = SEND, .peer = 1});
+    for (int post = 0; post < posts - 1; post++)
+        add_step(program, 0, (struct step){.kind = WAIT, .peer = post});
+    for (int turn = 0; turn < 2; turn++) {
+        add_step(program, 1, (struct step){.kind = SEND, .tag = draw(random, 2)});
+        add_step(program, 2, (struct step){.kind = SEND, .tag = draw(random, 2)});
+        if (turn == 0)
+            add_step(program, 1, (struct step){.kind = RECEIVE});
+    }
+}
+
 static void record_step(const struct program *program, int number, struct history *history)
 {
     static const uint32_t actions[] = {
@@ -194,6 +217,7 @@ static void record_step(const struct program *program, int number, struct histor
 static bool run_program(struct program *program, uint64_t *random, struct history *history)
 {
     struct state state = {0};
+    bool last_sender_lags = draw(random, 2);
     for (;;) {
         int moves[STEPS * STEPS][2], count = 0;
         for (int rank = 0; rank < RANKS; rank++)
@@ -206,7 +230,10 @@ static bool run_program(struct program *program, uint64_t *random, struct histor
                     moves[count][0] = receive, moves[count++][1] = send;
         if (!count)
             return !memcmp(state.next, program->lengths, sizeof state.next);
-        const int *move = moves[draw(random, count)];
+        const int *move;
+        do
+            move = moves[draw(random, count)];
+        while (last_sender_lags && move[1] / MAX_STEPS == RANKS - 1 && draw(random, 32));
         if (move[1] == NOBODY) {
             record_step(program, move[0] * MAX_STEPS + state.next[move[0]]++, history);
         } else {
@@ -277,7 +304,7 @@ static size_t count_races(int program_count, bool wildcards)
         uint64_t random = seed;
         struct program program = {0};
         struct history *history = history_create(RANKS);
-        make_program(&program, &random, wildcards);
+        (seed % 2 ? make_relay : make_program)(&program, &random, wildcards);
         if (run_program(&program, &random, history)) {
             races += compare_with_brute_force(&program, history, seed);
             program_count--;
@@ -289,7 +316,7 @@ static size_t count_races(int program_count, bool wildcards)
 
 Test(races_search, equals_brute_force_on_small_programs)
 {
-    size_t races = count_races(10000, true);
+    size_t races = count_races(20000, true);
     cr_assert(races > 2000, "only %zu races were tried", races);
 }
 
