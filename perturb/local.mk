@@ -27,3 +27,4 @@ include tests/perturb/local.mk
 include tests/cases/local.mk
 include analysis/races/local.mk
 include tests/races/local.mk
+include cli/races/local.mk

@@ -10,6 +10,11 @@
 /* A lead of less than this is rounding. */
 #define LEAST_LEAD_NS 1.0
 
+/* Clocks are whole blocks long, so that compilers use vector instructions on them. */
+enum {
+    BLOCK_RANKS = 8,
+};
+
 struct visit {
     enum {
         UNSEEN,
@@ -27,6 +32,7 @@ struct search {
     struct races *races;
     struct visit *visits;
     struct numbers order, stack;
+    size_t width; /* of a clock */
     size_t race_capacity, rival_count, rival_capacity;
 
     /* Of the match in hand. */
@@ -188,35 +194,50 @@ static void examine(struct search *search, uint32_t number, const uint32_t *futu
     races->flipped_count += race.flipped;
 }
 
-static uint32_t *future_of(struct search *search, struct visit *visit)
+static void merge_future(uint32_t *restrict future, const uint32_t *restrict later, size_t width)
 {
-    size_t size_bytes = search->history->rank_count * sizeof *visit->future;
-    if (!visit->future && (visit->future = malloc(size_bytes)))
-        memset(visit->future, 0xff, size_bytes);
-    search->history->out_of_memory |= !visit->future;
-    return visit->future;
+    for (size_t block = 0; block < width; block += BLOCK_RANKS)
+        for (size_t rank = block; rank < block + BLOCK_RANKS; rank++)
+            future[rank] = later[rank] < future[rank] ? later[rank] : future[rank];
 }
 
+static uint32_t *create_future(struct search *search, const uint32_t *original)
+{
+    size_t size_bytes = search->width * sizeof *original;
+    uint32_t *future = malloc(size_bytes);
+    search->history->out_of_memory |= !future;
+    if (!future)
+        return NULL;
+    return original ? memcpy(future, original, size_bytes) : memset(future, 0xff, size_bytes);
+}
+
+/* All that comes after a node comes after its causes. The last of them may inherit its clock. */
 static void hand_back(struct search *search, uint32_t number)
 {
     const struct history *history = search->history;
     const struct node *node = &history->nodes.items[number];
-    uint32_t *future = future_of(search, &search->visits[number]);
+    struct visit *visit = &search->visits[number];
+    uint32_t *future = visit->future ? visit->future : create_future(search, NULL);
     if (!future)
         return;
     if (node->rank != NO_RANK)
         future[node->rank] = number;
-    if (history->receivings.items[node->receive].any_source && node->receive)
+    if (node->receive && history->receivings.items[node->receive].any_source)
         examine(search, node->receive, future);
-    search->visits[number].stage = DONE;
-    search->visits[number].future = NULL;
+    visit->stage = DONE;
+    visit->future = NULL;
     for (uint32_t edge = node->causes; edge; edge = history->edges.items[edge].next) {
         struct visit *cause = &search->visits[history->edges.items[edge].cause];
-        if (cause->stage == DONE || !future_of(search, cause))
+        if (cause->stage == DONE)
             continue;
-        uint32_t *restrict theirs = cause->future;
-        for (size_t rank = 0, count = history->rank_count; rank < count; rank++)
-            theirs[rank] = future[rank] < theirs[rank] ? future[rank] : theirs[rank];
+        if (cause->future) {
+            merge_future(cause->future, future, search->width);
+        } else if (history->edges.items[edge].next) {
+            cause->future = create_future(search, future);
+        } else {
+            cause->future = future;
+            return;
+        }
     }
     free(future);
 }
@@ -250,7 +271,8 @@ static void prepare(struct search *search)
 int history_search(struct history *history, struct races *races, struct error *error)
 {
     struct search search = {history, races,
-                            .visits = calloc(history->nodes.count, sizeof(struct visit))};
+                            .visits = calloc(history->nodes.count, sizeof(struct visit)),
+ .width = (history->rank_count + BLOCK_RANKS - 1) / BLOCK_RANKS * BLOCK_RANKS};
     history->out_of_memory |= !search.visits;
     if (search.visits && !history->out_of_memory)
         prepare(&search);

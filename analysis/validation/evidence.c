@@ -32,6 +32,17 @@ static struct recording *open_complete(const char *path, struct error *error)
     return NULL;
 }
 
+static double mean_probe_ns(const struct correction *correction)
+{
+    double probes_s = 0;
+    uint64_t calls = 0;
+    for (size_t rank = 0; rank < correction->rank_count; rank++)
+        probes_s += correction->ranks[rank].probes_s;
+    for (size_t index = 0; index < correction->function_count; index++)
+        calls += correction->functions[index].outside_run ? 0 : correction->functions[index].calls;
+    return 1e9 * probes_s / (double)calls;
+}
+
 int evidence_read_monitored(const char *path, const struct table *table, struct trial *trial,
                             struct doubts *doubts, struct error *error)
 {
@@ -51,6 +62,7 @@ int evidence_read_monitored(const char *path, const struct table *table, struct 
         .raw_overhead_s = NAN,
         .net_s = {correction->net_s, correction->net_low_s, correction->net_high_s},
         .subtracted_net_s = correction->subtracted_net_s,
+        .probe_ns = mean_probe_ns(correction),
         .calls = correction->calls,
         .messages = correction->messages,
         .unmatched = correction->unmatched,

@@ -1,3 +1,4 @@
 libanalysis_la_SOURCES += \
 	analysis/validation/evidence.c analysis/validation/evidence.h \
-	analysis/validation/score.c analysis/validation/score.h
+	analysis/validation/score.c analysis/validation/score.h \
+	analysis/validation/sensitivity.c analysis/validation/sensitivity.h

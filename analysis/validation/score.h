@@ -19,6 +19,7 @@ struct trial {
     double raw_overhead_s; /* a twin's, before preempted time was shared between its arms */
     struct estimate net_s;
     double subtracted_net_s;
+    double probe_ns; /* the mean cost of a call, as the monitor weighed it */
     uint64_t calls, messages, unmatched;
 };
 

@@ -15,11 +15,12 @@
 enum {
     RECORD_WORDS = 7,
     TWIN_WORDS = 7,
+    TWIN_PATIENCE_S = 120,
+    PROGRAM_PATIENCE_S = 3600,
 };
 
 struct runner {
     const struct campaign *campaign;
-    struct spec *bare;
     char command[PATH_MAX], program[PATH_MAX], folder[PATH_MAX];
     const char **words;
     struct progress progress;
@@ -59,14 +60,14 @@ static int launch_recorded(struct runner *runner, const struct series *series,
                                         sandbox->recording,
                                         "--"};
     const char *twin[TWIN_WORDS] = {runner->program,
-                                    series->workload,
+                                    series->subject,
                                     sandbox->truth,
                                     "--milliseconds",
                                     milliseconds,
                                     "--seed",
                                     seed};
     memcpy((void *)runner->words, (void *)record, sizeof record);
-    if (series->workload)
+    if (!campaign->program)
         memcpy((void *)(runner->words + RECORD_WORDS), (void *)twin, sizeof twin);
     else if (!campaign->here && sandbox_link_inputs(sandbox, error) < 0)
         return -1;
@@ -84,33 +85,41 @@ static int launch_recorded(struct runner *runner, const struct series *series,
     return result;
 }
 
-static int read_trial(const struct runner *runner, struct series *series,
+static int read_order(const char *path, struct order **order, struct error *error)
+{
+    bool complete = false;
+    if (!(*order = order_read(path, &complete, error)))
+        return -1;
+    return complete ? 0 : error_set(error, "the recording is incomplete");
+}
+
+static int read_trial(const struct campaign *campaign, struct series *series,
                       const struct sandbox *sandbox)
 {
     struct trial *trial = &series->trials[series->trial_count];
     struct error *error = &series->failure;
-    if (series->monitor == runner->bare)
+    if (campaign->of_orders)
+        return read_order(sandbox->recording, &series->orders[series->trial_count], error);
+    if (series == campaign->bare)
         return evidence_read_bare(sandbox->recording, &trial->bare_s, error);
-    if (evidence_read_monitored(sandbox->recording, runner->campaign->table, trial, &series->doubts,
+    if (evidence_read_monitored(sandbox->recording, campaign->table, trial, &series->doubts,
                                 error) < 0)
         return -1;
-    return series->workload ? evidence_add_truth(sandbox->truth, trial, &series->doubts, error) : 0;
+    return campaign->program ? 0
+                             : evidence_add_truth(sandbox->truth, trial, &series->doubts, error);
 }
 
 static void report_failure(struct runner *runner, const struct series *series, const char *output)
 {
+    bool bare = series == runner->campaign->bare;
     progress_clear(&runner->progress);
-    command_fail(STATUS_LAUNCH_FAILED, "%s, %s%s: %s", runner->label,
-                 series->monitor == runner->bare ? "bare" : "under ",
-                 series->monitor == runner->bare ? "" : series->monitor->label,
-                 series->failure.text);
+    command_fail(STATUS_LAUNCH_FAILED, "%s, %s%s: %s", series->subject, bare ? "bare" : "under ",
+                 bare ? "" : series->monitor->label, series->failure.text);
     if (*output && series->monitor != runner->last_failed)
         fprintf(stderr, "Its output ended with:\n%s%s", output,
                 output[strlen(output) - 1] == '\n' ? "" : "\n");
-    if (!series->workload && !runner->campaign->here && series->monitor == runner->bare)
-        fputs(
-            "It ran in a scratch folder, with links to the files here; --here runs it in place.\n",
-            stderr);
+    if (bare && !runner->campaign->here)
+        fputs("It ran in a scratch folder, among links to this one's files: see --here.\n", stderr);
     runner->last_failed = series->monitor;
 }
 
@@ -120,16 +129,16 @@ static void add_trial(struct runner *runner, struct series *series)
     struct sandbox sandbox = {0};
     struct launch_outcome outcome = {0};
     char name[64];
-    if (series->monitor == runner->bare)
+    if (series == campaign->bare)
         snprintf(name, sizeof name, "bare-%zu", series->trial_count + 1);
     else
         snprintf(name, sizeof name, "result%td-%s-%zu", series - campaign->series + 1,
-                 series->workload ? series->workload : "program", series->trial_count + 1);
-    runner->label = series->workload ? series->workload : campaign->program[0];
+                 campaign->program ? "program" : series->subject, series->trial_count + 1);
+    runner->label = series->subject;
     draw_progress(runner);
     if (sandbox_create(&sandbox, runner->folder, name, series->monitor, &series->failure) == 0 &&
         launch_recorded(runner, series, &sandbox, &outcome, &series->failure) == 0 &&
-        read_trial(runner, series, &sandbox) == 0) {
+        read_trial(campaign, series, &sandbox) == 0) {
         series->trial_count++;
     } else if (!interruption) {
         series->failed = true;
@@ -140,32 +149,38 @@ static void add_trial(struct runner *runner, struct series *series)
 }
 
 /* A program has one bare launch a round, whose place among the monitored ones keeps moving. */
-static int run_rounds(struct runner *runner, struct series *bare)
+static int run_rounds(struct runner *runner)
 {
     const struct campaign *campaign = runner->campaign;
-    size_t width = campaign->series_count + (campaign->program != NULL);
-    size_t failures = 0;
+    size_t width = campaign->series_count + (campaign->bare != NULL), failures = 0;
     runner->launch_count = width * campaign->rounds;
-    for (size_t round = 0; round < campaign->rounds && failures < campaign->series_count; round++)
-        for (size_t turn = 0; turn < width && !interruption && !bare->failed; turn++) {
-            size_t index = campaign->program ? (turn + round + width - 1) % width : turn;
-            struct series *series =
-                index < campaign->series_count ? &campaign->series[index] : bare;
-            if (!series->failed) {
-                add_trial(runner, series);
-                failures += series->failed;
-            }
-            runner->launches_done++;
+    for (size_t launch = 0; launch < runner->launch_count; launch = ++runner->launches_done) {
+        size_t turn = campaign->bare ? launch + launch / width + width - 1 : launch;
+        struct series *series = &campaign->series[turn % width];
+        if (interruption || failures == campaign->series_count ||
+            (campaign->bare && campaign->bare->failed))
+            break;
+        if (!series->failed) {
+            add_trial(runner, series);
+            failures += series->failed;
         }
-    progress_clear(&runner->progress);
-    for (size_t index = 0; campaign->program && index < campaign->series_count; index++) {
-        struct series *series = &campaign->series[index];
-        if (series->trial_count > bare->trial_count)
-            series->trial_count = bare->trial_count;
-        for (size_t round = 0; round < series->trial_count; round++)
-            series->trials[round].bare_s = bare->trials[round].bare_s;
     }
+    progress_clear(&runner->progress);
     return failures ? STATUS_LAUNCH_FAILED : STATUS_DONE;
+}
+
+/* A program's launch counts only with the bare one of its round. */
+static void pair_trials(struct campaign *campaign)
+{
+    const struct series *bare = campaign->bare;
+    for (size_t index = 0; index < campaign->series_count; index++) {
+        struct series *series = &campaign->series[index];
+        if (bare && series->trial_count > bare->trial_count)
+            series->trial_count = bare->trial_count;
+        for (size_t round = 0; bare && round < series->trial_count; round++)
+            series->trials[round].bare_s = bare->trials[round].bare_s;
+        campaign->measured |= series->trial_count > 0;
+    }
 }
 
 /* Links are not followed: a program may act on the name that it was started by. */
@@ -207,31 +222,74 @@ static int prepare_folder(struct runner *runner, struct error *error)
         return error_set(error, "cannot make the new folder %s: %s", kept, strerror(errno));
     if (kept || folder_create_scratch(".", runner->folder, error) == 0)
         return 0;
-    error_append(error, "; name one elsewhere with -o");
+    error_append(error, "; name one elsewhere with --keep");
     return -1;
 }
 
-int campaign_run(const struct campaign *campaign)
+static int prepare_series(struct campaign *campaign, struct error *error)
 {
-    static struct trial bare_trials[SCORE_MAX_TRIALS];
+    size_t width = campaign->program ? 1 : campaign->workload_count;
+    size_t count = campaign->monitor_count * width;
+    if (!(campaign->series = calloc(count + 1, sizeof *campaign->series)))
+        return error_set(error, "out of memory");
+    campaign->series_count = count;
+    for (size_t index = 0; index < count + (campaign->program != NULL); index++) {
+        struct series *series = &campaign->series[index];
+        if (index == count)
+            campaign->bare = series;
+        series->monitor = index < count
+                              ? campaign->monitors[index / width]
+                              : spec_create(campaign->of_orders ? "order" : "null", error);
+        series->subject =
+            campaign->program ? campaign->program[0] : campaign->workloads[index % width];
+        series->trials = calloc(campaign->rounds, sizeof *series->trials);
+        series->orders = (struct order **)calloc(campaign->rounds, sizeof(struct order *));
+        if (!series->monitor || !series->trials || !series->orders)
+            return error_set(error, "out of memory");
+    }
+    return 0;
+}
+
+int campaign_run(struct campaign *campaign)
+{
     struct error error;
     struct runner runner = {.campaign = campaign, .progress = progress_start()};
     int status = STATUS_BAD_INPUT;
+    if (!campaign->limit_s)
+        campaign->limit_s =
+            campaign->program ? PROGRAM_PATIENCE_S : TWIN_PATIENCE_S + campaign->twin_ms / 1000;
     for (const int *stop = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *stop; stop++)
         if (signal(*stop, note_interruption) == SIG_IGN)
             signal(*stop, SIG_IGN);
-    if (!(runner.bare = spec_create("null", &error)) || prepare_words(&runner, &error) < 0 ||
+    if (!(campaign->launcher = launcher_create(campaign->mpiexec, &error)) ||
+        prepare_series(campaign, &error) < 0 || prepare_words(&runner, &error) < 0 ||
         prepare_folder(&runner, &error) < 0) {
         command_fail(STATUS_BAD_INPUT, "%s", error.text);
     } else {
-        status =
-            run_rounds(&runner, &(struct series){.monitor = runner.bare, .trials = bare_trials});
+        status = run_rounds(&runner);
+        pair_trials(campaign);
         if (!campaign->kept_folder)
             folder_remove(runner.folder);
     }
     free((void *)runner.words);
-    spec_destroy(runner.bare);
     if (interruption)
         return command_fail(STATUS_LAUNCH_FAILED, "interrupted (%s)", strsignal(interruption));
     return status;
+}
+
+void campaign_clear(struct campaign *campaign)
+{
+    for (size_t index = 0; index < campaign->series_count + (campaign->bare != NULL); index++) {
+        struct series *series = &campaign->series[index];
+        for (size_t round = 0; series->orders && round < campaign->rounds; round++)
+            order_destroy(series->orders[round]);
+        free((void *)series->orders);
+        free(series->trials);
+    }
+    if (campaign->bare)
+        spec_destroy((struct spec *)campaign->bare->monitor);
+    for (size_t index = 0; index < campaign->monitor_count; index++)
+        spec_destroy(campaign->monitors[index]);
+    free(campaign->series);
+    launcher_destroy(campaign->launcher);
 }

@@ -1,35 +1,62 @@
-/* The launches of one validation, interleaved so that a change in the machine reaches them all. */
+/* Launches under several monitors, interleaved so that a change in the machine reaches them all. */
 #ifndef MPITARE_CLI_VALIDATION_CAMPAIGN_H
 #define MPITARE_CLI_VALIDATION_CAMPAIGN_H
 
+#include "analysis/races/orders.h"
 #include "analysis/validation/evidence.h"
 #include "cli/common/command.h"
 #include "cli/launch/launcher.h"
 #include "core/base/spec.h"
 
+enum {
+    CAMPAIGN_MAX_MONITORS = 64,
+    CAMPAIGN_MAX_WORKLOADS = 64,
+};
+
 /* One monitor on one workload, or on the program. */
 struct series {
     const struct spec *monitor;
-    const char *workload; /* NULL for the program */
+    const char *subject; /* the workload, or the program's first word */
     size_t trial_count;
-    struct trial *trials; /* room for one from each round */
+    struct trial *trials;
+    struct order **orders; /* one for each trial, where those are compared instead of times */
     struct doubts doubts;
     bool failed; /* then it was not launched again, and `failure` says why */
     struct error failure;
 };
 
 struct campaign {
-    const struct launcher *launcher;
+    /* The plan. */
+    const char *mpiexec;       /* or NULL */
     const struct table *table; /* or NULL */
     char *const *program;      /* its words, ending with NULL; or NULL for the twins */
     const char *kept_folder;   /* a new folder that keeps each launch's files; or NULL */
     bool here;                 /* the program runs in the current folder */
+    bool of_orders;            /* every monitor has `order` in it, and bare is that alone */
     uint64_t ranks, rounds, twin_ms, limit_s;
+    size_t monitor_count, workload_count;
+    struct spec *monitors[CAMPAIGN_MAX_MONITORS];
+    const char *workloads[CAMPAIGN_MAX_WORKLOADS];
+
+    /* What came of it. */
+    struct launcher *launcher;
     size_t series_count;
     struct series *series; /* by monitor, then workload */
+    struct series *bare;   /* of a program */
+    bool measured;         /* some series has a trial */
 };
 
-/* Fills in the series, with progress and failures on standard error. Returns a status. */
-int campaign_run(const struct campaign *campaign);
+/* A child parser for how to launch, and the program. Its input is a campaign of zeros. */
+extern const struct argp campaign_parser;
+
+/* For an argp parser: a whole number from 1 to `most`. */
+error_t campaign_parse_count(const char *option, const char *text, uint64_t most, uint64_t *count,
+                             struct argp_state *state);
+
+/* Returns a status, with progress and failures on standard error. */
+int campaign_run(struct campaign *campaign);
+
+/* Frees what came of it, and its monitors. */
+void campaign_clear(struct campaign *campaign);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/validation/findings.h"
 
+#include "cli/recording/presenting.h"
 #include "core/files/document.h"
 
 #include <string.h>
@@ -69,21 +70,16 @@ static void describe_score(json_t *row, const struct score *score, bool twin)
     json_object_set_new(row, "too_noisy", json_boolean(score->too_noisy));
 }
 
-static const char *subject(const struct campaign *campaign, const struct series *series)
-{
-    return series->workload ? series->workload : campaign->program[0];
-}
-
 static json_t *describe_series(const struct campaign *campaign, const struct series *series)
 {
     json_t *row = json_object(), *doubts = json_array(), *launches = json_array();
     document_set_text(row, "monitor", series->monitor->label);
-    document_set_text(row, "workload", subject(campaign, series));
+    document_set_text(row, "workload", series->subject);
     document_set_count(row, "ranks", campaign->ranks);
     document_set_count(row, "launch_count", series->trial_count);
     if (series->trial_count) {
         struct score score = score_trials(series->trials, series->trial_count);
-        describe_score(row, &score, series->workload);
+        describe_score(row, &score, !campaign->program);
     }
     json_object_set_new(row, "failure", sheet_string(series->failed ? series->failure.text : NULL));
     for (size_t index = 0; index < series->doubts.count; index++) {
@@ -92,7 +88,7 @@ static json_t *describe_series(const struct campaign *campaign, const struct ser
             doubts, json_pack("{ss so}", "kind", doubt->kind, "text", sheet_string(doubt->text)));
     }
     for (size_t index = 0; index < series->trial_count; index++)
-        json_array_append_new(launches, describe_trial(&series->trials[index], series->workload));
+        json_array_append_new(launches, describe_trial(&series->trials[index], !campaign->program));
     json_object_set_new(row, "doubts", doubts);
     json_object_set_new(row, "launches", launches);
     return row;
@@ -127,7 +123,7 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
                             bool *too_noisy)
 {
     json_t *row = json_object();
-    document_set_text(row, "workload", basename(subject(campaign, series)));
+    document_set_text(row, "workload", basename(series->subject));
     if (!series->trial_count) {
         document_set_text(row, "removed", series->failed ? "failed" : "not run");
         return row;
@@ -142,7 +138,7 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
     json_object_set_new(row, "removed", spell_share(&score, score.removed_percent, true));
     json_object_set_new(row, "subtracted", spell_share(&score, score.subtracted_percent, false));
     json_object_set_new(row, "check",
-                        series->workload
+                        !campaign->program
                             ? json_sprintf("%zu of %zu", score.held_count, series->trial_count)
                             : spell_estimate(score.net_error_percent, 1, "%"));
     *too_noisy |= score.too_noisy;
@@ -150,31 +146,31 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
 }
 
 /* Each kind of doubt once, with the workloads that raised it. */
-static void print_doubts(const struct campaign *campaign, const struct series *first,
-                         const struct series *end)
+static void print_doubts(const struct series *first, const struct series *end)
 {
     json_t *kinds = json_object(), *entry;
     for (const struct series *series = first; series < end; series++) {
         if (series->failed && series->trial_count)
-            printf("  Caution (%s): launch %zu failed, so the figures rest on those before it.\n",
-                   subject(campaign, series), series->trial_count + 1);
+            printf("Caution: on %s, launch %zu failed, so the figures rest on those before it.\n",
+                   series->subject, series->trial_count + 1);
         for (size_t index = 0; index < series->doubts.count; index++) {
             const struct doubt *doubt = &series->doubts.items[index];
             json_t *known = json_object_get(kinds, doubt->kind);
             if (!known) {
                 json_object_set_new(kinds, doubt->kind, known = json_object());
                 document_set_text(known, "text", doubt->text);
-                document_set_text(known, "first", basename(subject(campaign, series)));
+                document_set_text(known, "first", basename(series->subject));
             }
             document_set_count(known, "count", document_count(known, "count") + 1);
         }
     }
     const char *kind;
     json_object_foreach (kinds, kind, entry) {
-        printf("  Caution (%s", document_text(entry, "first"));
-        if (document_count(entry, "count") > 1)
-            printf(", and %zu more like it", document_count(entry, "count") - 1);
-        printf("): %s\n", document_text(entry, "text"));
+        json_t *text = json_sprintf("%s (Seen on %s%s.)", document_text(entry, "text"),
+                                    document_text(entry, "first"),
+                                    document_count(entry, "count") > 1 ? " and others" : "");
+        present_paragraph("Caution: ", text ? json_string_value(text) : kind);
+        json_decref(text);
     }
     json_decref(kinds);
 }
@@ -187,8 +183,8 @@ static void print_legend(const struct campaign *campaign, bool too_noisy)
     if (!campaign->program)
         puts("Held counts the launches whose stated interval for net held the bare time.");
     if (too_noisy)
-        printf("Too noisy: the overhead is too small against this machine's noise to judge its\n"
-               "correction. Try %s, or a quieter machine.\n",
+        printf("Too noisy: the overhead itself is not known to within a third, so\n"
+               "its correction cannot be judged. Try %s, or a quieter machine.\n",
                campaign->program ? "more --launches, ranks bound to cores"
                                  : "a longer --launch-ms");
 }
@@ -216,7 +212,7 @@ static void print_text(const struct campaign *campaign)
         printf("Correcting %s on %ju rank%s, over %ju launch%s\n", first->monitor->label,
                (uintmax_t)campaign->ranks, campaign->ranks == 1 ? "" : "s",
                (uintmax_t)campaign->rounds, campaign->rounds == 1 ? "" : "es");
-        print_doubts(campaign, first, series);
+        print_doubts(first, series);
         sheet_print(stdout, SHEET_TEXT, columns, rows);
         putchar('\n');
         json_decref(rows);

@@ -7,4 +7,7 @@
 
 void findings_print(const struct campaign *campaign, enum sheet_format format);
 
+/* For a campaign of orders. */
+void findings_print_shifts(const struct campaign *campaign, enum sheet_format format);
+
 #endif

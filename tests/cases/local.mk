@@ -18,6 +18,7 @@ tests_bin_scenarios_SOURCES = \
 	tests/cases/programs/collectives.c \
 	tests/cases/programs/messages.c \
 	tests/cases/programs/processes.c \
+	tests/cases/programs/racing.c \
 	tests/cases/programs/requests.c \
 	tests/cases/programs/scopes.c
 tests_bin_scenarios_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)

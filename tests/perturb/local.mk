@@ -1,4 +1,5 @@
-tests_bin_suite_SOURCES += tests/perturb/score_test.c perturb/truth.c
+tests_bin_suite_SOURCES += tests/perturb/score_test.c tests/perturb/sensitivity_test.c \
+	perturb/truth.c
 
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/perturb/twin_test.c tests/perturb/validate_test.c

@@ -66,11 +66,11 @@ Test(validate, a_foreign_tool_may_have_a_relative_path_and_launches_can_be_kept)
 {
     json_t *document =
         run_json("cp " TEST_BIN "/.libs/stall_tool.so . && " QUICK
-                 "--workloads halo -m preload:./stall_tool.so -o kept --format json");
+                 "--workloads halo -m preload:./stall_tool.so --keep kept --format json");
     expect_consistent(item(item(document, "results", 0), "launches", 1));
     json_decref(document);
     run_ok(MPITARE " correct kept/result1-halo-2/recording");
-    struct run again = run(QUICK "-o kept");
+    struct run again = run(QUICK "--keep kept");
     cr_assert(again.status == 2);
     assert_contains(again.err, "kept");
     run_ok("test -e kept/result1-halo-2/truth.json");
@@ -132,6 +132,8 @@ Test(validate, bad_usage_names_the_cause)
         {"-m none", "nothing to correct"},
         {"--workloads halo -- true", "not for a program"},
         {"--here", "is for a program"},
+        {"--orders", "is for a program"},
+        {"--orders --launches 3 -- true", "4 to 100 launches"},
         {"-- ./absent", "./absent"},
         {"--mpiexec absent", "absent"},
         {"--table absent.json", "absent.json"},
@@ -142,4 +144,27 @@ Test(validate, bad_usage_names_the_cause)
         assert_contains(outcome.err, cases[index][1]);
     }
     expect_no_files();
+}
+
+Test(validate, sweep_measures_each_cost_and_draws_them_under_any_name)
+{
+    json_t *document = run_json("ln -s " SCENARIOS " 'a<b>&c' && " MPITARE
+                                " sweep --launches 2 --costs 1000000,100000 "
+                                "--format json -o curve.svg -- './a<b>&c' plain");
+    for (size_t index = 0; index < 2; index++) {
+        const json_t *point = item(document, "points", index);
+        cr_assert(document_count(point, "delay_ns") == (index ? 1000000 : 100000));
+        cr_assert(document_number(point, "cost_ns") > document_number(point, "delay_ns") * 0.999);
+    }
+    json_decref(document);
+    run_ok("grep -q 'a&#60;b&#62;&#38;c' curve.svg && test $(grep -c '<circle' curve.svg) = 2");
+    static const char *const refusals[][2] = {{"-o curve.svg -- true", "--force"},
+                                              {"-o absent/curve.svg -- true", "absent/curve.svg"},
+                                              {"--costs 1,x -- true", "--costs"},
+                                              {"", "name the program"}};
+    for (size_t index = 0; index < sizeof refusals / sizeof *refusals; index++) {
+        struct run outcome = run(MPITARE " sweep %s", refusals[index][0]);
+        cr_assert(outcome.status == 2);
+        assert_contains(outcome.err, refusals[index][1]);
+    }
 }

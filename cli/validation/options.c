@@ -1,0 +1,64 @@
+/* The options that validate and sweep share. */
+#include "cli/validation/campaign.h"
+#include "core/base/quantity.h"
+
+enum {
+    KEY_MPIEXEC = 0x200,
+    KEY_LAUNCHES,
+    KEY_LIMIT,
+    KEY_KEEP,
+    KEY_HERE,
+};
+
+static const struct argp_option option_table[] = {
+    {"ranks", 'n', "RANKS", 0, "ranks of each launch [2]", 0},
+    {"mpiexec", KEY_MPIEXEC, "CMD", 0, "the MPI launcher, with its options", 0},
+    {"launches", KEY_LAUNCHES, "N", 0, "launches of each kind [5]", 0},
+    {"limit", KEY_LIMIT, "SECONDS", 0, "stop a launch that takes longer [3600 for a program]", 0},
+    {"keep", KEY_KEEP, "FOLDER", 0, "keep each launch's recording and files in this new folder", 0},
+    {"here", KEY_HERE, NULL, 0, "run the program in this folder, not in a scratch one", 0},
+    {0},
+};
+
+error_t campaign_parse_count(const char *option, const char *text, uint64_t most, uint64_t *count,
+                             struct argp_state *state)
+{
+    struct error error;
+    if (quantity_parse_count(text, 1, most, count, &error) < 0)
+        argp_error(state, "%s: %s", option, error.text);
+    return 0;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct campaign *campaign = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        campaign->ranks = 2;
+        campaign->rounds = 5;
+        return 0;
+    case 'n':
+        return campaign_parse_count("-n", argument, RECORDING_MAX_RANKS, &campaign->ranks, state);
+    case KEY_LAUNCHES:
+        return campaign_parse_count("--launches", argument, SCORE_MAX_TRIALS, &campaign->rounds,
+                                    state);
+    case KEY_LIMIT:
+        return campaign_parse_count("--limit", argument, 10000000, &campaign->limit_s, state);
+    case KEY_KEEP:
+        campaign->kept_folder = argument;
+        return 0;
+    case KEY_MPIEXEC:
+        campaign->mpiexec = argument;
+        return 0;
+    case KEY_HERE:
+        campaign->here = true;
+        return 0;
+    case ARGP_KEY_ARGS:
+        campaign->program = state->argv + state->next;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp campaign_parser = {.options = option_table, .parser = parse_option};
