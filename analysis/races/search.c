@@ -270,9 +270,9 @@ static void prepare(struct search *search)
 
 int history_search(struct history *history, struct races *races, struct error *error)
 {
-    struct search search = {history, races,
-                            .visits = calloc(history->nodes.count, sizeof(struct visit)),
- .width = (history->rank_count + BLOCK_RANKS - 1) / BLOCK_RANKS * BLOCK_RANKS};
+    struct search search = {
+        history, races, .visits = calloc(history->nodes.count, sizeof(struct visit)),
+        .width = (history->rank_count + BLOCK_RANKS - 1) / BLOCK_RANKS * BLOCK_RANKS};
     history->out_of_memory |= !search.visits;
     if (search.visits && !history->out_of_memory)
         prepare(&search);
