@@ -4,4 +4,4 @@ include cli/recording/local.mk
 include analysis/simulate/local.mk
 include tests/recording/local.mk
 include tests/replay/local.mk
-dist_doc_DATA += docs/correcting.md
+dist_doc_DATA += docs/correcting.md docs/figures-correct.md

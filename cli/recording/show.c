@@ -108,8 +108,9 @@ static json_t *describe_row(const struct show *show, const struct profile *profi
         json_object_set_new(fields, "peer", present_peer(row->partner));
     if (show->format == SHEET_JSON && has_bytes && !row->outside_run)
         json_object_set_new(fields, "histogram", list_bins(row));
+    /* Of the same times as the minimum and maximum, which in a profile leave some probe out. */
     if (show->format == SHEET_TEXT)
-        json_object_set_new(fields, "mean_s", seconds(gross.value / (double)row->calls));
+        json_object_set_new(fields, "mean_s", seconds(row->timed_ns / (double)row->calls));
     return fields;
 }
 
