@@ -93,7 +93,8 @@ static json_t *describe_row(const struct show *show, const struct profile *profi
                             const struct profile_row *row)
 {
     struct estimate gross = profile_gross_ns(profile, row);
-    bool has_bytes = profile->detail >= DETAIL_PROFILE;
+    bool has_bytes = profile->detail >= DETAIL_PROFILE && !show->recording->bytes_unknown;
+    bool full = has_bytes && (!show->recording->foreign || profile->detail == DETAIL_TRACE);
     json_t *fields = json_pack(
         "{so so so so so so so so so so}", "rank", present_count(row->rank), "function",
         sheet_string(recording_function(show->recording, row->function)->name), "calls",
@@ -101,12 +102,12 @@ static json_t *describe_row(const struct show *show, const struct profile *profi
         has_bytes ? present_count(row->bytes_sent) : json_null(), "gross_s", seconds(gross.value),
         "gross_low_s", seconds(gross.low), "gross_high_s", seconds(gross.high), "min_s",
         seconds(row->least_ns), "max_s", seconds(row->most_ns), "bytes_received",
-        has_bytes ? present_count(row->bytes_received) : json_null());
+        full ? present_count(row->bytes_received) : json_null());
     if (show->keys & PROFILE_BY_SITE)
         add_place(show, row, fields);
     if (show->keys & PROFILE_BY_PEER)
         json_object_set_new(fields, "peer", present_peer(row->partner));
-    if (show->format == SHEET_JSON && has_bytes && !row->outside_run)
+    if (show->format == SHEET_JSON && full && !row->outside_run)
         json_object_set_new(fields, "histogram", list_bins(row));
     /* Of the same times as the minimum and maximum, which in a profile leave some probe out. */
     if (show->format == SHEET_TEXT)
@@ -295,6 +296,12 @@ static int show_recording(struct show *show, struct error *error)
         return -1;
     present_warnings(recording);
     unsigned lacking = show->keys & ~profile_keys_kept(recording);
+    if (recording->foreign && (lacking || (show->histogram && recording->detail < DETAIL_TRACE)))
+        return error_set(error, "%s: no %s can be read from this file of %s", show->path,
+                         !lacking                    ? "histograms"
+                         : lacking & PROFILE_BY_SITE ? "call sites"
+                                                     : "peers",
+                         recording->label);
     if (lacking || (show->histogram && recording->detail < DETAIL_PROFILE))
         return error_set(error, "%s: `%s` kept no %s; record with -m trace or -m profile%s",
                          show->path, recording->monitor,
