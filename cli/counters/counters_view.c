@@ -145,7 +145,7 @@ static void print_character(const struct counters_view *view, const struct chara
         puts("\nThe program's own instructions, which are the same on any machine of this kind:");
     else
         puts("\nInstructions were not counted, so this is in CPU time, which depends on the "
-             "machine:");
+             "machine.\nThe intervals are for this run alone: another may differ by much more.");
     print_figure("for each message", unit, "", character->work_per_message);
     print_figure("for each byte sent", unit, "", character->work_per_byte);
     printf("To keep communication under %g%% of the run, ", view->share_percent);

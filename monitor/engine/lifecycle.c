@@ -24,8 +24,11 @@ static struct {
     uint64_t enter_ticks, real_enter_ticks;
 } turn;
 
+/* A child that was forked before MPI started may yet be the rank itself. */
 static void leave_child_alone(void)
 {
+    if (monitor.phase != PHASE_RUNNING)
+        return;
     monitor.phase = PHASE_OVER;
     dispatch_update();
 }

@@ -4,6 +4,12 @@
 
 TestSuite(attach, .init = scratch_enter, .fini = scratch_leave);
 
+Test(attach, to_a_child_that_was_forked_before_mpi_started)
+{
+    run_ok(RECORD_SUBJECT " 200 child", "trace");
+    expect_rounds(200);
+}
+
 Test(attach, by_linking_the_shared_library)
 {
     run_ok("MPITARE_OUTPUT=out " LAUNCH SUBJECT "_shared 200");

@@ -1,5 +1,5 @@
 /*
- * subject ROUNDS [tags|wild|pause|kill|abort]: two ranks bounce a word ROUNDS times, with an
+ * subject ROUNDS [child|tags|wild|pause|kill|abort]: two ranks bounce a word ROUNDS times, with an
  * allreduce after every hundred, and rank 0 prints a sum of all that it saw.
  */
 #include <mpi.h>
@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static int rank, source;
 static unsigned word = 1;
@@ -42,6 +44,9 @@ static void play(long rounds, int new_tags)
 
 int main(int argc, char **argv)
 {
+    int status;
+    if (argc > 2 && !strcmp(argv[2], "child") && fork() > 0)
+        return wait(&status) < 0 || status != 0;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
