@@ -23,7 +23,7 @@ generated/mpitare.pc: library/mpitare.pc.in Makefile
 
 library_exampledir = $(docdir)/example
 dist_library_example_DATA = library/example/profiler.c
-dist_doc_DATA += docs/library.md docs/predicting.md
+dist_doc_DATA += docs/figures-predict.md docs/library.md docs/predicting.md
 EXTRA_DIST += library/mpitare.pc.in
 CLEANFILES += generated/private_names.h generated/mpitare.pc
 

@@ -11,6 +11,8 @@
 #define FASTEST_COOLING_NS 20e3
 #define USUAL_COOLING_NS 100e3
 
+#define MOST_CROWDING 1.5 /* more than this is the noise of a probe that costs next to nothing */
+
 #define SMALL_BYTES 256 /* below the table's smallest size, one such message is like another */
 
 bool call_is_remote(const struct recording *recording, uint32_t rank, int32_t partner)
@@ -108,15 +110,34 @@ static struct price look_up(const struct tariff *tariff, struct call_kind kind,
     return (struct price){total_ns * share, total_ns * (1 - share), cost.guessed};
 }
 
-static void add_requests(struct tariff *tariff, double count, struct price *price)
+/*
+ * A probe is timed alone, but also slows the real call and its partner's probes. This is how many
+ * times the sum of their probes the table's simplest operations grew by.
+ */
+static double crowding_of(const struct table_monitor *monitor, unsigned ranks)
 {
-    if (!tariff->knows_requests)
-        tariff->request_ns = on_line(table_request_ns(tariff->monitor), tariff->line);
-    tariff->knows_requests = true;
-    if (isnan(tariff->request_ns))
-        price->guessed |= TABLE_GUESSED_VARIANT;
-    else
-        price->after_ns += count * later(tariff->request_ns, 0);
+    static const struct {
+        const char *op, *functions[4];
+        double share; /* of each probe, on the critical path */
+    } simplest[] = {
+        {"pingpong", {"MPI_Send", "MPI_Recv"}, 0.5},
+        {"sendrecv", {"MPI_Sendrecv"}, 1},
+        {"exchange", {"MPI_Irecv", "MPI_Isend", "MPI_Waitall"}, 1},
+        {"barrier", {"MPI_Barrier"}, 1},
+        {"allreduce", {"MPI_Allreduce"}, 1},
+    };
+    double overheads_ns = 0, probes_ns = 0;
+    for (size_t index = 0; index < sizeof simplest / sizeof *simplest; index++) {
+        struct table_overhead whole = table_overhead(monitor, simplest[index].op, ranks);
+        if (isnan(whole.overhead_ns))
+            continue;
+        overheads_ns += whole.overhead_ns;
+        struct table_cost cost;
+        for (const char *const *function = simplest[index].functions; *function; function++)
+            if (table_cost(monitor, *function, ranks, whole.size_bytes, TABLE_WARM, &cost))
+                probes_ns += simplest[index].share * cost.total_ns.value;
+    }
+    return probes_ns > 0 ? earlier(later(overheads_ns / probes_ns, 1), MOST_CROWDING) : 1;
 }
 
 struct price tariff_price(struct tariff *tariff, struct call_kind kind, double coldness)
@@ -135,7 +156,18 @@ struct price tariff_price(struct tariff *tariff, struct call_kind kind, double c
         price.before_ns += coldness * (cold->before_ns - warm->before_ns);
         price.after_ns += coldness * (cold->after_ns - warm->after_ns);
     }
-    if (kind.further_requests && !(tariff->skipped && tariff->skipped[kind.function]))
-        add_requests(tariff, kind.further_requests, &price);
+    if (tariff->skipped && tariff->skipped[kind.function])
+        return price;
+    if (!tariff->crowding) {
+        tariff->crowding = crowding_of(tariff->monitor, (unsigned)tariff->recording->rank_count);
+        tariff->request_ns = on_line(table_request_ns(tariff->monitor), tariff->line);
+    }
+    if (kind.further_requests && isnan(tariff->request_ns))
+        price.guessed |= TABLE_GUESSED_VARIANT;
+    price.after_ns += kind.further_requests * later(tariff->request_ns, 0);
+    if (tariff->line != LINE_LOW) {
+        price.before_ns *= tariff->crowding;
+        price.after_ns *= tariff->crowding;
+    }
     return price;
 }

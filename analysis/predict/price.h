@@ -36,8 +36,7 @@ struct tariff {
     enum line line;
 
     /* All zero at first. */
-    bool knows_requests;
-    double request_ns;
+    double crowding, request_ns;
     struct remembered_price {
         bool filled;
         struct call_kind kind;

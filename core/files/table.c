@@ -235,6 +235,24 @@ struct table_burden table_burden(const struct table_monitor *monitor, unsigned r
     };
 }
 
+struct table_overhead table_overhead(const struct table_monitor *monitor, const char *op,
+                                     unsigned ranks)
+{
+    const json_t *best = NULL, *row;
+    size_t index;
+    json_array_foreach (json_object_get(monitor->object, "overheads"), index, row) {
+        if (strcmp(document_text(row, "op"), op) != 0)
+            continue;
+        double nearer = fabs(document_number(best, "ranks") - ranks) -
+                        fabs(document_number(row, "ranks") - ranks);
+        if (!best || nearer > 0 ||
+            (nearer == 0 && document_count(row, "bytes") < document_count(best, "bytes")))
+            best = row;
+    }
+    return (struct table_overhead){document_number(best, "overhead_ns"),
+                                   document_count(best, "bytes")};
+}
+
 static double mix(double first, double second, double share)
 {
     return first + (second - first) * share;

@@ -48,6 +48,15 @@ struct table_burden {
 
 struct table_burden table_burden(const struct table_monitor *monitor, unsigned ranks);
 
+/* How much longer a whole operation typically takes, at its smallest size and the nearest ranks. */
+struct table_overhead {
+    double overhead_ns; /* NaN if it was not measured */
+    uint64_t size_bytes;
+};
+
+struct table_overhead table_overhead(const struct table_monitor *monitor, const char *op,
+                                     unsigned ranks);
+
 enum table_link {
     TABLE_WITHIN_NODE,
     TABLE_BETWEEN_NODES,

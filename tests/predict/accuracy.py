@@ -54,7 +54,9 @@ def launch(command, monitor=None, recording=None):
         if output.exists():
             return {**result, "steps": 1, "seconds": run_json("show", output)["gross_s"]}
         times = [int(word) for word in (scratch / "span.txt").read_text().split()]
-        return {**result, "steps": 1, "seconds": (max(times[1::2]) - min(times[::2])) * 1e-9}
+        # From the last return: a tool's start-up can hold one rank in MPI_Init, and is told apart.
+        return {**result, "steps": 1, "seconds": (max(times[1::2]) - max(times[::2])) * 1e-9,
+                "start_skew_s": (max(times[::2]) - min(times[::2])) * 1e-9}
 
 
 def run_json(*words):

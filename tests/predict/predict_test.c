@@ -147,6 +147,19 @@ Test(predict, each_further_request_of_a_call_adds_to_its_cost)
     assert_ns(figure("count", "overhead_s"), 100 + 3 * 30);
 }
 
+Test(predict, probes_cost_as_much_more_as_the_tables_whole_operations_did)
+{
+    stage_slack();
+    add_monitor("count", 1000, 0, 0);
+    json_object_set_new(json_array_get(monitors, 0), "overheads",
+                        json_pack("[{ss si si si} {ss si si si} {ss si si si}]", "op", "pingpong",
+                                  "ranks", 2, "bytes", 4096, "overhead_ns", 1400, "op", "pingpong",
+                                  "ranks", 2, "bytes", 8, "overhead_ns", 1200, "op", "pingpong",
+                                  "ranks", 64, "bytes", 0, "overhead_ns", 1300));
+    predict("");
+    assert_ns(figure("count", "overhead_s"), 1200);
+}
+
 Test(predict, polls_cost_their_probes_as_work_but_not_as_a_wait)
 {
     add_monitor("count", 600, 400, 0);

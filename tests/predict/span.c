@@ -1,4 +1,4 @@
-/* Preloaded outside a tool, this times a run as mpitare does, and adds nothing to other calls. */
+/* Preloaded outside a tool, this notes when each rank starts and ends, and wraps nothing else. */
 #include "core/base/clock.h"
 
 #include <dlfcn.h>
