@@ -1,6 +1,8 @@
 tests_bin_suite_SOURCES += tests/library/lookup_test.c tests/library/packaging_test.c \
 	tests/library/script.c tests/library/script.h
 tests_bin_suite_LDADD += libmpitare.la
+# make lint takes these flags, and the example includes the header as a user does.
+tests_bin_suite_CPPFLAGS += -I$(srcdir)/library
 EXTRA_DIST += tests/library/from_the_page.py tests/library/table.json tests/library/user.cpp
 
 check_PROGRAMS += tests/bin/bench-lookup
