@@ -79,7 +79,8 @@ static void measure(struct task *task, double budget_ns, json_t *result)
     uint64_t start = session_ticks(task->session);
     bool is_probe = task->entry == &catalogue[CATALOGUE_probe];
     struct pace pace = blocks_find_pace(task, budget_ns);
-    json_object_set_new(result, "singles", singles_measure(task, pace, budget_ns / 10));
+    json_object_set_new(result, "singles",
+                        singles_measure(task, pace, budget_ns / (is_probe ? 4 : 10)));
     if (wants_costs(task)) {
         json_object_set_new(result, "warm_calls", calls_measure(task, pace, false, budget_ns / 8));
         if (task->bytes <= LARGEST_COLD_BYTES)

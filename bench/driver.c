@@ -112,7 +112,8 @@ static void measure(struct session *session, double budget_ns)
     if (planned(session, "background"))
         background_measure(session, budget_ns * 0.06);
     double network_ns = planned(session, "network") ? budget_ns * 0.1 : 0;
-    cells_run(session, fmax(budget_ns - network_ns - session_ns_since(session, start), budget_ns / 2));
+    cells_run(session,
+              fmax(budget_ns - network_ns - session_ns_since(session, start), budget_ns / 2));
     glance_at_probe(session, "last_probe");
     note_over_ranks(session, "other_threads_s", other_threads_s() - threads_s, MPI_SUM);
     note_over_ranks(session, "memory_bytes", peak_memory_bytes(), MPI_MAX);

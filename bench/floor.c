@@ -16,8 +16,8 @@ static volatile struct event {
 } events[EVENTS];
 static unsigned next;
 
-__attribute__((visibility("default"))) int MPI_Send(const void *buffer, int count, MPI_Datatype type,
-                                                    int peer, int tag, MPI_Comm comm)
+__attribute__((visibility("default"))) int
+MPI_Send(const void *buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
 {
     uint64_t enter_ticks = clock_counter_ticks();
     int code = PMPI_Send(buffer, count, type, peer, tag, comm);

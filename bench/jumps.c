@@ -14,7 +14,7 @@ static int step_between(double first_ns, double second_ns)
     return (second_ns > least_step * first_ns) - (first_ns > least_step * second_ns);
 }
 
-bool jumps_find(int *below_bytes, int *above_bytes, jumps_timer *time_ns, void *context)
+static bool bisect(int *below_bytes, int *above_bytes, jumps_timer *time_ns, void *context)
 {
     int low = *below_bytes, high = *above_bytes;
     double low_ns = time_ns(low, context), high_ns = time_ns(high, context);
@@ -41,4 +41,13 @@ bool jumps_find(int *below_bytes, int *above_bytes, jumps_timer *time_ns, void *
     *below_bytes = low;
     *above_bytes = high;
     return true;
+}
+
+/* One change of the machine's speed can send a search into the wrong half. */
+bool jumps_find(int *below_bytes, int *above_bytes, jumps_timer *time_ns, void *context)
+{
+    for (int attempt = 0; attempt < TRIES; attempt++)
+        if (bisect(below_bytes, above_bytes, time_ns, context))
+            return true;
+    return false;
 }

@@ -255,6 +255,14 @@ static size_t gather_breaches(const struct comparison *comparison, const struct 
     return count;
 }
 
+static size_t count_breaches(const struct comparison *comparison)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < comparison->view.count; index++)
+        count += gate_breach(&comparison->gate, &comparison->judged[index]) != NULL;
+    return count;
+}
+
 static void print_some(const struct comparison *comparison, size_t count, const char *title)
 {
     size_t shown = count < MOST_LISTED || comparison->options->all ? count : MOST_LISTED;
@@ -271,7 +279,11 @@ static void print_changes(const struct comparison *comparison)
     size_t count = gather_breaches(comparison, &any, true);
     printf("%zu of %zu overheads changed beyond doubt from %s to %s.\n", count,
            comparison->view.count, comparison->options->paths[0], comparison->options->paths[1]);
-    print_some(comparison, comparison->options->all ? comparison->view.count : count, "change");
+    /* A gate that fails lists its own cells. */
+    if (comparison->options->all)
+        print_some(comparison, comparison->view.count, "change");
+    else if (!comparison->options->limit_text || !count_breaches(comparison))
+        print_some(comparison, count, "change");
     printf("The floor was %s, and is %s; changes allow for that. ±: 95%% interval.\n",
            sheet_spell(UNIT_NS, document_number(comparison->older->conditions, "floor_ns")).text,
            sheet_spell(UNIT_NS, document_number(comparison->survey->conditions, "floor_ns")).text);

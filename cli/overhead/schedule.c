@@ -120,8 +120,8 @@ static int list_jobs(struct schedule *schedule, bool skip_done)
     for (size_t turn = 0; turn < rounds * groups; turn++) {
         shuffle(order, count, turn / groups, &random);
         for (size_t place = 0; place < 2 * count; place++) {
-            struct launch_id id = {turn % groups, order[place % count], turn / groups,
-                                   place >= count};
+            struct launch_id id = {turn % groups, order[place < count ? place : place - count],
+                                   turn / groups, place >= count};
             if (id.gauged && id.round >= gauged_rounds(schedule, id))
                 continue;
             all_s += demand_s(schedule, id) + schedule->start_up_s;
