@@ -160,10 +160,10 @@ struct order_shift order_test_shift(struct order *const *bare, struct order *con
     uint64_t random = 1;
     size_t as_far = 0;
     for (int shuffle = 0; shuffle < SHUFFLES; shuffle++) {
-        for (size_t place = 0; place < count; place++) {
-            size_t chosen = place + random_below(&random, 2 * count - place), run = runs[chosen];
-            runs[chosen] = runs[place];
-            runs[place] = run;
+        for (size_t left = 2 * count; left > 1; left--) {
+            size_t chosen = random_below(&random, left), run = runs[chosen];
+            runs[chosen] = runs[left - 1];
+            runs[left - 1] = run;
         }
         as_far += mean_distance(distances, runs, others, count) >= shift.between * (1 - 1e-12);
     }

@@ -128,7 +128,7 @@ static void finish_options(struct campaign *campaign, struct argp_state *state)
         argp_error(state, "--orders takes 4 to %d launches", SHIFT_MAX_RUNS);
     if (!campaign->monitor_count)
         add_monitor(campaign, "trace", state);
-    for (size_t index = 0; index < campaign->monitor_count; index++)
+    for (size_t index = 0; index < campaign->monitor_count && campaign->monitors[index]; index++)
         if (campaign->of_orders)
             stack_order_on(&campaign->monitors[index], state);
         else if (!leaves_calls(campaign->monitors[index]))
