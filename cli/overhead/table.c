@@ -12,6 +12,7 @@
 enum {
     KEY_FORCE = 256,
     KEY_LOGGOPSIM,
+    KEY_REGION_COST,
 };
 
 struct options {
@@ -20,6 +21,7 @@ struct options {
     const char *output;
     bool force;
     double loggopsim_units_per_ns; /* 0: the table itself is wanted */
+    json_t *region_costs_ns;       /* by monitor */
     enum sheet_format format;
 };
 
@@ -54,6 +56,38 @@ static const struct sheet_column link_columns[] = {
     {0},
 };
 
+static void parse_region_cost(char *argument, struct argp_state *state, json_t *costs_ns)
+{
+    char *equals = strrchr(argument, '='), *end = NULL;
+    double cost_ns = equals ? strtod(equals + 1, &end) : NAN;
+    if (!(cost_ns >= 0 && cost_ns < 1e9) || end == equals + 1 ||
+        (*end && strcasecmp(end, "ns") != 0))
+        argp_error(state, "--region-cost: '%s' should be MONITOR=NANOSECONDS, such as tau=700",
+                   argument);
+    else
+        json_object_setn_new_nocheck(costs_ns, argument, (size_t)(equals - argument),
+                                     json_real(cost_ns));
+}
+
+static int add_region_costs(json_t *table, json_t *costs_ns)
+{
+    json_t *monitors = json_object_get(table, "monitors"), *monitor;
+    struct error names = {""};
+    size_t index;
+    json_array_foreach (monitors, index, monitor) {
+        const char *name = document_text(monitor, "monitor");
+        error_append(&names, "%s '%s'", index ? "," : "", name);
+        if (json_object_get(costs_ns, name))
+            json_object_set(monitor, "region_ns", json_object_get(costs_ns, name));
+        json_object_del(costs_ns, name);
+    }
+    if (!json_object_size(costs_ns))
+        return STATUS_DONE;
+    return command_fail(STATUS_BAD_INPUT,
+                        "--region-cost: the results have no monitor '%s'; they have%s",
+                        json_object_iter_key(json_object_iter(costs_ns)), names.text);
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
@@ -68,6 +102,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         if (argument && strcasecmp(argument, "ns") != 0 && strcasecmp(argument, "ps") != 0)
             argp_error(state, "--loggopsim: no unit is called '%s'; choose from ns, ps", argument);
         options->loggopsim_units_per_ns = argument && !strcasecmp(argument, "ps") ? 1000 : 1;
+        return 0;
+    case KEY_REGION_COST:
+        parse_region_cost(argument, state, options->region_costs_ns);
         return 0;
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->format;
@@ -171,6 +208,8 @@ int table_main(int argc, char **argv)
                 {"force", KEY_FORCE, NULL, 0, "replace FILE", 0},
                 {"loggopsim", KEY_LOGGOPSIM, "ns|ps", OPTION_ARG_OPTIONAL,
                  "print only the network model, as LogGOPSim's options", 0},
+                {"region-cost", KEY_REGION_COST, "MONITOR=NS", 0,
+                 "what that tool takes to enter and leave a user region, as you measured it", 0},
                 {0}},
         .parser = parse_option,
         .args_doc = "RESULTS...",
@@ -179,8 +218,9 @@ int table_main(int argc, char **argv)
                "The default format, JSON, is the one that 'mpitare correct --table' reads.",
         .children = (const struct argp_child[]){{.argp = &command_format_parser}, {0}},
     };
-    struct options options = {.format = SHEET_JSON};
+    static struct options options = {.format = SHEET_JSON};
     struct error error;
+    options.region_costs_ns = json_object();
     argp_parse(&parser, argc, argv, 0, NULL, &options);
     if (options.output && !options.force && access(options.output, F_OK) == 0)
         return command_fail(STATUS_BAD_INPUT, "%s already exists; add --force to replace it",
@@ -194,12 +234,13 @@ int table_main(int argc, char **argv)
         command_warn("%s failed: %s", key, json_string_value(value));
     json_object_foreach (survey->warnings, key, value)
         command_warn("%s", key);
-    int status = STATUS_DONE;
-    if (options.loggopsim_units_per_ns)
+    int status = add_region_costs(table, options.region_costs_ns);
+    json_decref(options.region_costs_ns);
+    if (!status && options.loggopsim_units_per_ns)
         status = print_loggopsim(table, &options);
-    else if (options.output)
+    else if (!status && options.output)
         status = save_table(table, &options);
-    else
+    else if (!status)
         print_table(stdout, table, options.format);
     json_decref(table);
     survey_destroy(survey);

@@ -213,6 +213,11 @@ const char *table_monitor_name(const struct table_monitor *monitor)
     return document_text(monitor->object, "monitor");
 }
 
+struct estimate table_region_ns(const struct table_monitor *monitor)
+{
+    return document_estimate(monitor->object, "region_ns");
+}
+
 const char *table_monitor_spec(const struct table_monitor *monitor)
 {
     return document_text(monitor->object, "spec");

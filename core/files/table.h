@@ -38,6 +38,9 @@ const struct table_monitor *table_monitor_at(const struct table *table, size_t i
 const char *table_monitor_name(const struct table_monitor *monitor);
 const char *table_monitor_spec(const struct table_monitor *monitor);
 
+/* Entering and leaving one instrumented user region; NaN unless the user has supplied it. */
+struct estimate table_region_ns(const struct table_monitor *monitor);
+
 /* What a monitor costs apart from its probes, at the nearest number of ranks. */
 struct table_burden {
     struct estimate disk_per_call_bytes;
