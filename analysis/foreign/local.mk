@@ -1,1 +1,50 @@
-libanalysis_la_SOURCES += analysis/foreign/formats.def
+libanalysis_la_SOURCES += \
+	analysis/foreign/costs.c \
+	analysis/foreign/foreign.c \
+	analysis/foreign/names.c \
+	analysis/foreign/output.c \
+	analysis/foreign/report.c \
+	analysis/foreign/sums.c \
+	analysis/foreign/costs.h \
+	analysis/foreign/foreign.h \
+	analysis/foreign/output.h \
+	analysis/foreign/report.h \
+	analysis/foreign/sums.h \
+	analysis/foreign/formats.def \
+	analysis/foreign/mpip/mpip.h \
+	analysis/foreign/mpip/read.c \
+	analysis/foreign/mpip/write.c \
+	analysis/foreign/tau/file.c \
+	analysis/foreign/tau/folder.c \
+	analysis/foreign/tau/tare.c \
+	analysis/foreign/tau/tau.h \
+	analysis/foreign/otf2/anchor.c \
+	analysis/foreign/otf2/anchor.h
+
+if HAVE_OTF2
+libanalysis_la_SOURCES += \
+	analysis/foreign/otf2/archive.h \
+	analysis/foreign/otf2/calls.c \
+	analysis/foreign/otf2/copy.c \
+	analysis/foreign/otf2/definitions.c \
+	analysis/foreign/otf2/fields.h \
+	analysis/foreign/otf2/library.c \
+	analysis/foreign/otf2/library.h \
+	analysis/foreign/otf2/operations.c \
+	analysis/foreign/otf2/otf2.c \
+	analysis/foreign/otf2/records.def \
+	analysis/foreign/otf2/rewrite.c \
+	analysis/foreign/otf2/rewrite.h \
+	analysis/foreign/otf2/scopes.c \
+	analysis/foreign/otf2/stream.h \
+	analysis/foreign/otf2/survey.c \
+	analysis/foreign/otf2/track.c \
+	analysis/foreign/otf2/track.h
+endif
+
+include analysis/export/local.mk
+include cli/export/local.mk
+include tests/foreign/local.mk
+include tests/export/local.mk
+
+dist_doc_DATA += docs/figures-formats.md docs/other-tools.md

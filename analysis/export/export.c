@@ -1,0 +1,288 @@
+#include "analysis/export/export.h"
+
+#include "analysis/export/format.h"
+#include "analysis/replay/replay.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct export_format *const formats[] = {&otf2_export, &perfetto_export, &csv_export};
+
+struct exporting {
+    struct export export;
+    const struct export_format *format;
+    bool gross;
+    double origin_ns;
+    size_t *timelines;    /* by stream */
+    struct arrow *arrows; /* of the call that is about to be told */
+    size_t arrow_count, arrow_capacity;
+    struct map senders; /* of threaded ranks: the timeline that last called from a site */
+};
+
+const struct export_format *export_find_format(const char *name, struct error *error)
+{
+    error_format(error, "no format is called '%s'; choose from", name);
+    for (size_t index = 0; index < sizeof formats / sizeof(void *); index++) {
+        if (!strcasecmp(formats[index]->name, name))
+            return formats[index];
+        error_append(error, "%s %s", index ? "," : "", formats[index]->name);
+    }
+    return NULL;
+}
+
+static const char *keep_text(struct export *export, struct map_key key, const char *text,
+                             export_quote *quote)
+{
+    struct map_entry *entry = map_place(&export->texts, key);
+    char *quoted = entry ? quote(text) : NULL;
+    export->out_of_memory |= !quoted;
+    if (quoted)
+        map_fill(&export->texts, entry, quoted);
+    return quoted ? quoted : "";
+}
+
+const char *export_function(struct export *export, uint32_t function, export_quote *quote)
+{
+    struct map_key key = {function, 0, 0};
+    const char *known = map_get(&export->texts, key);
+    return known ? known
+                 : keep_text(export, key, recording_function(export->recording, function)->name,
+                             quote);
+}
+
+const char *export_site(struct export *export, uint32_t site, export_quote *quote)
+{
+    struct map_key key = {site, 1, 0};
+    const char *known = map_get(&export->texts, key);
+    if (known)
+        return known;
+    char text[1024];
+    source_lines_describe(export->lines, site, text, sizeof text);
+    return keep_text(export, key, text, quote);
+}
+
+struct traffic slice_traffic(const struct slice *slice)
+{
+    struct traffic traffic = {0};
+    for (size_t index = 0; index < slice->operation_count; index++) {
+        const struct operation *operation = &slice->operations[index];
+        if (operation->peer == PEER_NULL || (operation->flags & OPERATION_FAILED))
+            continue;
+        traffic.sent_bytes += operation->flags & OPERATION_SENDS ? operation->bytes : 0;
+        traffic.received_bytes += operation->flags & OPERATION_RECEIVES ? operation->bytes : 0;
+    }
+    return traffic;
+}
+
+static uint64_t whole_ns(const struct exporting *exporting, double ns)
+{
+    ns -= exporting->origin_ns;
+    return ns > 0 && ns < 1e18 ? (uint64_t)(int64_t)(ns + 0.5) : 0;
+}
+
+static uint64_t not_before(uint64_t ns, uint64_t least_ns)
+{
+    return ns > least_ns ? ns : least_ns;
+}
+
+static void put_slice(struct exporting *exporting, struct slice *slice, double begin_ns,
+                      double end_ns)
+{
+    struct timeline *timeline = &exporting->export.timelines[slice->timeline];
+    slice->begin_ns = not_before(whole_ns(exporting, begin_ns), timeline->end_ns);
+    slice->end_ns = timeline->end_ns = not_before(whole_ns(exporting, end_ns), slice->begin_ns);
+    exporting->format->slice(&exporting->export, slice);
+}
+
+static void on_call(void *context, const struct replayed_call *event)
+{
+    struct exporting *exporting = context;
+    const struct call *call = event->call;
+    struct slice slice = {exporting->timelines[event->stream], call->count,
+                          .operations = call->operations, .operation_count = call->operation_count};
+    struct timeline *timeline = &exporting->export.timelines[slice.timeline];
+    if (exporting->gross)
+        put_slice(exporting, &slice, call->probe_enter_ns + timeline->shift_ns,
+                  call->probe_leave_ns + event->shift_ns);
+    else
+        put_slice(exporting, &slice, event->net_enter_ns, event->net_leave_ns);
+    timeline->shift_ns = event->shift_ns;
+    if (!exporting->format->arrow || (call->operations->flags & OPERATION_EMPTY))
+        return;
+    if (exporting->export.recording->ranks[timeline->rank].stream_count > 1) {
+        struct map_key key = {timeline->rank, call->operations->function, call->operations->site};
+        size_t *sender = map_obtain(&exporting->senders, key, sizeof *sender);
+        if (sender)
+            *sender = slice.timeline;
+    }
+    /* A viewer ties an arrow to the slice that it ends inside. */
+    for (size_t index = 0; index < exporting->arrow_count; index++) {
+        struct arrow *arrow = &exporting->arrows[index];
+        arrow->to = slice.timeline;
+        arrow->received_ns =
+            not_before(slice.end_ns - (slice.end_ns > slice.begin_ns), arrow->sent_ns);
+        exporting->format->arrow(&exporting->export, arrow);
+    }
+    exporting->arrow_count = 0;
+}
+
+static void on_message(void *context, const struct replayed_message *message)
+{
+    struct exporting *exporting = context;
+    const struct moment *sent = message->sent;
+    if (!array_reserve(&exporting->arrows, &exporting->arrow_capacity, exporting->arrow_count,
+                       sizeof *exporting->arrows)) {
+        exporting->export.out_of_memory = true;
+        return;
+    }
+    const size_t *sender =
+        map_get(&exporting->senders, (struct map_key){sent->rank, sent->function, sent->site});
+    exporting->arrows[exporting->arrow_count++] =
+        (struct arrow){sender ? *sender : sent->rank,
+                       .sent_ns = whole_ns(exporting, exporting->gross ? sent->gross_ns
+                                                                       : sent->net_ns[LINE_BEST])};
+}
+
+static int lay_timelines(struct exporting *exporting, struct error *error)
+{
+    struct export *export = &exporting->export;
+    const struct recording *recording = export->recording;
+    export->timelines =
+        calloc(recording->rank_count + recording->stream_count, sizeof *export->timelines);
+    exporting->timelines = calloc(recording->stream_count + 1, sizeof *exporting->timelines);
+    if (!export->timelines || !exporting->timelines)
+        return error_set(error, "out of memory");
+    exporting->origin_ns = NAN;
+    for (uint32_t rank = 0; rank < recording->rank_count; rank++) {
+        const struct lifecycle *start = &recording->ranks[rank].start;
+        export->timelines[export->timeline_count++].rank = rank;
+        if (start->entered || start->left)
+            exporting->origin_ns =
+                fmin(exporting->origin_ns, start->entered ? start->enter_ns : start->leave_ns);
+    }
+    exporting->origin_ns = isnan(exporting->origin_ns) ? 0 : exporting->origin_ns;
+    for (size_t index = 0; index < recording->stream_count; index++) {
+        const struct stream_info *info = &recording->streams[index];
+        size_t timeline = exporting->timelines[index] =
+            index == recording->ranks[info->rank].first_stream ? info->rank
+                                                               : export->timeline_count++;
+        export->timelines[timeline] = (struct timeline){info->rank, .thread = info->thread};
+    }
+    return 0;
+}
+
+static void put_lifecycle(struct exporting *exporting, size_t rank, const struct lifecycle *call,
+                          double begin_ns, double end_ns)
+{
+    struct operation operation = {call->function, .peer = PEER_NONE, .partner = PEER_NONE};
+    struct slice slice = {rank, 1, .operations = &operation, .operation_count = 1};
+    if (call->entered && !call->implied)
+        put_slice(exporting, &slice, begin_ns, end_ns);
+}
+
+static double monitor_ns(const struct exporting *exporting, const struct lifecycle *call)
+{
+    return exporting->gross ? 0 : fmax(call->monitor_ns, 0);
+}
+
+static void put_starts(struct exporting *exporting)
+{
+    const struct recording *recording = exporting->export.recording;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        const struct lifecycle *start = &recording->ranks[rank].start;
+        put_lifecycle(exporting, rank, start, start->enter_ns + monitor_ns(exporting, start),
+                      start->leave_ns);
+    }
+}
+
+static void put_stops(struct exporting *exporting, const struct correction *correction)
+{
+    const struct recording *recording = exporting->export.recording;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        const struct rank_info *info = &recording->ranks[rank];
+        const struct corrected_rank *sums = &correction->ranks[rank];
+        double begin_ns =
+            info->start.leave_ns + 1e9 * (exporting->gross ? sums->gross_s : sums->net_s);
+        put_lifecycle(exporting, rank, &info->stop, begin_ns,
+                      begin_ns + info->stop.leave_ns - info->stop.enter_ns -
+                          monitor_ns(exporting, &info->stop));
+    }
+}
+
+static struct correction *put_calls(struct exporting *exporting,
+                                    const struct correction_options *options, struct error *error)
+{
+    struct recording *recording = exporting->export.recording;
+    struct replay_observer observer = {exporting, on_call,
+                                       .message = exporting->format->arrow ? on_message : NULL};
+    struct correction_options replaying = *options;
+    replaying.output = NULL;
+    replaying.observer = &observer;
+    put_starts(exporting);
+    /* Gross times need no costs, and so no table. */
+    struct correction *correction = exporting->gross
+                                        ? correction_weigh(recording, &replaying, error)
+                                        : correction_create(recording, &replaying, error);
+    if (correction)
+        put_stops(exporting, correction);
+    return correction;
+}
+
+static int write_output(struct exporting *exporting, const struct correction_options *options,
+                        struct correction **correction, struct error *error)
+{
+    struct export *export = &exporting->export;
+    const struct export_format *format = exporting->format;
+    if (!format->belongs && !(export->file = fopen(export->output.staged, "we")))
+        return error_set(error, "cannot write %s: %s", options->output, strerror(errno));
+    int result =
+        format->begin(export, error) || !(*correction = put_calls(exporting, options, error)) ? -1
+                                                                                              : 0;
+    if (format->end)
+        result = format->end(export, result, error);
+    if (!result && export->out_of_memory)
+        result = error_set(error, "out of memory");
+    struct error ignored;
+    if (export->file && output_close(&export->output, export->file, result ? &ignored : error))
+        result = -1;
+    return result;
+}
+
+struct correction *export_recording(struct recording *recording, const struct export_format *format,
+                                    bool gross, const struct correction_options *options,
+                                    struct error *error)
+{
+    if (recording->detail && recording->detail != DETAIL_TRACE) {
+        error_format(error,
+                     "%s holds the sums of `%s`, and only a trace can be exported; `show` and "
+                     "`correct` print sums with --format csv",
+                     recording->path, recording->label);
+        return NULL;
+    }
+    struct exporting exporting = {
+        .export = {recording,
+                   {options->output, recording->path, options->replace, .belongs = format->belongs},
+                   .net = !gross || (recording->flags & PROCESS_NET)},
+        .format = format,
+        .gross = gross,
+    };
+    struct export *export = &exporting.export;
+    struct correction *correction = NULL;
+    bool failed = lay_timelines(&exporting, error) ||
+                  !(export->lines = source_lines_create(recording, error)) ||
+                  output_begin(&export->output, error) ||
+                  write_output(&exporting, options, &correction, error);
+    if (output_end(&export->output, failed ? -1 : 0, error)) {
+        correction_destroy(correction);
+        correction = NULL;
+    }
+    source_lines_destroy(export->lines);
+    map_clear(&export->texts, free);
+    map_clear(&exporting.senders, free);
+    free(export->timelines);
+    free(exporting.timelines);
+    free(exporting.arrows);
+    return correction;
+}

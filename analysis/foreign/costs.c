@@ -1,0 +1,104 @@
+#include "analysis/foreign/costs.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Letter case and hyphens are no difference, so Score-P is found in libscorep.so. */
+static bool mentions(const char *text, const char *tool)
+{
+    for (; *text && *tool; text++) {
+        const char *at = text, *letter = tool;
+        for (; *letter; letter++)
+            if (tolower((unsigned char)*at) == tolower((unsigned char)*letter))
+                at++;
+            else if (*letter != '-')
+                break;
+        if (!*letter)
+            return true;
+    }
+    return false;
+}
+
+/* From the weakest claim to the strongest. */
+enum likeness {
+    LIKE_CONTROL,
+    LIKE_NOTHING,
+    LIKE_MENTIONED,
+    LIKE_SAME_SPEC,
+};
+
+static enum likeness likeness_of(const struct table_monitor *monitor, const char *tool)
+{
+    const char *name = table_monitor_name(monitor), *spec = table_monitor_spec(monitor);
+    if (!strcmp(spec, "none") || !strcmp(name, "none"))
+        return LIKE_CONTROL;
+    if (*tool && !strcmp(spec, tool))
+        return LIKE_SAME_SPEC;
+    return mentions(name, tool) || mentions(spec, tool) ? LIKE_MENTIONED : LIKE_NOTHING;
+}
+
+static int guess_monitor(struct costs *costs, const struct table *table, const char *tool,
+                         struct error *error)
+{
+    const struct table_monitor *monitor;
+    enum likeness best = LIKE_CONTROL;
+    size_t rivals = 0;
+    for (size_t index = 0; (monitor = table_monitor_at(table, index)); index++) {
+        enum likeness likeness = likeness_of(monitor, tool);
+        if (likeness < best)
+            continue;
+        rivals = likeness > best ? 1 : rivals + 1;
+        best = likeness;
+        costs->monitor = monitor;
+    }
+    costs->doubtful = best < LIKE_MENTIONED;
+    if (rivals == 1)
+        return 0;
+    if (!rivals)
+        return error_set(error, "the table has no monitors");
+    error_format(error, "%s of the table's monitors looks like %s; choose with --monitor from",
+                 costs->doubtful ? "none" : "more than one", tool);
+    for (size_t index = 0; (monitor = table_monitor_at(table, index)); index++)
+        error_append(error, "%s '%s'", index ? "," : "", table_monitor_name(monitor));
+    return -1;
+}
+
+int costs_choose(struct costs *costs, const struct table *table, const char *name, const char *tool,
+                 size_t ranks, struct error *error)
+{
+    *costs = (struct costs){.ranks = (unsigned)ranks};
+    if (name ? !(costs->monitor = table_find_monitor(table, name, error))
+             : guess_monitor(costs, table, tool, error))
+        return -1;
+    struct table_cost cost;
+    if (!table_cost(costs->monitor, "MPI_Send", costs->ranks, 0, TABLE_WARM, &cost))
+        return error_set(error,
+                         "the table holds no costs for '%s'; measure it with `mpitare bench`",
+                         table_monitor_name(costs->monitor));
+    double region_ns = table_region_ns(costs->monitor).value;
+    costs->has_region = !isnan(region_ns);
+    costs->region_ns = fmax(region_ns, 0);
+    return 0;
+}
+
+struct price costs_price(const struct costs *costs, const char *function, uint64_t size_bytes,
+                         enum table_cache cache)
+{
+    struct table_cost cost;
+    if (!costs->monitor ||
+        !table_cost(costs->monitor, function, costs->ranks, size_bytes, cache, &cost))
+        return (struct price){0};
+    /* A file does not show which calls held the rare stalls, so each bears its share. */
+    struct estimate total = isnan(cost.amortized_ns.value) ? cost.total_ns : cost.amortized_ns;
+    double total_ns = fmax(total.value, 0);
+    double before_ns = fmax(cost.before_ns.value, 0), after_ns = fmax(cost.after_ns.value, 0);
+    double parts_ns = before_ns + after_ns, before_share = parts_ns ? before_ns / parts_ns : 0.5;
+    double inside_share = (cost.before_inside_ns + cost.after_inside_ns) / parts_ns;
+    return (struct price){
+        .before_ns = total_ns * before_share,
+        .after_ns = total_ns * (1 - before_share),
+        .error_ns = hypot(fmax((total.high - total.low) / 2, 0), COSTS_DRIFT_SHARE * total_ns),
+        .inside_share = isnan(inside_share) ? NAN : fmin(fmax(inside_share, 0), 1),
+        .guessed = cost.match == TABLE_OTHER_FUNCTION,
+    };
+}

@@ -1,0 +1,50 @@
+/* What the formats of other tools share. docs/other-tools.md gives the methods. */
+#ifndef MPITARE_ANALYSIS_FOREIGN_FOREIGN_H
+#define MPITARE_ANALYSIS_FOREIGN_FOREIGN_H
+
+#include "analysis/foreign/costs.h"
+#include "analysis/recording/format.h"
+#include "analysis/replay/correct.h"
+
+/* The first member of every such recording's `source`. */
+struct foreign {
+    struct costs costs;
+    double wanted_ns, fitted_ns; /* the table's costs, and as much as the times could hold */
+    double guessed_ns;           /* of the first, for functions that the table lacks */
+    uint64_t regions;            /* how often a user region was entered */
+};
+
+/* Names the tool, and makes room for ranks that are all absent. */
+int foreign_describe(struct recording *recording, const char *tool, size_t rank_count,
+                     struct error *error);
+
+/* Takes the tool's costs from the table. Times that are already net need none, and get none. */
+int foreign_take_table(struct recording *recording, const struct correction_options *options,
+                       struct error *error);
+
+/* Adds what every format has to say of a correction. */
+void foreign_conclude(const struct recording *recording, struct correction *correction);
+
+/* A new doubt goes first. */
+void foreign_doubt(struct correction *correction, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void foreign_drop_doubt(struct correction *correction, const char *kind);
+
+/* The sentence that a corrected file carries. It holds no markup and no line break. */
+struct note {
+    char text[512];
+};
+struct note foreign_note(const struct recording *recording, const struct correction *correction);
+
+enum mpi_role {
+    ROLE_NOT_MPI,
+    ROLE_CALL,
+    ROLE_INIT,
+    ROLE_FINALIZE,
+};
+
+/* Reads a name such as "MPI_Send()  " or Fortran's "mpi_send_", and catalogs it as MPI_Send. */
+int foreign_function(struct recording *recording, const char *name, enum mpi_role *role,
+                     uint32_t *number, struct error *error);
+
+#endif

@@ -1,0 +1,325 @@
+#include "analysis/foreign/mpip/mpip.h"
+#include "analysis/recording/map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Its timestamps enclose the stack walk, and else about one reading of the clock. */
+#define WALKING_INSIDE_SHARE 0.95
+#define PLAIN_INSIDE_SHARE 0.25
+
+struct site {
+    size_t depth;
+    struct frame frames[STACK_MAX_FRAMES];
+};
+
+struct reading {
+    struct recording *recording;
+    struct mpip *mpip;
+    struct error *error;
+    struct map sites;
+    struct task {
+        const char *host;
+        double wall_ns;
+    } * tasks;
+    size_t task_count, task_capacity;
+    bool has_times, settled;
+};
+
+static bool starts_with(const char *line, const char *start)
+{
+    return !strncasecmp(line, start, strlen(start));
+}
+
+char *mpip_line(struct report *report, enum mpip_section *section)
+{
+    static const struct {
+        const char *title;
+        enum mpip_section section;
+    } headings[] = {
+        {"MPI Time (", MPIP_TASKS},
+        {"Callsites:", MPIP_SITES},
+        {"Aggregate Time (", MPIP_TOP_TIMES},
+        {"Callsite Time statistics (all,", MPIP_SITE_TIMES},
+        {"Callsite Message Sent statistics (all,", MPIP_SITE_SIZES},
+        {"End of Report", MPIP_END},
+        {"", MPIP_OTHER},
+    };
+    bool names_follow = false;
+    for (char *line; *section != MPIP_END && (line = report_line(report));) {
+        if (starts_with(line, "@---")) {
+            size_t index = 0;
+            while (!starts_with(line + strspn(line, "@- \t"), headings[index].title))
+                index++;
+            *section = headings[index].section;
+            names_follow = true;
+        } else if (*section == MPIP_PREAMBLE) {
+            *section = starts_with(line, "@ mpiP") ? MPIP_HEADER : MPIP_PREAMBLE;
+        } else if (*line != '-' && *line != '#') {
+            if (!names_follow)
+                return line;
+            names_follow = false;
+        }
+    }
+    return NULL;
+}
+
+static struct task *find_task(struct reading *reading, const char *word)
+{
+    double rank;
+    if (report_count(word, "the task", &rank, reading->error))
+        return NULL;
+    if (rank >= RECORDING_MAX_RANKS) {
+        error_format(reading->error, "a run may have at most %d ranks", RECORDING_MAX_RANKS);
+        return NULL;
+    }
+    if (!array_reserve(&reading->tasks, &reading->task_capacity, (size_t)rank,
+                       sizeof *reading->tasks)) {
+        error_format(reading->error, "out of memory");
+        return NULL;
+    }
+    for (; reading->task_count <= (size_t)rank; reading->task_count++)
+        reading->tasks[reading->task_count].wall_ns = NAN;
+    return &reading->tasks[(size_t)rank];
+}
+
+static int read_header(struct reading *reading, char *line)
+{
+    struct recording *recording = reading->recording;
+    char *value = strchr(line, ':');
+    if (!value)
+        return 0;
+    value += 1 + strspn(value + 1, " \t");
+    line += strspn(line, "@ \t");
+    if (starts_with(line, "Command"))
+        recording->command = catalog_text(recording->catalog, text_of(value));
+    if (starts_with(line, MPIP_NOTE_KEY))
+        recording->flags |= PROCESS_NET;
+    if (starts_with(line, "MPIP env var"))
+        reading->mpip->fixed_point = strstr(value, "-e");
+    if (!starts_with(line, "MPI Task Assignment"))
+        return 0;
+    struct words words = report_split(value);
+    struct task *task = find_task(reading, words.count ? words.word[0] : "");
+    if (task && words.count > 1)
+        task->host = catalog_text(recording->catalog, text_of(words.word[1]));
+    return task ? 0 : -1;
+}
+
+static int read_task(struct reading *reading, const struct words *words)
+{
+    double seconds;
+    if (*words->word[0] == '*')
+        return 0;
+    struct task *task = find_task(reading, words->word[0]);
+    if (!task || report_number(words->word[1], "AppTime", &seconds, reading->error))
+        return -1;
+    task->wall_ns = seconds * 1e9;
+    return 0;
+}
+
+static int read_site(struct reading *reading, const struct words *words)
+{
+    double number, line;
+    if (report_count(words->word[0], "the site", &number, reading->error))
+        return -1;
+    struct site *site =
+        map_obtain(&reading->sites, (struct map_key){(uint64_t)number, 0, 0}, sizeof *site);
+    if (!site)
+        return error_set(reading->error, "out of memory");
+    reading->mpip->walks_stacks = true;
+    if (site->depth == STACK_MAX_FRAMES)
+        return 0;
+    struct frame *frame = &site->frames[site->depth++];
+    struct error ignored;
+    if (words->count < 4 || report_count(words->word[3], "", &line, &ignored)) {
+        frame->offset = strtoull(words->word[2], NULL, 16);
+        return 0;
+    }
+    uint32_t module = 0;
+    int result = catalog_module(reading->recording->catalog, text_of(words->word[2]), text_of(""),
+                                &module, reading->error);
+    *frame = (struct frame){module, (uint64_t)line};
+    return result;
+}
+
+/* 1 with the row's site and rank; 0 for a line that sums the ranks. */
+static int read_place(struct reading *reading, const struct words *words, struct sum *row)
+{
+    double site, rank;
+    if (*words->word[2] == '*')
+        return 0;
+    if (report_count(words->word[1], "Site", &site, reading->error) ||
+        report_count(words->word[2], "Rank", &rank, reading->error))
+        return -1;
+    if (rank >= (double)reading->task_count)
+        return error_set(reading->error, "rank %.0f is not among the tasks", rank);
+    *row = (struct sum){(uint32_t)rank, .key = (uint64_t)site};
+    return 1;
+}
+
+static int read_times(struct reading *reading, const struct words *words)
+{
+    struct recording *recording = reading->recording;
+    struct error *error = reading->error;
+    struct sum row;
+    double calls, mean_ms;
+    int found = read_place(reading, words, &row);
+    if (found <= 0)
+        return found;
+    if (reading->settled)
+        return error_set(error, "times follow the message sizes; keep one report in a file");
+    if (report_count(words->word[3], "Count", &calls, error) ||
+        report_number(words->word[4], "Max", &row.most_ns, error) ||
+        report_number(words->word[5], "Mean", &mean_ms, error) ||
+        report_number(words->word[6], "Min", &row.least_ns, error))
+        return -1;
+    row.calls = (uint64_t)calls;
+    row.timed_ns = calls * mean_ms * MPIP_MILLISECOND_NS;
+    row.most_ns *= MPIP_MILLISECOND_NS;
+    row.least_ns *= MPIP_MILLISECOND_NS;
+    char name[64];
+    enum mpi_role role;
+    snprintf(name, sizeof name, "MPI_%s", words->word[0]);
+    if (foreign_function(recording, name, &role, &row.function, error))
+        return -1;
+    if (role == ROLE_NOT_MPI)
+        return error_set(error, "'%.40s' is no name of a function", words->word[0]);
+    const struct site *site = map_get(&reading->sites, (struct map_key){row.key, 0, 0});
+    if (site && catalog_site(recording->catalog, site->frames, site->depth, &row.site, error))
+        return -1;
+    return sums_add(&reading->mpip->sums, row, error) ? 0 : -1;
+}
+
+static int settle(struct reading *reading)
+{
+    struct recording *recording = reading->recording;
+    if (reading->settled)
+        return 0;
+    reading->settled = true;
+    if (!reading->has_times)
+        return error_set(reading->error, "the report has no \"Callsite Time statistics\" for each "
+                                         "rank; run mpiP without -c and -d");
+    if (foreign_describe(recording, "mpiP", reading->task_count, reading->error))
+        return -1;
+    for (size_t rank = 0; rank < reading->task_count; rank++) {
+        const struct task *task = &reading->tasks[rank];
+        struct rank_info *info = &recording->ranks[rank];
+        if (isnan(task->wall_ns))
+            return error_set(reading->error, "\"MPI Time\" has no line for task %zu", rank);
+        info->present = info->complete = info->start.left = true;
+        info->host = task->host ? task->host : info->host;
+        info->stop =
+            (struct lifecycle){.entered = true, .implied = true, .enter_ns = task->wall_ns};
+    }
+    return sums_settle(recording, reading->mpip->walks_stacks ? BEGIN_BY_SITE : 0, reading->error);
+}
+
+static int read_sizes(struct reading *reading, const struct words *words)
+{
+    struct sum place;
+    double bytes;
+    int found = settle(reading) ? -1 : read_place(reading, words, &place);
+    if (found <= 0)
+        return found;
+    if (report_number(words->word[7], "Sum", &bytes, reading->error))
+        return -1;
+    struct sum *row = sums_find(&reading->mpip->sums, place.rank, 0, place.key);
+    if (row)
+        row->bytes_sent = (uint64_t)bytes;
+    return 0;
+}
+
+static int read_line(struct reading *reading, enum mpip_section section, char *line)
+{
+    static const struct {
+        size_t columns;
+        int (*read)(struct reading *reading, const struct words *words);
+    } sections[MPIP_END + 1] = {
+        [MPIP_TASKS] = {4, read_task},       [MPIP_SITES] = {3, read_site},
+        [MPIP_TOP_TIMES] = {5, NULL},        [MPIP_SITE_TIMES] = {9, read_times},
+        [MPIP_SITE_SIZES] = {8, read_sizes},
+    };
+    if (section == MPIP_HEADER)
+        return read_header(reading, line);
+    reading->has_times |= section == MPIP_SITE_TIMES;
+    struct words words = report_split(line);
+    if (words.count < sections[section].columns)
+        return error_set(reading->error, "it has %zu columns, and should have %zu", words.count,
+                         sections[section].columns);
+    return sections[section].read ? sections[section].read(reading, &words) : 0;
+}
+
+static int read_report(struct reading *reading, struct report *report)
+{
+    const char *path = reading->recording->path;
+    enum mpip_section section = MPIP_PREAMBLE;
+    for (char *line; (line = mpip_line(report, &section));)
+        if (read_line(reading, section, line))
+            return error_prefix(reading->error, "%s:%zu", path, report->line);
+    if (section != MPIP_END)
+        return error_set(reading->error, "%s is cut short: it has no \"End of Report\"", path);
+    for (const char *line; (line = report_line(report));)
+        if (starts_with(line, "@ mpiP"))
+            return error_set(reading->error, "%s:%zu: a second report starts; keep one in a file",
+                             path, report->line);
+    return settle(reading) ? error_prefix(reading->error, "%s", path) : 0;
+}
+
+static bool claims(const char *path)
+{
+    return report_begins_with(path, "@ mpiP");
+}
+
+static int open_report(struct recording *recording, struct error *error)
+{
+    struct mpip *mpip = recording->source = calloc(1, sizeof *mpip);
+    if (!mpip)
+        return error_set(error, "out of memory");
+    struct reading reading = {recording, mpip, .error = error};
+    struct report report;
+    int result =
+        report_open(&report, recording->path, error) || read_report(&reading, &report) ? -1 : 0;
+    report_close(&report);
+    map_clear(&reading.sites, free);
+    free(reading.tasks);
+    return result;
+}
+
+static void doubt_rounding(const struct mpip *mpip, struct correction *correction)
+{
+    double gross_s = correction->gross_s;
+    double rounding_s = mpip->fixed_point ? 0.0005 : 0.005 * pow(10, floor(log10(gross_s)));
+    if (mpip->sums.foreign.wanted_ns && rounding_s > (gross_s - correction->net_low_s) / 10)
+        foreign_doubt(correction, "rounded",
+                      "mpiP rounds the run's time, so gross, net and both bounds may all be off by "
+                      "%.1g s.",
+                      rounding_s);
+}
+
+static struct correction *correct(struct recording *recording,
+                                  const struct correction_options *options, struct error *error)
+{
+    const struct mpip *mpip = recording->source;
+    if (foreign_take_table(recording, options, error))
+        return NULL;
+    for (size_t stream = 0; stream < recording->stream_count; stream++)
+        sums_price(recording, stream,
+                   mpip->walks_stacks ? WALKING_INSIDE_SHARE : PLAIN_INSIDE_SHARE, 0);
+    struct correction *correction = sums_correct(recording, options, error);
+    if (!correction)
+        return NULL;
+    doubt_rounding(mpip, correction);
+    if (!options->output || !mpip_write(recording, correction, options, error))
+        return correction;
+    correction_destroy(correction);
+    return NULL;
+}
+
+const struct recording_format mpip_format = {
+    .claims = claims,
+    .open = open_report,
+    .close = sums_close,
+    SUMS_STREAM_OPERATIONS,
+    .correct = correct,
+};

@@ -1,0 +1,149 @@
+/* What the parts of the OTF2 reader share. A location that calls MPI is a stream. */
+#ifndef MPITARE_ANALYSIS_FOREIGN_OTF2_ARCHIVE_H
+#define MPITARE_ANALYSIS_FOREIGN_OTF2_ARCHIVE_H
+
+#include "analysis/foreign/foreign.h"
+#include "analysis/foreign/otf2/library.h"
+#include "analysis/recording/map.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum {
+    REGION_CACHE_SLOTS = 256,
+};
+
+#define NO_RANK UINT32_MAX
+
+/* What a function's name says of the events that should lie inside it. */
+enum manner {
+    MANNER_PLAIN,
+    MANNER_SYNCHRONOUS,
+    MANNER_BUFFERED,
+    MANNER_POLL,      /* with no event, it found nothing */
+    MANNER_MESSAGE,   /* with none, its peer was MPI_PROC_NULL, unless the tool never writes one */
+    MANNER_DEPENDENT, /* with none, what it waited for is not in the archive */
+};
+
+struct region {
+    OTF2_RegionRef ref;
+    OTF2_StringRef name;
+    enum mpi_role role;
+    uint32_t function;
+    enum manner manner;
+    bool is_user; /* the program's own, with a probe */
+};
+
+struct location {
+    OTF2_LocationRef ref;
+    OTF2_LocationGroupRef process;
+    uint32_t rank;
+    bool has_events, leads; /* it speaks for its rank in communicators */
+    uint64_t events, calls;
+    size_t stream; /* if it has calls */
+    uint64_t first_ticks, last_ticks;
+    struct moment_ticks {
+        bool entered, left;
+        uint32_t function;
+        uint64_t enter, leave;
+    } init, finalize;
+    bool unfinished; /* it ends inside a region */
+    bool reading, summed;
+};
+
+struct members {
+    OTF2_GroupType type;
+    bool world_ranks; /* events name peers by world rank, not by their place here */
+    uint32_t count;
+    uint64_t members[];
+};
+
+struct communicator {
+    OTF2_GroupRef group_refs[2]; /* the second only in an inter-communicator */
+    const struct group *groups[2];
+    bool is_self, world_ranks, resolved;
+};
+
+/* What reading finds out about a function. */
+struct function_sums {
+    uint64_t calls, silent_calls; /* the latter hold no event that tells what they did */
+    double recorded_ns, silent_ns;
+    double wanted_ns, fitted_ns, guessed_ns;
+    enum manner manner;
+};
+
+struct archive {
+    struct foreign foreign;
+    struct recording *recording;
+    char anchor[PATH_MAX];
+    OTF2_Reader *reader;
+    uint64_t ticks_per_s, origin_ticks;
+    double tick_ns, ticks_per_ns;
+
+    struct map strings, regions, groups, processes, nodes, communicators, windows;
+    struct region *region_cache[REGION_CACHE_SLOTS];
+    struct location *locations; /* by their numbers */
+    size_t location_count, location_capacity;
+    struct location **streams;
+
+    uint64_t pauses;
+    uint64_t bystanding_regions; /* visits on threads that call no MPI */
+    bool several_hosts, has_costs;
+    bool loses_extras;               /* snapshots, thumbnails or markers, which a copy leaves out */
+    struct function_sums *functions; /* of the streams that were read to their ends */
+    size_t function_count, summed_streams;
+    int64_t open_receives; /* that those streams posted, and never completed */
+};
+
+static inline struct map_key key_of(uint64_t ref)
+{
+    return (struct map_key){ref, 0, 0};
+}
+
+/* A region that was never defined is the tool's own. */
+static inline const struct region *archive_region(struct archive *archive, OTF2_RegionRef ref)
+{
+    static const struct region undefined;
+    struct region **slot = &archive->region_cache[(ref ^ ref >> 24) % REGION_CACHE_SLOTS];
+    if (!*slot || (*slot)->ref != ref)
+        *slot = map_get(&archive->regions, key_of(ref));
+    return *slot ? *slot : &undefined;
+}
+
+static inline double archive_ns(const struct archive *archive, uint64_t ticks)
+{
+    return (double)(int64_t)(ticks - archive->origin_ticks) * archive->tick_ns;
+}
+
+/* Where a world rank stands in a group; its size if nowhere. */
+static inline uint32_t group_place(const struct group *group, uint32_t rank)
+{
+    uint32_t place = rank < group->size && group->members[rank] == (int32_t)rank ? rank : 0;
+    while (place < group->size && group->members[place] != (int32_t)rank)
+        place++;
+    return place;
+}
+
+/* definitions.c: reads the global ones, and gives every location its rank. */
+int definitions_read(struct archive *archive, struct error *error);
+void definitions_free(struct archive *archive);
+
+/* Reads each location's mappings and clock offsets into `reader`, which then applies them. */
+int definitions_prepare(const struct archive *archive, OTF2_Reader *reader, struct error *error);
+
+/* scopes.c: as `rank` sees it. It has no groups if it is not defined, or not with `rank`. */
+int archive_scope(struct archive *archive, OTF2_CommRef ref, uint32_t rank, struct scope *scope,
+                  bool *world_ranks, struct error *error);
+
+/* survey.c: one pass over every location, for the run's ends and its streams. */
+int survey_locations(struct archive *archive, struct error *error);
+
+/* calls.c */
+struct stream *calls_open(struct recording *recording, size_t index, struct error *error);
+void calls_close(struct stream *stream);
+int calls_next(struct stream *stream, struct call *call, struct error *error);
+
+/* Whether so much is silent that the replay cannot be trusted; `names` gets the functions. */
+bool calls_are_blind(const struct archive *archive, char *names, size_t size);
+
+#endif

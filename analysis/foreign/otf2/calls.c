@@ -1,0 +1,317 @@
+/*
+ * A call is yielded once the next one is entered, because its probe reaches into the gap between
+ * them. The table gives the probe's length; the recorded times limit where it can have lain.
+ */
+#include "analysis/foreign/otf2/stream.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A tracer takes each time first and writes its record after, so the last record lies outside. */
+#define INSIDE_SHARE 0.6
+#define NEGLIGIBLE_SHARE 0.01
+
+/* A flush has the time of the event that set it off, and comes before that event in the file. */
+static inline double take_flush(struct event_stream *stream)
+{
+    double flush_ns = stream->flush_ns;
+    stream->flush_ns = 0;
+    return flush_ns;
+}
+
+static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp stop)
+{
+    struct event_stream *stream = context;
+    if (stream->archive->has_costs && stop > time) {
+        stream->visit.flush_after_ns += stream->depth ? take_flush(stream) : 0;
+        stream->flush_ns += (double)(stop - time) * stream->archive->tick_ns;
+        stream->flush_at_ticks = time;
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
+{
+    struct event_stream *stream = context;
+    if (stream->depth) {
+        stream->depth++;
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    const struct region *region = archive_region(stream->archive, ref);
+    if (time != stream->flush_at_ticks)
+        stream->gap_probes_ns += take_flush(stream);
+    if (region->role == ROLE_NOT_MPI) {
+        stream->gap_probes_ns += region->is_user ? stream->archive->foreign.costs.region_ns / 2 : 0;
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    stream->next = (struct visit){region, archive_ns(stream->archive, time),
+                                  .flush_before_ns = take_flush(stream)};
+    return OTF2_CALLBACK_INTERRUPT;
+}
+
+static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef ref)
+{
+    struct event_stream *stream = context;
+    if (!stream->depth) {
+        if (archive_region(stream->archive, ref)->is_user)
+            stream->gap_probes_ns += stream->archive->foreign.costs.region_ns / 2;
+    } else if (!--stream->depth) {
+        stream->visit.leave_ns = archive_ns(stream->archive, time);
+        stream->left = true;
+        if (time != stream->flush_at_ticks)
+            stream->visit.flush_after_ns += take_flush(stream);
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* Reads the visit that was entered, if there is one, and the gap up to the next. */
+static int read_on(struct event_stream *stream, struct error *error)
+{
+    stream->visit = stream->next;
+    stream->next.region = NULL;
+    stream->depth = stream->visit.region != NULL;
+    stream->left = stream->untold = false;
+    stream->gap_probes_ns = 0;
+    stream->operation_count = stream->size_bytes = 0;
+    stream->error = error;
+    uint64_t count = 0;
+    OTF2_ErrorCode code = OTF2_EvtReader_ReadEvents(stream->reader, UINT64_MAX, &count);
+    stream->stream.position_bytes += count;
+    if (stream->failed)
+        return error_prefix(error, "%s: location %" PRIu64, stream->archive->anchor,
+                            stream->location->ref);
+    if (code && code != OTF2_ERROR_INTERRUPTED_BY_CALLBACK)
+        return archive_fail(error, "%s: location %" PRIu64 " is damaged", stream->archive->anchor,
+                            stream->location->ref);
+    return 0;
+}
+
+static inline const struct price *find_price(struct event_stream *stream, enum table_cache cache)
+{
+    uint32_t function = stream->visit.region->function;
+    struct priced *priced = &stream->prices[function][cache];
+    if (!priced->known || priced->size_bytes != stream->size_bytes) {
+        const char *name = recording_function(stream->stream.recording, function)->name;
+        *priced = (struct priced){
+            true, stream->size_bytes,
+            costs_price(&stream->archive->foreign.costs, name, stream->size_bytes, cache)};
+        if (isnan(priced->price.inside_share))
+            priced->price.inside_share = INSIDE_SHARE;
+    }
+    return &priced->price;
+}
+
+/* The table's calls hold one or two events. With more, the cost grows as the records do. */
+static inline struct price price_visit(struct event_stream *stream, double gap_ns)
+{
+    struct price price = *find_price(stream, gap_ns >= COSTS_COLD_GAP_NS ? TABLE_COLD : TABLE_WARM);
+    size_t events = 0, priced = price.guessed ? 1 : 2;
+    for (size_t index = 0; stream->operation_count > priced && index < stream->operation_count;
+         index++)
+        events += stream->operations[index].action != ACTION_WAIT &&
+                  stream->operations[index].action != ACTION_FREE_REQUEST;
+    if (events > priced) {
+        double scale = (double)(2 + events) / (double)(2 + priced);
+        price.before_ns *= scale;
+        price.after_ns *= scale;
+        price.error_ns *= scale;
+    }
+    return price;
+}
+
+/* Takes from what is wanted as much as there is room for. */
+static inline double fit(double *wanted_ns, double *room_ns, double most_ns)
+{
+    double taken_ns = earlier(earlier(*wanted_ns, most_ns), *room_ns);
+    *wanted_ns -= taken_ns;
+    *room_ns -= taken_ns;
+    return taken_ns;
+}
+
+static void place_probes(struct event_stream *stream, struct call *call)
+{
+    const struct visit *visit = &stream->visit;
+    struct function_sums *sums = &stream->functions[visit->region->function];
+    double next_ns = stream->next.region
+                         ? stream->next.enter_ns
+                         : archive_ns(stream->archive, stream->location->last_ticks);
+    double earlier_room_ns = later(visit->enter_ns - stream->free_from_ns, 0);
+    double later_room_ns = later(next_ns - visit->leave_ns, 0);
+    double inside_room_ns = visit->leave_ns - visit->enter_ns;
+    struct price cost = price_visit(stream, earlier_room_ns), *price = &cost;
+    double before_ns = price->before_ns + visit->flush_before_ns;
+    double after_ns = price->after_ns + visit->flush_after_ns;
+    double wanted_ns = before_ns + after_ns + stream->leading_probes_ns + stream->gap_probes_ns;
+
+    /* Outside goes its share, inside what is left, and outside again what did not fit there. */
+    double outside_share = 1 - price->inside_share;
+    double early_ns = fit(&stream->leading_probes_ns, &earlier_room_ns, INFINITY);
+    double late_ns = fit(&stream->gap_probes_ns, &later_room_ns, INFINITY);
+    early_ns += fit(&before_ns, &earlier_room_ns, price->before_ns * outside_share);
+    late_ns += fit(&after_ns, &later_room_ns, price->after_ns * outside_share);
+    double share =
+        before_ns + after_ns > inside_room_ns ? inside_room_ns / (before_ns + after_ns) : 1;
+    call->enter_ns = visit->enter_ns + fit(&before_ns, &inside_room_ns, before_ns * share);
+    call->leave_ns =
+        later(visit->leave_ns - fit(&after_ns, &inside_room_ns, INFINITY), call->enter_ns);
+    double rest_ns = before_ns + after_ns;
+    call->probe_enter_ns = visit->enter_ns - early_ns - fit(&rest_ns, &earlier_room_ns, INFINITY);
+    call->probe_leave_ns = visit->leave_ns + late_ns + fit(&rest_ns, &later_room_ns, INFINITY);
+    call->error_ns =
+        price->error_ns + COSTS_DRIFT_SHARE * (wanted_ns - price->before_ns - price->after_ns);
+    stream->free_from_ns = call->probe_leave_ns;
+    stream->leading_probes_ns = 0;
+
+    sums->wanted_ns += wanted_ns;
+    sums->fitted_ns += call_before_ns(call) + call_after_ns(call);
+    sums->guessed_ns += price->guessed ? price->before_ns + price->after_ns : 0;
+}
+
+static void count_visit(struct event_stream *stream)
+{
+    const struct visit *visit = &stream->visit;
+    struct function_sums *sums = &stream->functions[visit->region->function];
+    sums->calls++;
+    sums->manner = visit->region->manner;
+    sums->recorded_ns += visit->leave_ns - visit->enter_ns;
+    sums->silent_calls += stream->untold;
+    sums->silent_ns += stream->untold ? visit->leave_ns - visit->enter_ns : 0;
+}
+
+/* A location may be read several times, and counts once. */
+static void end_stream(struct event_stream *stream)
+{
+    struct archive *archive = stream->archive;
+    stream->ended = true;
+    if (stream->location->summed)
+        return;
+    stream->location->summed = true;
+    for (size_t index = 0; index < archive->function_count; index++) {
+        const struct function_sums *from = &stream->functions[index];
+        struct function_sums *to = &archive->functions[index];
+        to->manner = from->calls ? from->manner : to->manner;
+        to->calls += from->calls;
+        to->silent_calls += from->silent_calls;
+        to->recorded_ns += from->recorded_ns;
+        to->silent_ns += from->silent_ns;
+        archive->foreign.wanted_ns += from->wanted_ns;
+        archive->foreign.fitted_ns += from->fitted_ns;
+        archive->foreign.guessed_ns += from->guessed_ns;
+    }
+    archive->open_receives += stream->open_receives;
+    if (++archive->summed_streams == archive->recording->stream_count)
+        archive->recording->dependencies_missing |= calls_are_blind(archive, (char[1]){0}, 1);
+}
+
+int calls_next(struct stream *base, struct call *call, struct error *error)
+{
+    struct event_stream *stream = (struct event_stream *)base;
+    while (!stream->ended && (stream->next.region || !base->position_bytes)) {
+        if (read_on(stream, error))
+            return -1;
+        const struct region *region = stream->visit.region;
+        if (region && !stream->left)
+            break;
+        if (!region || region->role != ROLE_CALL) {
+            stream->leading_probes_ns = stream->gap_probes_ns;
+            stream->free_from_ns = region ? stream->visit.leave_ns : stream->free_from_ns;
+            continue;
+        }
+        if (!operations_finish(stream))
+            return -1;
+        call->operations = stream->operations;
+        call->operation_count = stream->operation_count;
+        call->count = 1;
+        call->between_ns = 0;
+        place_probes(stream, call);
+        count_visit(stream);
+        return 1;
+    }
+    end_stream(stream);
+    return 0;
+}
+
+struct stream *calls_open(struct recording *recording, size_t index, struct error *error)
+{
+    struct archive *archive = recording->source;
+    struct location *location = archive->streams[index];
+    if (location->reading) {
+        error_format(error, "%s: a location can be read only once at a time", archive->anchor);
+        return NULL;
+    }
+    struct event_stream *stream = malloc(sizeof *stream);
+    OTF2_EvtReaderCallbacks *callbacks = stream ? OTF2_EvtReaderCallbacks_New() : NULL;
+    if (!callbacks) {
+        free(stream);
+        error_format(error, "out of memory");
+        return NULL;
+    }
+    *stream = (struct event_stream){
+        .stream = {recording, 0},
+        .archive = archive,
+        .location = location,
+        .threaded = recording->ranks[location->rank].stream_count > 1,
+        .reader = OTF2_Reader_GetEvtReader(archive->reader, location->ref),
+        .free_from_ns = archive_ns(archive, location->first_ticks),
+        .prices = calloc(archive->function_count, sizeof *stream->prices),
+        .functions = calloc(archive->function_count, sizeof *stream->functions),
+    };
+    location->reading = true;
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
+    operations_register(callbacks);
+    bool ready = stream->reader && stream->prices && stream->functions &&
+                 !OTF2_EvtReader_SetCallbacks(stream->reader, callbacks, stream);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    if (ready)
+        return &stream->stream;
+    archive_fail(error, "%s: cannot read location %" PRIu64, archive->anchor, location->ref);
+    calls_close(&stream->stream);
+    return NULL;
+}
+
+void calls_close(struct stream *base)
+{
+    struct event_stream *stream = (struct event_stream *)base;
+    if (stream->reader)
+        OTF2_Reader_CloseEvtReader(stream->archive->reader, stream->reader);
+    stream->location->reading = false;
+    map_clear(&stream->requests, NULL);
+    map_clear(&stream->scopes, free);
+    free(stream->operations);
+    free(stream->prices);
+    free(stream->functions);
+    free(stream);
+}
+
+static bool is_blind(const struct function_sums *sums)
+{
+    /* Sends and receives at the edge of a grid are silent too, but hardly ever all of them. */
+    return sums->manner == MANNER_PLAIN || sums->manner == MANNER_POLL ||
+                   sums->manner == MANNER_DEPENDENT
+               ? sums->silent_calls > 0
+               : (double)sums->silent_calls > 0.9 * (double)sums->calls;
+}
+
+bool calls_are_blind(const struct archive *archive, char *names, size_t size)
+{
+    double calls = 0, blind_calls = 0, blind_ns = 0, first_ns, last_ns;
+    *names = '\0';
+    for (uint32_t function = 0; function < archive->function_count; function++) {
+        const struct function_sums *sums = &archive->functions[function];
+        size_t used = strlen(names);
+        calls += (double)sums->calls;
+        if (!is_blind(sums))
+            continue;
+        blind_calls += (double)sums->silent_calls;
+        blind_ns += sums->silent_ns;
+        snprintf(names + used, size - used, "%s%s", used ? ", " : "",
+                 recording_function(archive->recording, function)->name);
+    }
+    recording_span_ns(archive->recording, &first_ns, &last_ns);
+    return blind_calls > NEGLIGIBLE_SHARE * calls ||
+           blind_ns >
+               NEGLIGIBLE_SHARE * (last_ns - first_ns) * (double)archive->recording->rank_count;
+}

@@ -1,0 +1,188 @@
+/* OTF2 archives as recordings. */
+#include "analysis/foreign/otf2/anchor.h"
+#include "analysis/foreign/otf2/rewrite.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define SECONDS 1e-9 /* in a nanosecond */
+
+static int open_archive(struct recording *recording, struct error *error)
+{
+    struct archive *archive = recording->source = calloc(1, sizeof *archive);
+    if (!archive)
+        return error_set(error, "out of memory");
+    archive->recording = recording;
+    if (anchor_find(recording->path, archive->anchor, error) ||
+        !(archive->reader = archive_open_reader(archive->anchor, error)))
+        return -1;
+    recording->command = catalog_text(recording->catalog, text_of(archive->anchor));
+    if (definitions_read(archive, error) || definitions_prepare(archive, archive->reader, error) ||
+        survey_locations(archive, error))
+        return error_prefix(error, "%s", archive->anchor);
+    recording->dependencies_missing = archive->pauses;
+    if (archive->pauses)
+        recording_warn(recording, "measurement was switched off for a while, so calls are missing");
+    return 0;
+}
+
+static void close_archive(struct recording *recording)
+{
+    struct archive *archive = recording->source;
+    if (!archive)
+        return;
+    if (archive->reader)
+        OTF2_Reader_Close(archive->reader);
+    definitions_free(archive);
+    free(archive->streams);
+    free(archive);
+}
+
+static int next_tally(struct stream *stream, struct tally *tally, struct error *error)
+{
+    (void)stream, (void)tally, (void)error;
+    return 0;
+}
+
+struct watchers {
+    struct rewrite *rewrite;
+    const struct replay_observer *other;
+};
+
+static void on_call(void *context, const struct replayed_call *event)
+{
+    const struct watchers *watchers = context;
+    rewrite_call(watchers->rewrite, event);
+    if (watchers->other && watchers->other->call)
+        watchers->other->call(watchers->other->context, event);
+}
+
+static void on_message(void *context, const struct replayed_message *message)
+{
+    const struct replay_observer *other = ((const struct watchers *)context)->other;
+    other->message(other->context, message);
+}
+
+/* The replay's gross times reach out to the probes' ends; these are the archive's own. */
+static void restore_gross_times(const struct archive *archive, struct correction *correction)
+{
+    for (uint32_t number = 0; number < archive->function_count; number++)
+        for (size_t index = 0; index < correction->function_count; index++)
+            if (correction->functions[index].name ==
+                    recording_function(archive->recording, number)->name &&
+                !correction->functions[index].outside_run)
+                correction->functions[index].gross_s =
+                    archive->functions[number].recorded_ns * SECONDS;
+}
+
+/*
+ * On one host, a message that runs backwards is mostly one that the table's costs left no time to
+ * travel. The repair then gives part of a probe back, and is no part of the gross time.
+ */
+static void reckon_repairs(const struct archive *archive, struct correction *correction)
+{
+    const struct recording *recording = archive->recording;
+    foreign_drop_doubt(correction, "clocks");
+    if (!archive->several_hosts)
+        correction->clock_error_s = correction->clock_repairs ? NAN : 0;
+    if (!correction->clock_repairs || archive->several_hosts || !archive->has_costs ||
+        !recording->complete)
+        return;
+    double first_ns, last_ns;
+    recording_span_ns(recording, &first_ns, &last_ns);
+    correction->gross_s = (last_ns - first_ns) * SECONDS;
+    correction->tare_s = correction->gross_s - correction->net_s;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        const struct rank_info *info = &recording->ranks[rank];
+        correction->ranks[rank].gross_s = (info->stop.enter_ns - info->start.leave_ns) * SECONDS;
+    }
+    if (correction->clock_repairs > correction->calls / 100)
+        foreign_doubt(correction, "clocks",
+                      "%" PRIu64 " calls would have ended before what they waited for, and were "
+                      "repaired. The ranks' clocks disagree, or the table's costs are too high.",
+                      correction->clock_repairs);
+}
+
+static void add_doubts(const struct archive *archive, struct correction *correction)
+{
+    char names[160];
+    if (archive->loses_extras)
+        foreign_doubt(correction, "extras",
+                      "The archive's snapshots, thumbnails and markers are in gross time, and were "
+                      "left out of the output.");
+    if (archive->bystanding_regions && archive->has_costs)
+        foreign_doubt(correction, "regions",
+                      "The probes of user regions remain on threads that call no MPI.");
+    foreign_conclude(archive->recording, correction);
+    if (archive->pauses)
+        foreign_doubt(correction, "paused",
+                      "Measurement was switched off for a while. Messages are paired by their "
+                      "order, so some pairs may be wrong. The interval allows for it.");
+    if (calls_are_blind(archive, names, sizeof names))
+        foreign_doubt(correction, "dependencies",
+                      "The trace does not hold the dependencies of %s. Waits that go with those "
+                      "calls count as work, so the net time may be far off. The interval allows "
+                      "for it.",
+                      names);
+    if (archive->open_receives > 0)
+        foreign_doubt(correction, "dependencies",
+                      "The trace holds no completion for %" PRId64 " of its receives, so what they "
+                      "waited for is not known. The interval allows for it.",
+                      archive->open_receives);
+}
+
+/* Streams that were read before the table was known are summed afresh. */
+static int take_table(struct recording *recording, const struct correction_options *options,
+                      struct error *error)
+{
+    struct archive *archive = recording->source;
+    if (foreign_take_table(recording, options, error))
+        return -1;
+    struct price price = costs_price(&archive->foreign.costs, "MPI_Send", 0, TABLE_WARM);
+    archive->has_costs = price.before_ns + price.after_ns + archive->foreign.costs.region_ns > 0;
+    archive->foreign.wanted_ns = archive->foreign.fitted_ns = archive->foreign.guessed_ns = 0;
+    archive->summed_streams = 0;
+    archive->open_receives = 0;
+    for (size_t index = 0; index < archive->function_count; index++)
+        archive->functions[index] = (struct function_sums){0};
+    for (size_t index = 0; index < archive->location_count; index++)
+        archive->locations[index].summed = false;
+    return 0;
+}
+
+static struct correction *correct(struct recording *recording,
+                                  const struct correction_options *options, struct error *error)
+{
+    struct archive *archive = recording->source;
+    struct watchers watchers = {.other = options->observer};
+    if (take_table(recording, options, error) ||
+        (options->output &&
+         !(watchers.rewrite = rewrite_begin(archive, options->output, options->replace, error))))
+        return NULL;
+    struct replay_observer observer = {&watchers, .call = on_call};
+    observer.message = watchers.other && watchers.other->message ? on_message : NULL;
+    struct correction_options plain = *options;
+    plain.output = NULL;
+    plain.observer = watchers.rewrite ? &observer : watchers.other;
+    struct correction *correction = correction_weigh(recording, &plain, error);
+    if (correction) {
+        restore_gross_times(archive, correction);
+        reckon_repairs(archive, correction);
+        add_doubts(archive, correction);
+    }
+    if (!watchers.rewrite || !rewrite_end(watchers.rewrite, correction, error))
+        return correction;
+    correction_destroy(correction);
+    return NULL;
+}
+
+const struct recording_format otf2_format = {
+    .claims = anchor_claims,
+    .open = open_archive,
+    .close = close_archive,
+    .open_stream = calls_open,
+    .close_stream = calls_close,
+    .next_call = calls_next,
+    .next_tally = next_tally,
+    .correct = correct,
+};

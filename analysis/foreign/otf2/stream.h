@@ -1,0 +1,58 @@
+/* A location's events, gathered into calls. calls.c times them, and operations.c fills them. */
+#ifndef MPITARE_ANALYSIS_FOREIGN_OTF2_STREAM_H
+#define MPITARE_ANALYSIS_FOREIGN_OTF2_STREAM_H
+
+#include "analysis/foreign/otf2/archive.h"
+
+struct known_scope {
+    struct scope scope;
+    bool world_ranks;
+    OTF2_CommRef ref;
+};
+
+/* A region of MPI from its ENTER to its LEAVE. */
+struct visit {
+    const struct region *region;
+    double enter_ns, leave_ns;
+    double flush_before_ns, flush_after_ns; /* the tool wrote its buffer out, near either end */
+};
+
+struct event_stream {
+    struct stream stream;
+    struct archive *archive;
+    struct location *location;
+    OTF2_EvtReader *reader;
+    struct error *error;
+    bool failed, ended, threaded;
+
+    struct visit visit, next; /* `next` is entered, and has no more than that yet */
+    uint64_t depth;           /* of regions in the visit, its own included */
+    bool left;                /* the visit is whole, and the gap after it is being read */
+    double gap_probes_ns;     /* of user regions and flushes in that gap */
+    double flush_ns;          /* a flush that lies after the next event */
+    uint64_t flush_at_ticks;
+    double leading_probes_ns; /* those in the gap before the first call */
+    double free_from_ns;      /* the end of the last call's probe */
+
+    struct operation *operations;
+    size_t operation_count, operation_capacity;
+    uint64_t size_bytes;
+    bool untold; /* it holds an event whose dependencies cannot be followed */
+    struct map requests, scopes;
+    const struct known_scope *last_scope;
+    int64_t open_receives;
+
+    struct priced {
+        bool known;
+        uint64_t size_bytes;
+        struct price price;
+    } (*prices)[2];                  /* by function and cache */
+    struct function_sums *functions; /* ... and by function */
+};
+
+void operations_register(OTF2_EvtReaderCallbacks *callbacks);
+
+/* Gives a visit with no events its one operation. False when out of memory. */
+bool operations_finish(struct event_stream *stream);
+
+#endif

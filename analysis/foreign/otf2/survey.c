@@ -1,0 +1,223 @@
+#include "analysis/foreign/otf2/archive.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct surveying {
+    struct archive *archive;
+    struct location *location;
+    int64_t depth;
+    uint64_t inner_depth; /* of regions in the MPI call under way, and of that call itself */
+    struct moment_ticks *lifecycle;
+    uint64_t regions;
+    bool started, backwards;
+};
+
+static inline void note_time(struct surveying *surveying, uint64_t time)
+{
+    struct location *location = surveying->location;
+    if (!surveying->started)
+        location->first_ticks = time;
+    surveying->started = true;
+    surveying->backwards |= time < location->last_ticks;
+    location->last_ticks = time;
+}
+
+static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
+{
+    struct surveying *surveying = context;
+    struct location *location = surveying->location;
+    note_time(surveying, time);
+    surveying->depth++;
+    if (surveying->inner_depth) {
+        surveying->inner_depth++;
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    const struct region *region = archive_region(surveying->archive, ref);
+    surveying->regions += region->is_user;
+    surveying->inner_depth = region->role != ROLE_NOT_MPI;
+    location->calls += region->role == ROLE_CALL;
+    surveying->lifecycle = region->role == ROLE_INIT       ? &location->init
+                           : region->role == ROLE_FINALIZE ? &location->finalize
+                                                           : NULL;
+    if (surveying->lifecycle)
+        *surveying->lifecycle = (struct moment_ticks){true, false, region->function, time, time};
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef ref)
+{
+    (void)ref;
+    struct surveying *surveying = context;
+    note_time(surveying, time);
+    surveying->depth--;
+    if (surveying->inner_depth && !--surveying->inner_depth && surveying->lifecycle) {
+        surveying->lifecycle->left = true;
+        surveying->lifecycle->leave = time;
+    }
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_switch(EVENT_PARAMETERS, OTF2_MeasurementMode mode)
+{
+    ((struct surveying *)context)->archive->pauses += mode == OTF2_MEASUREMENT_OFF;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static int survey_location(struct archive *archive, struct location *location,
+                           const OTF2_EvtReaderCallbacks *callbacks, struct error *error)
+{
+    char path[PATH_MAX + 32];
+    struct stat status;
+    snprintf(path, sizeof path, "%.*s/%" PRIu64 ".evt",
+             (int)(strrchr(archive->anchor, '.') - archive->anchor), archive->anchor,
+             location->ref);
+    if (stat(path, &status))
+        return location->events ? error_set(error, "%s is missing", path) : 0;
+    OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(archive->reader, location->ref);
+    if (!reader)
+        return archive_fail(error, "cannot read %s", path);
+    struct surveying surveying = {archive, .location = location};
+    OTF2_Reader_RegisterEvtCallbacks(archive->reader, reader, callbacks, &surveying);
+    /* Past the end of a file that was cut short, the library reads its last chunks again. */
+    uint64_t counted = location->events, most = (uint64_t)status.st_size;
+    OTF2_ErrorCode code =
+        OTF2_Reader_ReadLocalEvents(archive->reader, reader, most, &location->events);
+    OTF2_Reader_CloseEvtReader(archive->reader, reader);
+    if (code)
+        return archive_fail(error, "%s is damaged or cut short", path);
+    if (location->events == most || location->events < counted || surveying.backwards)
+        return error_set(error, "%s is damaged or cut short: %s", path,
+                         surveying.backwards ? "its times run backwards"
+                                             : "it does not hold the events that it should");
+    location->has_events = true;
+    location->unfinished = surveying.depth > 0 || !surveying.started;
+    if (location->rank == NO_RANK)
+        location->calls = 0;
+    if (location->calls || location->leads)
+        archive->foreign.regions += surveying.regions;
+    else
+        archive->bystanding_regions += surveying.regions;
+    return 0;
+}
+
+static struct lifecycle lifecycle_of(const struct archive *archive, const struct moment_ticks *call)
+{
+    return (struct lifecycle){.entered = true,
+                              .left = call->left,
+                              .function = call->function,
+                              .enter_ns = archive_ns(archive, call->enter),
+                              .leave_ns = call->left ? archive_ns(archive, call->leave) : NAN};
+}
+
+/* A tool that records neither MPI_Init nor MPI_Finalize leaves its first and last regions. */
+static void describe_rank(const struct archive *archive, const struct location *location,
+                          struct rank_info *info)
+{
+    if (location->init.entered)
+        info->start = lifecycle_of(archive, &location->init);
+    if (location->finalize.entered)
+        info->stop = lifecycle_of(archive, &location->finalize);
+    if (!location->leads || !location->last_ticks)
+        return;
+    info->present = true;
+    if (!info->start.entered)
+        info->start = (struct lifecycle){.left = true,
+                                         .leave_ns = archive_ns(archive, location->first_ticks)};
+    if (!info->stop.entered && !info->start.entered && !location->unfinished)
+        info->stop = (struct lifecycle){.entered = true,
+                                        .implied = true,
+                                        .enter_ns = archive_ns(archive, location->last_ticks)};
+}
+
+/*
+ * An archive states no error for its clocks. Ranks leave MPI_Init at about one time, so on other
+ * hosts their difference there stands for it; on one host, a tick does.
+ */
+static void describe_clocks(struct archive *archive)
+{
+    struct recording *recording = archive->recording;
+    const struct rank_info *first = recording->ranks;
+    recording->complete = true;
+    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+        struct rank_info *info = &recording->ranks[rank];
+        bool elsewhere = info->host != first->host && info->start.left && first->start.left;
+        info->complete = info->present && info->stop.entered;
+        recording->complete &= info->complete;
+        archive->several_hosts |= elsewhere;
+        info->clock = (uint32_t)rank;
+        info->clock_error_ns = fmax(
+            elsewhere ? fabs(info->start.leave_ns - first->start.leave_ns) : 0, archive->tick_ns);
+    }
+}
+
+static int compare_streams(const void *left, const void *right)
+{
+    const struct location *a = *(void *const *)left, *b = *(void *const *)right;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return a->leads != b->leads ? b->leads - a->leads : (a > b) - (a < b);
+}
+
+static int list_streams(struct archive *archive, struct error *error)
+{
+    struct recording *recording = archive->recording;
+    archive->streams = calloc(archive->location_count, sizeof(void *));
+    recording->streams = calloc(archive->location_count, sizeof *recording->streams);
+    if (!archive->streams || !recording->streams)
+        return error_set(error, "out of memory");
+    for (size_t index = 0; index < archive->location_count; index++)
+        if (archive->locations[index].calls)
+            archive->streams[recording->stream_count++] = &archive->locations[index];
+    qsort(archive->streams, recording->stream_count, sizeof(void *), compare_streams);
+    for (size_t index = 0; index < recording->stream_count; index++) {
+        struct location *location = archive->streams[index];
+        struct rank_info *info = &recording->ranks[location->rank];
+        if (!info->stream_count)
+            info->first_stream = index;
+        location->stream = index;
+        /* Progress is counted in events. */
+        recording->streams[index] =
+            (struct stream_info){location->rank, (uint32_t)info->stream_count++, DETAIL_TRACE,
+                                 .size_bytes = location->events};
+    }
+    recording->detail = recording->stream_count ? DETAIL_TRACE : 0;
+    return 0;
+}
+
+int survey_locations(struct archive *archive, struct error *error)
+{
+    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
+    if (!callbacks)
+        return error_set(error, "out of memory");
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+    int result = 0;
+    for (size_t index = 0; !result && index < archive->location_count; index++)
+        result = survey_location(archive, &archive->locations[index], callbacks, error);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    if (result)
+        return -1;
+    /* From the events themselves: the offset that an archive declares may be 0, or anything. */
+    bool uses_mpi = false;
+    for (size_t index = archive->location_count; index--;) {
+        const struct location *location = &archive->locations[index];
+        uses_mpi |= location->calls || location->init.entered;
+        if (location->last_ticks &&
+            (!archive->origin_ticks || (location->leads && !location->rank)))
+            archive->origin_ticks =
+                location->init.left ? location->init.leave : location->first_ticks;
+    }
+    if (!uses_mpi)
+        return error_set(error, "it holds no calls of MPI as regions that are entered and left");
+    for (size_t index = 0; index < archive->location_count; index++) {
+        const struct location *location = &archive->locations[index];
+        if (location->rank != NO_RANK)
+            describe_rank(archive, location, &archive->recording->ranks[location->rank]);
+    }
+    describe_clocks(archive);
+    return list_streams(archive, error);
+}

@@ -1,0 +1,102 @@
+#include "analysis/foreign/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool holds_input(const struct output *output)
+{
+    char outer[PATH_MAX], inner[PATH_MAX];
+    if (!realpath(output->path, outer) || !realpath(output->input, inner))
+        return false;
+    size_t length = strlen(outer);
+    return !strncmp(outer, inner, length) && (!inner[length] || inner[length] == '/');
+}
+
+static int refuse_existing(const struct output *output, struct error *error)
+{
+    return error_set(error, "%s exists; name another output, or use --force", output->path);
+}
+
+static int check_folder(const struct output *output, struct error *error)
+{
+    DIR *folder = opendir(output->path);
+    if (!folder)
+        return error_set(error, "%s: %s", output->path, strerror(errno));
+    int result = 0;
+    for (const struct dirent *entry; !result && (entry = readdir(folder));) {
+        if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+            continue;
+        if (!output->replace)
+            result = refuse_existing(output, error);
+        else if (!output->belongs(output->path, entry->d_name))
+            result =
+                error_set(error, "%s holds %s, which is no part of such an output: not replaced",
+                          output->path, entry->d_name);
+    }
+    closedir(folder);
+    return result;
+}
+
+static int check_destination(const struct output *output, struct error *error)
+{
+    struct stat status;
+    if (lstat(output->path, &status))
+        return errno == ENOENT ? 0 : error_set(error, "%s: %s", output->path, strerror(errno));
+    if (holds_input(output))
+        return error_set(error, "%s: the output would replace the input", output->path);
+    if (output->belongs ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
+        return error_set(error, "%s exists and is not a plain %s; name another output",
+                         output->path, output->belongs ? "folder" : "file");
+    if (output->belongs)
+        return check_folder(output, error);
+    return output->replace ? 0 : refuse_existing(output, error);
+}
+
+int output_begin(struct output *output, struct error *error)
+{
+    char copy[PATH_MAX], scratch[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", output->path);
+    if (check_destination(output, error) || folder_create_scratch(dirname(copy), scratch, error))
+        return -1;
+    memcpy(output->scratch, scratch, sizeof scratch);
+    if (folder_join(scratch, "new", output->staged, error))
+        return -1;
+    if (output->belongs && mkdir(output->staged, 0777))
+        return error_set(error, "%s: %s", output->staged, strerror(errno));
+    return 0;
+}
+
+static int put_in_place(const struct output *output, struct error *error)
+{
+    char old[PATH_MAX];
+    if (check_destination(output, error) || folder_join(output->scratch, "old", old, error))
+        return -1;
+    bool moved = output->belongs && !rename(output->path, old);
+    if (!rename(output->staged, output->path))
+        return 0;
+    error_format(error, "cannot write %s: %s", output->path, strerror(errno));
+    if (moved)
+        rename(old, output->path);
+    return -1;
+}
+
+int output_end(struct output *output, int result, struct error *error)
+{
+    if (!result)
+        result = put_in_place(output, error);
+    if (*output->scratch)
+        folder_remove(output->scratch);
+    return result;
+}
+
+int output_close(const struct output *output, FILE *file, struct error *error)
+{
+    bool failed = !file || ferror(file);
+    if ((file && fclose(file)) || failed)
+        return error_set(error, "cannot write %s: %s", output->path, strerror(errno));
+    return 0;
+}

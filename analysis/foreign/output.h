@@ -1,0 +1,30 @@
+/* A file or folder that appears whole or not at all. */
+#ifndef MPITARE_ANALYSIS_FOREIGN_OUTPUT_H
+#define MPITARE_ANALYSIS_FOREIGN_OUTPUT_H
+
+#include "core/files/folder.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct output {
+    const char *path;
+    const char *input; /* is never replaced */
+    bool replace;
+    /* NULL for a file. A folder is replaced only if this holds for every entry. */
+    bool (*belongs)(const char *folder, const char *name);
+
+    char scratch[PATH_MAX]; /* for the writer's own use too */
+    char staged[PATH_MAX];  /* write here; a folder is already made */
+};
+
+/* The caller fills in the first four fields, and zeroes the rest. output_end always follows. */
+int output_begin(struct output *output, struct error *error);
+
+/* Puts the output in place if `result` is 0, and clears up. Returns the result of both. */
+int output_end(struct output *output, int result, struct error *error);
+
+/* Closes a file that was written for the output, and fails if any write did. */
+int output_close(const struct output *output, FILE *file, struct error *error);
+
+#endif

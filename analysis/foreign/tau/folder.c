@@ -1,0 +1,273 @@
+/* A folder of TAU's profiles: one file for each thread, and each file is one stream. */
+#include "analysis/foreign/output.h"
+#include "analysis/foreign/tau/tau.h"
+#include "analysis/recording/map.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NAME_PATTERN "profile.+([0-9]).0.+([0-9])"
+#define TIME_FOLDER "MULTI__TIME"
+
+struct tau {
+    struct sums sums;
+    char folder[PATH_MAX];
+    struct profile_name {
+        uint32_t rank, thread;
+        const char *name;
+        uint64_t regions;
+    } * files; /* by rank and thread */
+    size_t file_count, file_capacity;
+    bool throttled, nests_calls;
+};
+
+static bool is_profile(const char *folder, const char *name)
+{
+    (void)folder;
+    return !fnmatch(NAME_PATTERN, name, FNM_EXTMATCH);
+}
+
+static bool claims(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return report_begins_with(path, " templated_functions");
+    bool found = false, recorded = false;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        found |= is_profile(path, entry->d_name) || !strcmp(entry->d_name, TIME_FOLDER);
+        recorded |= !fnmatch("*.mpitare", entry->d_name, 0);
+    }
+    closedir(folder);
+    return found && !recorded;
+}
+
+static int compare_files(const void *left, const void *right)
+{
+    const struct profile_name *a = left, *b = right;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+static int add_file(struct recording *recording, const char *name, struct error *error)
+{
+    struct tau *tau = recording->source;
+    unsigned long rank = strtoul(strchr(name, '.') + 1, NULL, 10);
+    unsigned long thread = strtoul(strrchr(name, '.') + 1, NULL, 10);
+    if (rank >= RECORDING_MAX_RANKS || thread >= RECORDING_MAX_STREAMS)
+        return error_set(error, "%s/%s: ranks and threads must be below %d", tau->folder, name,
+                         RECORDING_MAX_RANKS);
+    if (!array_reserve(&tau->files, &tau->file_capacity, tau->file_count, sizeof *tau->files))
+        return error_set(error, "out of memory");
+    tau->files[tau->file_count++] = (struct profile_name){
+        (uint32_t)rank, (uint32_t)thread, .name = catalog_text(recording->catalog, text_of(name))};
+    return 0;
+}
+
+/* Any one file stands for its folder. */
+static int list_files(struct recording *recording, struct error *error)
+{
+    struct tau *tau = recording->source;
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", recording->path);
+    DIR *folder = opendir(copy);
+    snprintf(tau->folder, sizeof tau->folder, "%s", folder ? copy : dirname(copy));
+    if (!folder &&
+        !is_profile(NULL, strrchr(recording->path, '/') ? strrchr(recording->path, '/') + 1
+                                                        : recording->path))
+        return error_set(error,
+                         "%s: a TAU profile tells its rank by its name, profile.RANK.0.THREAD",
+                         recording->path);
+    if (!folder && !(folder = opendir(tau->folder)))
+        return error_set(error, "%s: %s", tau->folder, strerror(errno));
+    int result = 0;
+    for (const struct dirent *entry; !result && (entry = readdir(folder));)
+        if (is_profile(tau->folder, entry->d_name))
+            result = add_file(recording, entry->d_name, error);
+    closedir(folder);
+    if (result)
+        return -1;
+    if (!tau->file_count)
+        return error_set(error, "%s has a folder for each metric; name its " TIME_FOLDER,
+                         recording->path);
+    qsort(tau->files, tau->file_count, sizeof *tau->files, compare_files);
+    for (size_t index = 1; index < tau->file_count; index++)
+        if (!compare_files(&tau->files[index - 1], &tau->files[index]))
+            return error_set(error, "%s: %s and %s are for the same thread", tau->folder,
+                             tau->files[index - 1].name, tau->files[index].name);
+    return 0;
+}
+
+/* A profile has no timestamps: the run is the main timer, less MPI_Init and MPI_Finalize. */
+static void describe_rank(struct recording *recording, const struct tau_file *file,
+                          struct rank_info *info)
+{
+    struct tau *tau = recording->source;
+    double longest_ns = 0, main_ns = NAN;
+    info->stop.implied = true;
+    for (const struct timer *timer = file->timers; timer < file->timers + file->timer_count;
+         timer++) {
+        longest_ns = fmax(longest_ns, timer->inclusive_ns);
+        if (!strcmp(timer->name, "taupreload_main"))
+            main_ns = timer->inclusive_ns;
+        if (timer->kind != TIMER_LIFECYCLE)
+            continue;
+        struct lifecycle call = {
+            .entered = true, .function = timer->function, .leave_ns = timer->inclusive_ns};
+        *(timer->role == ROLE_INIT ? &info->start : &info->stop) = call;
+        tau->nests_calls |= timer->children > 0;
+    }
+    double wall_ns = fmax(
+        (isnan(main_ns) ? longest_ns : main_ns) - info->start.leave_ns - info->stop.leave_ns, 0);
+    info->start.enter_ns = -info->start.leave_ns;
+    info->start.leave_ns = 0;
+    info->stop.enter_ns = wall_ns;
+    info->stop.leave_ns += wall_ns;
+    info->present = info->start.left = info->stop.entered = info->stop.left = true;
+    info->complete = !info->start.entered || !info->stop.implied;
+    info->host = catalog_text(recording->catalog, tau_file_attribute(file, "Hostname"));
+    struct text command = tau_file_attribute(file, "Command Line");
+    if (command.length && recording->command == recording->path)
+        recording->command = catalog_text(recording->catalog, command);
+}
+
+static bool is_net(const struct tau_file *file)
+{
+    return tau_file_attribute(file, TAU_NOTE_KEY).length ||
+           !strncasecmp(tau_file_attribute(file, "TAU_COMPENSATE").bytes, "on<", 3);
+}
+
+static int take_file(struct recording *recording, struct profile_name *name,
+                     const struct tau_file *file, struct error *error)
+{
+    struct tau *tau = recording->source;
+    if (name == tau->files && is_net(file))
+        recording->flags |= PROCESS_NET;
+    if (is_net(file) != !!(recording->flags & PROCESS_NET))
+        return error_set(error, "%s: of %s and %s, only one is compensated: they are of two runs",
+                         tau->folder, tau->files->name, name->name);
+    if (!recording->ranks[name->rank].present)
+        describe_rank(recording, file, &recording->ranks[name->rank]);
+    tau->throttled |= file->throttled;
+    /* A row of no calls makes a stream of a thread that never called MPI. */
+    struct sum row = {name->rank, name->thread, .key = UINT64_MAX, .least_ns = NAN, .most_ns = NAN};
+    for (size_t index = 0; sums_add(&tau->sums, row, error); index++) {
+        for (; index < file->timer_count && file->timers[index].kind != TIMER_MPI; index++)
+            if (file->timers[index].kind == TIMER_REGION)
+                name->regions += (uint64_t)file->timers[index].calls;
+        if (index == file->timer_count)
+            return 0;
+        row.key = index;
+        row.function = file->timers[index].function;
+        row.calls = (uint64_t)file->timers[index].calls;
+        row.timed_ns = fmax(file->timers[index].inclusive_ns, 0);
+    }
+    return -1;
+}
+
+static int read_file(struct recording *recording, size_t index, struct tau_file *file,
+                     struct error *error)
+{
+    const struct tau *tau = recording->source;
+    char path[PATH_MAX];
+    *file = (struct tau_file){0};
+    return folder_join(tau->folder, tau->files[index].name, path, error)
+               ? -1
+               : tau_file_read(file, recording, path, error);
+}
+
+static int open_folder(struct recording *recording, struct error *error)
+{
+    struct tau *tau = recording->source = calloc(1, sizeof *tau);
+    if (!tau)
+        return error_set(error, "out of memory");
+    if (list_files(recording, error) ||
+        foreign_describe(recording, "TAU", tau->files[tau->file_count - 1].rank + 1, error))
+        return -1;
+    recording->bytes_unknown = true;
+    for (size_t index = 0; index < tau->file_count; index++) {
+        struct tau_file file;
+        bool failed = read_file(recording, index, &file, error) ||
+                      take_file(recording, &tau->files[index], &file, error);
+        tau_file_close(&file);
+        if (failed)
+            return -1;
+    }
+    if (tau->nests_calls)
+        recording_warn(recording, "some of the calls were made inside MPI_Init or MPI_Finalize, "
+                                  "so time in MPI may exceed wall time");
+    if (tau->throttled)
+        recording_warn(recording, "TAU throttled some timers: their later calls are missing");
+    return sums_settle(recording, 0, error);
+}
+
+static void close_folder(struct recording *recording)
+{
+    struct tau *tau = recording->source;
+    if (tau)
+        free(tau->files);
+    sums_close(recording);
+}
+
+static int write_file(struct recording *recording, size_t index, const struct output *output,
+                      const char *note, struct error *error)
+{
+    const struct tau *tau = recording->source;
+    struct tau_file file;
+    char path[PATH_MAX];
+    int result = -1;
+    if (!read_file(recording, index, &file, error) &&
+        !tau_share_tare(&file, recording, index, error) &&
+        !folder_join(output->staged, tau->files[index].name, path, error)) {
+        if ((file.report.out = fopen(path, "we")))
+            tau_file_write(&file, note);
+        result = output_close(output, file.report.out, error);
+    }
+    tau_file_close(&file);
+    return result;
+}
+
+static int write_folder(struct recording *recording, const struct correction *correction,
+                        const struct correction_options *options, struct error *error)
+{
+    const struct tau *tau = recording->source;
+    struct output output = {options->output, recording->path, options->replace,
+                            .belongs = is_profile};
+    struct note note = foreign_note(recording, correction);
+    int result = output_begin(&output, error);
+    for (size_t index = 0; !result && index < tau->file_count; index++)
+        result = write_file(recording, index, &output,
+                            recording->flags & PROCESS_NET ? NULL : note.text, error);
+    return output_end(&output, result, error);
+}
+
+static struct correction *correct(struct recording *recording,
+                                  const struct correction_options *options, struct error *error)
+{
+    const struct tau *tau = recording->source;
+    if (foreign_take_table(recording, options, error))
+        return NULL;
+    for (size_t index = 0; index < tau->file_count; index++)
+        sums_price(recording, index, TAU_INSIDE_SHARE, tau->files[index].regions);
+    struct correction *correction = sums_correct(recording, options, error);
+    if (correction && tau->throttled)
+        foreign_doubt(correction, "throttled",
+                      "TAU stopped counting some timers in mid-run. The cost of their later calls "
+                      "remains, and may put the bare time below the bounds. Set TAU_THROTTLE=0.");
+    if (!correction || !options->output || !write_folder(recording, correction, options, error))
+        return correction;
+    correction_destroy(correction);
+    return NULL;
+}
+
+const struct recording_format tau_format = {
+    .claims = claims,
+    .open = open_folder,
+    .close = close_folder,
+    SUMS_STREAM_OPERATIONS,
+    .correct = correct,
+};

@@ -1,0 +1,184 @@
+#include "tests/foreign/forge.h"
+#include "tests/foreign/support.h"
+
+#include <signal.h>
+
+/* Each half of a round trip is 2 us of work, 400 ns of flight and 100 ns in the receive. */
+#define TRIPS 50
+#define BARE_NS (TRIPS * 5000)
+
+static void set_up(void)
+{
+    scratch_enter();
+    write_table("table", "none libscorep", 1000, NAN);
+    write_table("zeros", "none", 0, NAN);
+}
+
+TestSuite(otf2, .init = set_up, .fini = support_forget);
+
+static void forged(const char *folder, struct forgery forgery)
+{
+    struct error error;
+    run_ok("rm -rf %s", folder);
+    forgery.round_trips = forgery.round_trips ? forgery.round_trips : TRIPS;
+    cr_assert(!forge(folder, forgery, &error), "%s", error.text);
+}
+
+static void assert_same_content(const char *first, const char *second)
+{
+    if (run("command -v otf2-print").status)
+        cr_skip_test("otf2-print is not installed");
+    struct run result =
+        run("list() { otf2-print -G $1/*.otf2 && otf2-print $1/*.otf2; }; "
+            "list %s >first 2>log && list %s >second 2>log && grep -q ^LEAVE first && "
+            "diff first second",
+            first, second);
+    cr_assert(!result.status, "%.2000s", result.out);
+}
+
+Test(otf2, the_corrected_archive_is_the_one_that_no_probe_would_have_left)
+{
+    const struct forgery forgeries[] = {
+        {0},
+        {.ticks_per_ns = 3, .offset_ticks = UINT64_C(1) << 62},
+        {.worker = true},
+        {.nonblocking = true},
+    };
+    for (size_t index = 0; index < sizeof forgeries / sizeof *forgeries; index++) {
+        struct forgery forgery = forgeries[index];
+        forged("bare", forgery);
+        forgery.cost_ns = 1000;
+        forged("gross", forgery);
+        const json_t *correction = correct_json("gross --table table -o net --force");
+        assert_ns(field(correction, "net_s"), BARE_NS);
+        cr_assert(field(correction, "messages") == 2 * TRIPS && !field(correction, "unmatched"));
+        assert_same_content("bare", "net");
+    }
+    const json_t *again = correct_json("net/traces.otf2 --table table");
+    cr_assert(doubts(again, "already_net") && field(again, "tare_s") == 0);
+}
+
+Test(otf2, a_table_of_zeros_changes_nothing)
+{
+    forged("gross", (struct forgery){.cost_ns = 70,
+                                     .region_ns = 30,
+                                     .ticks_per_ns = 7,
+                                     .flush_ns = 900,
+                                     .polling = true,
+                                     .worker = true});
+    run_ok(MPITARE " correct gross --table zeros -o net");
+    assert_same_content("gross", "net");
+}
+
+Test(otf2, user_regions_lose_their_probes_only_if_the_table_has_their_cost)
+{
+    forged("gross", (struct forgery){.cost_ns = 1000, .region_ns = 300});
+    const json_t *correction = correct_json("gross --table table");
+    cr_assert(doubts(correction, "regions"));
+    assert_ns(field(correction, "net_s"), BARE_NS + 2 * TRIPS * 300);
+    write_table("table", "scorep", 1000, 300);
+    correction = correct_json("gross --table table -o net");
+    cr_assert(!doubts(correction, "regions"));
+    assert_ns(field(correction, "net_s"), BARE_NS);
+    assert_ns(field(correct_json("net"), "gross_s"), BARE_NS);
+}
+
+Test(otf2, a_recorded_flush_is_taken_off)
+{
+    forged("gross", (struct forgery){.cost_ns = 1000, .flush_ns = 1000000});
+    assert_ns(field(correct_json("gross --table table"), "net_s"), BARE_NS);
+}
+
+Test(otf2, a_spin_is_corrected_as_a_wait_and_every_poll_survives)
+{
+    write_table("table", "scorep", 200, NAN);
+    forged("gross", (struct forgery){.cost_ns = 200, .polling = true});
+    const json_t *correction = correct_json("gross --table table -o net");
+    double calls = field(correction, "calls"), net_s = field(correction, "net_s");
+    /* No receive shows how long a message flies, so the replay may miss that much of each. */
+    assert_near(net_s * 1e9, BARE_NS, 2 * TRIPS * 400);
+    correction = correct_json("net");
+    cr_assert(field(correction, "calls") == calls && !field(correction, "clock_repairs"));
+    assert_ns(field(correction, "gross_s"), net_s * 1e9);
+}
+
+Test(otf2, receives_that_never_complete_are_counted_and_widen_the_interval)
+{
+    forged("gross", (struct forgery){.cost_ns = 1000, .nonblocking = true, .uncompleted = true});
+    const json_t *correction = correct_json("gross --table table");
+    cr_assert(doubts(correction, "dependencies"));
+    cr_assert_eq(field(correction, "unmatched"), 4 * TRIPS);
+    cr_assert_leq(field(correction, "net_low_s") * 1e9, BARE_NS);
+    cr_assert_geq(field(correction, "net_high_s"), field(correction, "gross_s"));
+}
+
+Test(otf2, a_receive_before_its_send_is_repaired)
+{
+    forged("gross", (struct forgery){.skew_ns = 20000});
+    const json_t *correction = correct_json("gross --table zeros -o net");
+    cr_assert(field(correction, "clock_repairs") >= 1 && !field(correction, "unmatched"));
+    assert_near(field(correction, "largest_repair_s"), 20e-6, 1e-6);
+    cr_assert_eq(field(correct_json("net"), "clock_repairs"), 0);
+}
+
+Test(otf2, a_pause_is_told)
+{
+    forged("gross", (struct forgery){.paused = true});
+    cr_assert(doubts(correct_json("gross --table zeros"), "paused"));
+}
+
+Test(otf2, renaming_and_damage_are_named)
+{
+    forged("gross", (struct forgery){.round_trips = 40000});
+    assert_refused("correct gross", "give --table");
+    assert_refused("correct gross --table zeros -o gross --force", "replace the input");
+    run_ok("cd gross && mv traces.otf2 new.otf2");
+    assert_refused("show gross", "renamed");
+    run_ok("cd gross && mv traces.def new.def && mv traces new && " MPITARE " show new.otf2");
+    run_ok("truncate -s 2500000 gross/new/0.evt");
+    assert_refused("correct gross --table zeros -o net", "0.evt is damaged or cut short");
+    run_ok("rm gross/new/0.evt");
+    assert_refused("show gross", "0.evt is missing");
+    run_ok("truncate -s 60 gross/new.def");
+    assert_refused("show gross", "definitions are damaged");
+}
+
+Test(otf2, an_output_that_cannot_be_written_whole_is_not_left)
+{
+    forged("gross", (struct forgery){.round_trips = 40000});
+    signal(SIGXFSZ, SIG_IGN);
+    struct run result =
+        run("trap '' XFSZ; ulimit -f 100; " MPITARE " correct gross --table zeros -o net");
+    cr_assert_eq(result.status, 2, "%d: %s", result.status, result.err);
+    assert_contains(result.err, "cannot write net");
+    cr_assert_neq(run("ls -d net || ls -d mpitare-scratch-*").status, 0);
+}
+
+Test(otf2, real_archives_hold_their_facts_and_survive)
+{
+    skip_without_samples();
+    const json_t *correction = correct_json(SAMPLES "/scorep-otf2 --table zeros -o net");
+    cr_assert(field(correction, "messages") == 16 && !field(correction, "unmatched"));
+    assert_same_content(SAMPLES "/scorep-otf2", "net");
+    correction = correct_json(SAMPLES "/halo/eztrace --table zeros -o net --force");
+    cr_assert_eq(function_field(correction, "MPI_Irecv", "calls"), 1600);
+    cr_assert(doubts(correction, "dependencies") && field(correction, "unmatched") == 3200);
+    assert_same_content(SAMPLES "/halo/eztrace", "net");
+}
+
+#ifdef DEFAULT_MPIEXEC
+Test(otf2, eztrace_leaves_dependencies_for_some_calls_only)
+{
+    if (run("command -v eztrace && ldd " BUILDDIR "/mpitare-workload | grep -q libmpich").status)
+        cr_skip_test("EZTrace is not installed for this MPI");
+    for (int onesided = 0; onesided < 2; onesided++) {
+        run_ok("rm -rf run *_trace truth; EZTRACE_TRACE=mpich " DEFAULT_MPIEXEC " -n 2 " MPITARE
+               " record --no-gauge -m preload:libeztrace-mpich.so -o run -- " BUILDDIR
+               "/mpitare-workload --milliseconds 20 %s truth",
+               onesided ? "onesided" : "pingpong");
+        const json_t *correction = correct_json("*_trace --table zeros");
+        cr_assert_eq(doubts(correction, "dependencies"), onesided);
+        cr_assert_eq(field(correction, "messages") > 0, !onesided);
+    }
+}
+#endif
