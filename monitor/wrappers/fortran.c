@@ -47,25 +47,37 @@ static void find_special_arguments(uintptr_t site)
     pthread_mutex_unlock(&lock);
 }
 
-void fortran_open(struct call *call, const struct fortran_entry *entry)
+static void find_routine(const struct fortran_entry *entry)
 {
     struct fortran_routine *named = entry->routine;
-    routine next = atomic_load_explicit(&named->next, memory_order_relaxed);
-    if (UNLIKELY(!next)) {
-        next = loader_next(named->symbol, entry->site);
-        atomic_store(&named->next, next);
-    }
-    if (UNLIKELY(!next)) {
+    routine next = loader_next(named->symbol, entry->site);
+    if (!next) {
         /* The program would not have loaded without it, but for the name that we define. */
         monitor_say("no library defines %s: link with -Wl,--no-as-needed, so that MPI's Fortran "
                     "library is kept",
                     named->symbol);
         exit(127);
     }
-    if (UNLIKELY(!special.found) && monitor.phase == PHASE_RUNNING)
-        find_special_arguments(entry->site);
+    atomic_store(&named->next, next);
+}
+
+void fortran_open(struct call *call, const struct fortran_entry *entry)
+{
+    struct fortran_routine *named = entry->routine;
     probe_open(call, named->function, named->binding, entry->site, 0);
     call->fortran = entry;
+    bool lacks_routine = !atomic_load_explicit(&named->next, memory_order_relaxed);
+    bool lacks_special = !special.found && monitor.phase == PHASE_RUNNING;
+    if (LIKELY(!lacks_routine && !lacks_special))
+        return;
+
+    /* The loader is slow, and its time is the probe's. */
+    uint64_t start_ticks = monitor_now();
+    if (lacks_routine)
+        find_routine(entry);
+    if (lacks_special)
+        find_special_arguments(entry->site);
+    call->before_ticks += monitor_now() - start_ticks;
 }
 
 int fortran_forward(const struct fortran_entry *entry)

@@ -82,7 +82,7 @@ static int complete_pending(const struct completion *call, MPI_Request *work, MP
     int code = make_call(call, call->count, work, statuses);
     if (code != MPI_SUCCESS && probe_is_failure(code))
         return code;
-    for (int done = 0, done_count = count_done(call); done < done_count; done++) {
+    for (int done = 0, done_count = call->count ? count_done(call) : 0; done < done_count; done++) {
         int index = call->indices ? call->indices[done] : done;
         if (work[index] != MPI_REQUEST_NULL)
             continue;
