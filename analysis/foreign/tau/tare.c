@@ -138,7 +138,8 @@ static void sum_upwards(const struct tree *tree)
         if (holds_others(timer)) {
             double unknown = fmax(timer->children - node->known_children, 0);
             double unseen_ns = timer->inclusive_ns - timer->exclusive_ns, below_ns = 0;
-            for (size_t at = node->first_edge; at; at = tree->edges[at - 1].next) {
+            for (size_t at = node->first_edge; at && at <= tree->edge_count;
+                 at = tree->edges[at - 1].next) {
                 const struct edge *edge = &tree->edges[at - 1];
                 below_ns += edge->child->timer->inclusive_tare_ns *
                             ratio(edge->path->calls, edge->child->timer->calls);
