@@ -15,7 +15,13 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 check_DATA =
 dist_pkgdata_DATA =
-dist_doc_DATA = README.md LICENSE docs/architecture.md
+dist_doc_DATA = README.md LICENSE \
+	docs/architecture.md docs/cluster.md docs/correcting.md docs/counters.md \
+	docs/figures-bench.md docs/figures-correct.md docs/figures-monitors.md \
+	docs/figures-predict.md docs/figures-validate.md docs/library.md docs/measuring.md \
+	docs/monitors.md docs/operations.md docs/predicting.md docs/races.md \
+	docs/recording-format.md docs/replaying.md docs/results-format.md docs/sensitivity.md \
+	docs/suites.md docs/table-format.md docs/validating.md
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = bootstrap
@@ -35,16 +41,40 @@ mpitare_LDADD = libanalysis.la
 tests_bin_suite_SOURCES =
 
 include core/base/local.mk
-include cli/local.mk
 include tests/local.mk
-include monitor/local.mk
-include bench/local.mk
-include analysis/local.mk
-include perturb/local.mk
-include analysis/order/local.mk
 include analysis/counters/local.mk
 include analysis/foreign/local.mk
+include analysis/order/local.mk
+include analysis/overhead/local.mk
+include analysis/predict/local.mk
+include analysis/races/local.mk
+include analysis/recording/local.mk
+include analysis/replay/local.mk
+include analysis/simulate/local.mk
+include analysis/stats/local.mk
+include analysis/validation/local.mk
+include bench/local.mk
+include cli/launch/local.mk
+include cli/local.mk
+include cli/overhead/local.mk
+include cli/races/local.mk
+include cli/recording/local.mk
+include cli/validation/local.mk
+include core/files/local.mk
+include core/timing/local.mk
+include data/local.mk
 include library/local.mk
+include monitor/local.mk
+include perturb/local.mk
+include tests/bench/local.mk
+include tests/cases/local.mk
+include tests/library/local.mk
+include tests/overhead/local.mk
+include tests/perturb/local.mk
+include tests/predict/local.mk
+include tests/races/local.mk
+include tests/recording/local.mk
+include tests/replay/local.mk
 include .ci/lint.mk
 
 .PHONY: $(PHONY)

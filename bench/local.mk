@@ -1,13 +1,3 @@
-include analysis/overhead/local.mk
-include analysis/stats/local.mk
-include cli/launch/local.mk
-include cli/overhead/local.mk
-include core/files/local.mk
-include core/timing/local.mk
-include data/local.mk
-include tests/bench/local.mk
-include tests/overhead/local.mk
-
 if HAVE_MPI
 # The whole driver, main() too, is an archive: a tool that must be linked makes its own from it.
 pkglib_LTLIBRARIES += libmpitare-driver.la
@@ -88,6 +78,3 @@ bench-probes: all
 		$(if $(TIME),--time '$(TIME)')
 	@./mpitare compare '$(RESULTS)'
 endif
-
-dist_doc_DATA += docs/cluster.md docs/figures-bench.md docs/measuring.md docs/operations.md \
-	docs/results-format.md docs/suites.md docs/table-format.md

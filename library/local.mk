@@ -23,10 +23,5 @@ generated/mpitare.pc: library/mpitare.pc.in Makefile
 
 library_exampledir = $(docdir)/example
 dist_library_example_DATA = library/example/profiler.c
-dist_doc_DATA += docs/figures-predict.md docs/library.md docs/predicting.md
 EXTRA_DIST += library/mpitare.pc.in
 CLEANFILES += generated/private_names.h generated/mpitare.pc
-
-include analysis/predict/local.mk
-include tests/library/local.mk
-include tests/predict/local.mk

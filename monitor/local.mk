@@ -3,7 +3,6 @@ generator_inputs = monitor/generate/roles.txt monitor/generate/parse.awk monitor
 	monitor/generate/c.awk monitor/generate/entries.awk monitor/generate/fortran.awk \
 	monitor/generate/functions.awk monitor/generate/gauge.awk
 EXTRA_DIST += $(generator_inputs)
-dist_doc_DATA += docs/counters.md docs/figures-monitors.md docs/monitors.md docs/replaying.md
 
 if HAVE_MPI
 lib_LTLIBRARIES += libmpitare-monitor.la

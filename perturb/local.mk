@@ -1,4 +1,4 @@
-EXTRA_DIST += perturb/commands.def core/base/workloads.def
+EXTRA_DIST += core/base/workloads.def
 
 if HAVE_MPI
 pkglibexec_PROGRAMS += mpitare-workload
@@ -20,11 +20,3 @@ mpitare_workload_SOURCES = \
 	perturb/workloads/pipeline.c \
 	perturb/workloads/skewed.c
 endif
-
-include analysis/validation/local.mk
-include cli/validation/local.mk
-include tests/perturb/local.mk
-include tests/cases/local.mk
-include analysis/races/local.mk
-include tests/races/local.mk
-include cli/races/local.mk

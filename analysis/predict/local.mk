@@ -6,4 +6,4 @@ libanalysis_la_SOURCES += \
 	analysis/predict/predict.c analysis/predict/predict.h \
 	analysis/predict/price.c analysis/predict/price.h \
 	analysis/predict/traits.c analysis/predict/traits.h
-mpitare_SOURCES += cli/predict/commands.def cli/predict/predict.c
+mpitare_SOURCES += cli/predict/predict.c

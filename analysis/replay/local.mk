@@ -3,6 +3,7 @@ libanalysis_la_SOURCES += \
 	analysis/replay/calls.c analysis/replay/collectives.c \
 	analysis/replay/correct.c analysis/replay/correct.h \
 	analysis/replay/doubts.c analysis/replay/doubts.h analysis/replay/engine.h \
+	analysis/replay/heap.c analysis/replay/heap.h \
 	analysis/replay/messages.c analysis/replay/messages.h \
 	analysis/replay/net_recording.c analysis/replay/net_recording.h \
 	analysis/replay/network.c analysis/replay/network.h analysis/replay/polling.c \

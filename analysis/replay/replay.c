@@ -1,4 +1,5 @@
 /* Gives the lanes their turns, in the order of gross time. */
+#include "analysis/replay/heap.h"
 #include "analysis/replay/messages.h"
 #include "analysis/replay/turns.h"
 #include "analysis/replay/unseen.h"
@@ -302,6 +303,7 @@ int replay_run(struct recording *recording, const struct table *table,
                struct replay_counts *counts, struct error *error)
 {
     static const struct replay_observer nobody;
+    heap_prepare(recording->stream_count);
     struct network network;
     network_start(&network, recording, table);
     struct replay setting = {recording, &nobody, &network,

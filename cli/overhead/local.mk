@@ -1,5 +1,4 @@
 mpitare_SOURCES += \
-	cli/overhead/commands.def \
 	cli/overhead/bench.c \
 	cli/overhead/schedule.c cli/overhead/schedule.h \
 	cli/overhead/compare.c \

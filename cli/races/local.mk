@@ -1,2 +1,1 @@
 mpitare_SOURCES += cli/races/parting.c cli/races/parting.h cli/races/races.c
-dist_doc_DATA += docs/races.md

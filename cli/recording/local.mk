@@ -1,4 +1,4 @@
 mpitare_SOURCES += \
-	cli/recording/commands.def cli/recording/correct.c \
+	cli/recording/correct.c \
 	cli/recording/one_sided.c cli/recording/one_sided.h \
 	cli/recording/presenting.c cli/recording/presenting.h cli/recording/show.c

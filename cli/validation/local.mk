@@ -7,4 +7,3 @@ mpitare_SOURCES += \
 	cli/validation/shifts.c \
 	cli/validation/sweep.c \
 	cli/validation/validate.c
-dist_doc_DATA += docs/validating.md docs/figures-validate.md docs/sensitivity.md

@@ -18,4 +18,3 @@ endif
 
 tests_bin_suite_SOURCES += tests/core/records_test.c tests/core/sheet_test.c tests/core/spec_test.c \
 	cli/common/sheet.c
-dist_doc_DATA += docs/recording-format.md
