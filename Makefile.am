@@ -17,11 +17,12 @@ check_DATA =
 dist_pkgdata_DATA =
 dist_doc_DATA = README.md LICENSE \
 	docs/architecture.md docs/cluster.md docs/correcting.md docs/counters.md \
-	docs/figures-bench.md docs/figures-correct.md docs/figures-monitors.md \
-	docs/figures-predict.md docs/figures-validate.md docs/library.md docs/measuring.md \
-	docs/monitors.md docs/operations.md docs/predicting.md docs/races.md \
-	docs/recording-format.md docs/replaying.md docs/results-format.md docs/sensitivity.md \
-	docs/suites.md docs/table-format.md docs/validating.md
+	docs/figures-bench.md docs/figures-correct.md docs/figures-formats.md \
+	docs/figures-monitors.md docs/figures-predict.md docs/figures-validate.md docs/library.md \
+	docs/measuring.md docs/monitors.md docs/operations.md docs/other-tools.md \
+	docs/predicting.md docs/races.md docs/recording-format.md docs/replaying.md \
+	docs/results-format.md docs/sensitivity.md docs/suites.md docs/table-format.md \
+	docs/validating.md
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = bootstrap
@@ -43,6 +44,7 @@ tests_bin_suite_SOURCES =
 include core/base/local.mk
 include tests/local.mk
 include analysis/counters/local.mk
+include analysis/export/local.mk
 include analysis/foreign/local.mk
 include analysis/order/local.mk
 include analysis/overhead/local.mk
@@ -54,6 +56,7 @@ include analysis/simulate/local.mk
 include analysis/stats/local.mk
 include analysis/validation/local.mk
 include bench/local.mk
+include cli/export/local.mk
 include cli/launch/local.mk
 include cli/local.mk
 include cli/overhead/local.mk
@@ -68,6 +71,8 @@ include monitor/local.mk
 include perturb/local.mk
 include tests/bench/local.mk
 include tests/cases/local.mk
+include tests/export/local.mk
+include tests/foreign/local.mk
 include tests/library/local.mk
 include tests/overhead/local.mk
 include tests/perturb/local.mk

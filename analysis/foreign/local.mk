@@ -41,10 +41,3 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/otf2/track.c \
 	analysis/foreign/otf2/track.h
 endif
-
-include analysis/export/local.mk
-include cli/export/local.mk
-include tests/foreign/local.mk
-include tests/export/local.mk
-
-dist_doc_DATA += docs/figures-formats.md docs/other-tools.md

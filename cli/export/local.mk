@@ -1,1 +1,1 @@
-mpitare_SOURCES += cli/export/commands.def cli/export/export.c
+mpitare_SOURCES += cli/export/export.c

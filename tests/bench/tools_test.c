@@ -129,6 +129,16 @@ Test(tools, eztrace_stands_beside_our_monitors)
     assert_contains(run_ok(MPITARE " compare r").out, "Dearest:  mock");
 }
 
+Test(tools, a_user_regions_cost_goes_into_the_table_under_its_monitor)
+{
+    run_ok(BENCH " -m mock=null --ops probe" BRIEFLY " -o r");
+    document = run_json(MPITARE " table r --region-cost mock=700ns");
+    cr_assert(document_number(row_of_mock("monitors"), "region_ns") == 700);
+    struct run unknown = run(MPITARE " table r --region-cost tau=700");
+    cr_assert(unknown.status == 2);
+    assert_contains(unknown.err, "no monitor 'tau'");
+}
+
 Test(tools, the_table_holds_what_a_counting_probe_counts_of_itself)
 {
 #define COUNTING "mock=counters:events=perf::TASK-CLOCK"
