@@ -45,7 +45,8 @@ static void burden(void)
         fprintf(report, "%100000s", "");
         fclose(report);
     }
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART},
+              NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
 }
 
@@ -66,7 +67,8 @@ EXPORT int MPI_Finalize(void)
     return PMPI_Finalize();
 }
 
-EXPORT int MPI_Send(const void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
+EXPORT int MPI_Send(const void *data, int count, MPI_Datatype type, int peer, int tag,
+                    MPI_Comm comm)
 {
     sends++;
     if (has("crash")) {

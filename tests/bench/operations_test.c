@@ -56,7 +56,8 @@ Test(operations, the_quick_suite_passes_on_two_hosts_over_tcp)
 #define TWO_HOSTS SRCDIR "/tests/bench/two-hosts.sh"
     if (run(TWO_HOSTS " && " DEFAULT_MPIEXEC " --version | grep -q HYDRA").status)
         cr_skip_test("it takes Hydra, iproute2, and the right to make network namespaces");
-    run_ok(BENCH " --mpiexec '" TWO_HOSTS " " DEFAULT_MPIEXEC "' -m trace --launches 1 --time 3 -o r");
+    run_ok(BENCH " --mpiexec '" TWO_HOSTS " " DEFAULT_MPIEXEC
+                 "' -m trace --launches 1 --time 3 -o r");
     json_t *table = run_json(MPITARE " table r");
     const json_t *link =
         find_row(json_object_get(table, "network"), json_pack("{ss}", "placement", "other_host"));

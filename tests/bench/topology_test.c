@@ -10,7 +10,8 @@ static void load_machine(void)
 {
     allowed = hwloc_bitmap_alloc_full();
     cr_assert(hwloc_topology_init(&topology) == 0 &&
-              hwloc_topology_set_synthetic(topology, "package:2 numa:2 l3:2 l2:2 core:1 pu:2") == 0 &&
+              hwloc_topology_set_synthetic(topology, "package:2 numa:2 l3:2 l2:2 core:1 pu:2") ==
+                  0 &&
               hwloc_topology_load(topology) == 0);
 }
 

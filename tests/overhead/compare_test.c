@@ -133,8 +133,8 @@ Test(compare, real_skampi_files_are_read_whole)
 #define SAMPLES SRCDIR "/../shared/samples/skampi"
     if (access(SAMPLES "/sweep.sko", R_OK) != 0)
         cr_skip_test("the SKaMPI samples are absent");
-    json_t *document =
-        run_json(MPITARE " compare " SAMPLES "/sweep.sko " SAMPLES "/sweep_mpip_k0.sko --format json");
+    json_t *document = run_json(MPITARE " compare " SAMPLES "/sweep.sko " SAMPLES
+                                        "/sweep_mpip_k0.sko --format json");
     const json_t *rows = json_object_get(document, "overheads");
     cr_assert(json_array_size(rows) == 15);
     cr_assert_float_eq(document_number(json_array_get(rows, 0), "bare_ns"), 1400, 1e-6);

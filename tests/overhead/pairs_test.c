@@ -41,9 +41,9 @@ Test(pairs, intervals_cover_the_truth_in_93_to_98_percent_of_trials)
 
 Test(pairs, a_stall_stays_in_the_mean_and_only_a_preempted_pair_leaves_it)
 {
-    json_t *samples = json_pack("{si si s[iiiii] s[iiiii] s[i]}", "repetitions", 5, "units", 2,
-                                "bare_ns", 100, 100, 9000, 100, 100, "monitored_ns", 200, 4200, 200,
-                                200, 200, "preempted", 2);
+    json_t *samples =
+        json_pack("{si si s[iiiii] s[iiiii] s[i]}", "repetitions", 5, "units", 2, "bare_ns", 100,
+                  100, 9000, 100, 100, "monitored_ns", 200, 4200, 200, 200, 200, "preempted", 2);
     struct pairs pairs;
     struct error error;
     cr_assert(pairs_reduce(samples, &pairs, &error) == 0);
