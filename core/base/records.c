@@ -3,8 +3,9 @@
 #include "core/base/encoding.h"
 #include "core/base/outcomes.h"
 
-/* One description of each record serves both directions: `out` is NULL when reading. */
+/* One description of each record serves both directions. */
 struct codec {
+    bool writing;
     uint8_t *out;
     const uint8_t *in, *end;
     bool damaged;
@@ -12,7 +13,7 @@ struct codec {
 
 static void number(struct codec *codec, uint64_t *value)
 {
-    if (codec->out) {
+    if (codec->writing) {
         codec->out = varint_put(codec->out, *value);
         return;
     }
@@ -24,7 +25,7 @@ static void number(struct codec *codec, uint64_t *value)
 static void number_below(struct codec *codec, uint64_t *value, uint64_t bound)
 {
     number(codec, value);
-    if (!codec->out && *value >= bound) {
+    if (!codec->writing && *value >= bound) {
         codec->damaged = true;
         *value = 0;
     }
@@ -33,15 +34,15 @@ static void number_below(struct codec *codec, uint64_t *value, uint64_t bound)
 /* Zigzag: small negative numbers stay short. All of ours fit an int. */
 static void signed_number(struct codec *codec, int64_t *value)
 {
-    uint64_t folded = codec->out ? (uint64_t)*value << 1 ^ (*value < 0 ? UINT64_MAX : 0) : 0;
+    uint64_t folded = codec->writing ? (uint64_t)*value << 1 ^ (*value < 0 ? UINT64_MAX : 0) : 0;
     number_below(codec, &folded, (uint64_t)UINT32_MAX + 1);
-    if (!codec->out)
+    if (!codec->writing)
         *value = (int64_t)(folded >> 1) ^ -(int64_t)(folded & 1);
 }
 
 static void text(struct codec *codec, struct text *value, size_t most_bytes)
 {
-    if (codec->out) {
+    if (codec->writing) {
         size_t length = value->length < most_bytes ? value->length : most_bytes;
         codec->out = varint_put(codec->out, length);
         if (length)
@@ -138,7 +139,7 @@ static void signature(struct codec *codec, struct signature_record *value)
 /* Words that end the record, aligned so that the writer can update them in place. */
 static void words(struct codec *codec, void *value, size_t size_bytes)
 {
-    if (codec->out) {
+    if (codec->writing) {
         while ((uintptr_t)codec->out % sizeof(uint64_t))
             *codec->out++ = 0;
         codec->out = mempcpy(codec->out, value, size_bytes);
@@ -246,7 +247,7 @@ uint8_t *record_encode(uint8_t at[RECORD_MAX_BYTES], const struct record *record
 {
     /* The length always takes two bytes, so that the body can be written in place. */
     uint8_t *length_at = varint_put(at + 1, record->type);
-    struct codec codec = {.out = length_at + 2};
+    struct codec codec = {.writing = true, .out = length_at + 2};
     body(&codec, (struct record *)record);
     size_t length = (size_t)(codec.out - length_at - 2);
     length_at[0] = (uint8_t)(length | 0x80);
