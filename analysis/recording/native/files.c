@@ -202,10 +202,10 @@ int files_index(struct recording *recording, struct native *native, struct error
     int count = scandir(recording->path, &entries, is_ours, versionsort), result = 0;
     if (count < 0)
         return error_set(error,
-                         "%s: %s; give the folder that `mpitare record -o` wrote, an OTF2 archive, "
-                         "an mpiP report or a folder of TAU profiles",
+                         "%s: %s; a recording is the folder that `mpitare record -o` wrote, an "
+                         "OTF2 archive, an mpiP report or a folder of TAU profiles",
                          recording->path,
-                         errno == ENOTDIR ? "this file is of no known format" : strerror(errno));
+                         errno == ENOTDIR ? "this file is no recording" : strerror(errno));
     for (int index = 0; index < count; index++) {
         result = result ? result : add_file(recording, native, entries[index]->d_name, error);
         free(entries[index]);
