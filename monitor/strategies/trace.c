@@ -128,12 +128,10 @@ static void leave(struct lane *lane, const struct call *call)
     struct tracer *tracer = (struct tracer *)lane;
     struct call_stack stack;
     struct operation operation;
-    operation_copy(&operation, &call->operation);
-    operation.site = stack_capture(&stack, operation.site, lane->layer->stack_depth);
+    stack_key_call(&operation, &stack, call, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
         struct operation part;
-        operation_copy(&part, (struct operation *)lane->thread->parts.memory + index);
-        part.site = operation.site;
+        stack_key_part(&part, &operation, call, index);
         write_part(tracer, &part, &stack);
     }
     uint16_t slot = find_slot(tracer, &operation, &stack);
