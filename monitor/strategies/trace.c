@@ -135,10 +135,13 @@ static void leave(struct lane *lane, const struct call *call)
         write_part(tracer, &part, &stack);
     }
     uint16_t slot = find_slot(tracer, &operation, &stack);
-    if (!polls_fold(&tracer->polls, &lane->stream, slot, call))
+    if (lane->stream.sink->flushes_each_call) {
+        /* No folding: a spin is updated in place, and would already be gone. */
         write_call(&lane->stream, slot, call);
-    if (lane->stream.sink->flushes_each_call)
         stream_flush(&lane->stream);
+    } else if (!polls_fold(&tracer->polls, &lane->stream, slot, call)) {
+        write_call(&lane->stream, slot, call);
+    }
     polls_mark(&tracer->polls, &lane->stream, call->leave_ticks);
 }
 

@@ -1,6 +1,6 @@
 /*
- * subject ROUNDS [child|tags|wild|pause|kill|abort]: two ranks bounce a word ROUNDS times, with an
- * allreduce after every hundred, and rank 0 prints a sum of all that it saw.
+ * subject ROUNDS [child|tags|wild|pause|poll|late|nap|kill|abort]: two ranks bounce a word ROUNDS
+ * times, with an allreduce after every hundred, and rank 0 prints a sum of all that it saw.
  */
 #include <mpi.h>
 #include <signal.h>
@@ -58,6 +58,17 @@ int main(int argc, char **argv)
         play(3 * rounds, 0);
         MPI_Pcontrol(1);
         play(rounds, 0);
+    }
+    for (long round = 0; !strcmp(mode, "poll") && round < rounds; round++)
+        MPI_Iprobe(!rank, 1, MPI_COMM_WORLD, &status, MPI_STATUS_IGNORE);
+    if (!strcmp(mode, "late")) {
+        usleep(rank ? 400000 : 0);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    if (!strcmp(mode, "nap")) {
+        MPI_Pcontrol(0);
+        usleep(400000);
+        MPI_Pcontrol(1);
     }
     if (rank == 0 && !strcmp(mode, "kill"))
         raise(SIGKILL);
