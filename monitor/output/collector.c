@@ -3,6 +3,7 @@
 #include "monitor/engine/thread.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,21 @@ static bool is_ours(int descriptor)
            peer.uid == geteuid();
 }
 
+/*
+ * Nobody is accepted until all have asked, and the kernel may cap the queue (at 128 before Linux
+ * 5.4). So a rank that finds it full must not wait.
+ */
+static int connect_locally(const struct address *address)
+{
+    int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0 ||
+        (connect(descriptor, (const struct sockaddr *)&address->name, address->length) == 0 &&
+         is_ours(descriptor) && fcntl(descriptor, F_SETFL, 0) == 0))
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
 static void start_collecting(int listener, int node_size)
 {
     collector.ranks = monitor_allocate((size_t)node_size * sizeof *collector.ranks);
@@ -121,13 +137,7 @@ bool collector_connect(MPI_Comm world, struct chunk_file *(*create_file)(void))
     }
     PMPI_Bcast(&address, sizeof address, MPI_BYTE, 0, node);
 
-    connection = address.length ? socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0) : -1;
-    if (connection >= 0 &&
-        (connect(connection, (struct sockaddr *)&address.name, address.length) < 0 ||
-         !is_ours(connection))) {
-        close(connection);
-        connection = -1;
-    }
+    connection = address.length ? connect_locally(&address) : -1;
     PMPI_Barrier(node);
     PMPI_Comm_free(&node);
     if (listener >= 0) {

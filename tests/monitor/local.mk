@@ -20,6 +20,12 @@ tests_bin_subject_static_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_subject_static_LDFLAGS = -static
 tests_bin_subject_static_LDADD = libmpitare-monitor.la $(MPI_LIBS)
 
+check_PROGRAMS += tests/bin/subject_short_queue
+tests_bin_subject_short_queue_SOURCES = tests/monitor/subject.c tests/monitor/short_queue.c
+tests_bin_subject_short_queue_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_short_queue_LDFLAGS = -export-dynamic
+tests_bin_subject_short_queue_LDADD = $(MPI_LIBS)
+
 mock_tool_flags = -module -shared -avoid-version -rpath /nowhere
 
 tests_bin_busy_tool_la_SOURCES = tests/monitor/busy_tool.c

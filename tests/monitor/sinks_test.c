@@ -36,10 +36,23 @@ Test(sinks, signatures_that_never_repeat_are_all_kept)
     expect_messages(40000, true);
 }
 
+Test(sinks, a_write_after_every_call_keeps_every_empty_poll)
+{
+    run_ok(RECORD_SUBJECT " 300 poll", "trace:to=call");
+    cr_assert_str_eq(shown("", "MPI_Iprobe", "3"), "300\n300\n");
+}
+
 Test(sinks, online_leaves_one_file_for_the_node)
 {
     run_ok(RECORD_SUBJECT " 100", "trace:to=online");
     cr_assert_str_eq(run_ok("ls out").out, "node-0.mpitare\n");
+}
+
+Test(sinks, a_rank_that_cannot_queue_for_the_collector_writes_its_own_file)
+{
+    run_ok(RECORD_SUBJECT "_short_queue 100", "trace:to=online");
+    assert_contains(run_ok("ls out").out, "node-0.mpitare\nrank-");
+    expect_rounds(100);
 }
 
 Test(sinks, compression_shrinks_a_trace)
