@@ -94,10 +94,24 @@ static void attach(struct lane *lane)
     sampler->countdown = draw_gap(sampler);
 }
 
+/* The stall ends here: left open, it would take in the real call that follows. */
+static struct tally_counters *add_row(struct sampler *sampler, enum function function)
+{
+    struct thread *thread = sampler->tallier.lane.thread;
+    struct tally_counters *row = tally_function_row(&sampler->tallier, function);
+    if (!monitor.weighed) {
+        row->probe_ticks += ticks_between(thread->stalled_ticks, monitor_now());
+        thread->stalled_ticks = 0;
+    }
+    return row;
+}
+
 static void enter(struct lane *lane, const struct call *call)
 {
     struct sampler *sampler = (struct sampler *)lane;
-    struct tally_counters *row = tally_function_row(&sampler->tallier, call->operation.function);
+    struct tally_counters *row = sampler->tallier.by_function[call->operation.function];
+    if (UNLIKELY(!row))
+        row = add_row(sampler, call->operation.function);
     atomic_store_explicit(&sampler->running, row, memory_order_release);
     if (sampler->period && --sampler->countdown == 0)
         sampler->enter_ticks = monitor_now();
