@@ -84,3 +84,24 @@ Test(strategies, pcontrol_turns_recording_off_and_on)
                          "MPI_Pcontrol,2\nMPI_Send,400\n", "%s", monitors[index]);
     }
 }
+
+/* Of a run in which the subject sleeps, far longer than any probe takes. */
+static double tare_share(const char *monitor, const char *mode)
+{
+    run_ok(RECORD_SUBJECT " 0 %s", monitor, mode);
+    json_t *document = run_json(MPITARE " correct out --format json");
+    double share = json_number_value(json_object_get(document, "tare_s")) /
+                   json_number_value(json_object_get(document, "gross_s"));
+    json_decref(document);
+    return share;
+}
+
+Test(strategies, sample_does_not_take_a_wait_in_a_first_call_for_its_own_cost)
+{
+    cr_assert_lt(tare_share("sample", "late"), 0.3);
+}
+
+Test(strategies, noise_owes_nothing_for_a_pause)
+{
+    cr_assert_lt(tare_share("noise:ns=10000000,period=10000000+trace", "nap"), 0.3);
+}
