@@ -175,7 +175,8 @@ void lifecycle_stopping(struct call *call)
     if (!call->thread && self)
         monitor_fault("%s never returned, so later calls were missed",
                       function_name(self->function));
-    thread_mark_run(false);
+    if (monitor.recording)
+        thread_mark_run(false);
     call->recorded = false;
     monitor.is_finalizing = true;
     monitor_set_phase(PHASE_OVER);

@@ -31,6 +31,13 @@ Test(events, known_page_faults_come_back_without_the_probes)
     cr_assert_gt(probe, 40);
 }
 
+Test(events, a_pause_that_lasts_to_the_end_is_not_counted)
+{
+    double probe;
+    double program = count_program("perf::PAGE-FAULTS", "2000 1 0 500", &probe);
+    cr_assert_float_eq(program, 1000, 40);
+}
+
 Test(events, known_instructions_come_back_without_the_probes)
 {
     double probe;
