@@ -40,8 +40,7 @@ enum record_type {
     RECORD_OUTCOMES = 24, /* outcomes.h */
     RECORD_EVENT = 25,
     RECORD_COUNTS = 26,
-    /* Types from here up are written by the analysis. */
-    RECORD_FIRST_ANALYSED = 64,
+    /* Types from 64 up are kept for the analysis. */
 };
 
 /* Not terminated. After decoding, it points into the encoded bytes. */
