@@ -4,13 +4,7 @@
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
 
-#include <malloc.h>
-#include <sys/mman.h>
-
 enum {
-    HEAP_BYTES_A_STREAM = 128 << 10,
-    HUGE_HEAP_BYTES = 32 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
     SCREEN_RANKS = 4,
     SCREEN_FUNCTIONS = 8,
 };
@@ -136,25 +130,11 @@ static void print_text(const struct correction *correction, const struct recordi
     counters_view_print(counters);
 }
 
-/* Replaying thousands of ranks spends a quarter of its time on page tables, unless pages are huge.
- */
-static void prefer_huge_pages(const struct recording *recording)
-{
-    size_t size_bytes = recording->stream_count * HEAP_BYTES_A_STREAM;
-    if (size_bytes < HUGE_HEAP_BYTES || !mallopt(M_MMAP_MAX, 0) || !mallopt(M_TRIM_THRESHOLD, -1))
-        return;
-    char *heap = malloc(size_bytes + HUGE_PAGE_BYTES);
-    if (heap)
-        madvise(heap + -(uintptr_t)heap % HUGE_PAGE_BYTES, size_bytes, MADV_HUGEPAGE);
-    free(heap);
-}
-
 static int correct_input(struct input *input, void *context, struct error *error)
 {
     (void)context;
     struct recording *recording = input->recording;
     struct counters_view counters = {0};
-    prefer_huge_pages(recording);
     if (counters_read(recording, &counters.counters, error) < 0)
         return -1;
     struct correction *correction = correction_create(recording, &input->correcting, error);

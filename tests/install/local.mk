@@ -17,12 +17,16 @@ check-documents: distdir
 	@MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' $(srcdir)/tests/install/documents.sh $(distdir) \
 		README.md docs/tutorial.md
 
-# The link lets the tests find the samples.
+# The link lets the tests find the samples. The wrappers are left out, as counting would end their
+# tail calls, and gcov's own names are kept out of the libraries' exports.
 coverage: distdir
 	rm -rf covered && mkdir covered && mv $(distdir) covered/
 	ln -s '$(abs_top_srcdir)/../shared' covered/shared
-	cd covered/$(distdir) && ./configure --quiet MPICC='$(MPICC)' CFLAGS='-O0 -g1 --coverage' && \
-		$(MAKE) $(AM_MAKEFLAGS) check WRAPPER_OPTIMIZATION='-O1 -foptimize-sibling-calls' && \
+	cd covered/$(distdir) && ./configure --quiet MPICC='$(MPICC)' CXX='c++ --coverage' \
+			CFLAGS='-O0 -g1 -fprofile-arcs -ftest-coverage' \
+			LDFLAGS='-Wl,--exclude-libs,libgcov.a' && \
+		$(MAKE) $(AM_MAKEFLAGS) check \
+			WRAPPER_OPTIMIZATION='-O1 -foptimize-sibling-calls -fno-profile-arcs' && \
 		gcovr --gcov-ignore-parse-errors --sort-uncovered --print-summary \
 			--filter core/ --filter analysis/ core analysis
 	rm -rf covered
