@@ -10,4 +10,5 @@ libanalysis_la_SOURCES += \
 	analysis/replay/queue.c analysis/replay/queue.h \
 	analysis/replay/replay.c analysis/replay/replay.h \
 	analysis/replay/requests.c analysis/replay/requests.h \
-	analysis/replay/threads.c analysis/replay/turns.h analysis/replay/unseen.h analysis/replay/windows.c
+	analysis/replay/threads.c analysis/replay/tournament.c analysis/replay/tournament.h \
+	analysis/replay/turns.h analysis/replay/unseen.h analysis/replay/windows.c

@@ -138,7 +138,7 @@ static int run_lanes(struct schedule *schedule, uint64_t most_calls)
 {
     struct replay *replay = &schedule->replay;
     struct turns *turns = &schedule->turns;
-    size_t progress_turns = TURNS_BETWEEN_CHECKS + 64 * turns->heap_count, since_progress = 0;
+    size_t progress_turns = TURNS_BETWEEN_CHECKS + 64 * turns->later.count, since_progress = 0;
     while (turns->next_count && schedule->calls < most_calls && !replay->out_of_memory) {
         struct turn turn = turns_take(turns);
         if (replay->clock_error_ns != 0)
@@ -150,7 +150,7 @@ static int run_lanes(struct schedule *schedule, uint64_t most_calls)
             turns_return(turns, turn);
         else
             turns_top_up(turns);
-        if (turns->heap_count > CACHED_LANES)
+        if (turns->later.count > CACHED_LANES)
             turns_look_ahead(turns, replay);
         if (replay->message_pool.in_use + replay->request_pool.in_use + replay->meeting_weight +
                 replay->epochs.count + replay->locks.count >
@@ -197,7 +197,7 @@ static int open_lane(struct schedule *schedule, size_t index, struct replayed_ra
         lane->state->kept_from_ns = later(lane->state->kept_from_ns, first_ns);
         rank->lost_ns = later(rank->lost_ns, first_ns - rank->start_ns);
     }
-    schedule->turns.heap[schedule->turns.heap_count++] = (struct turn){first_ns, lane};
+    tournament_enter(&schedule->turns.later, (struct turn){first_ns, lane});
     return 0;
 }
 
@@ -207,8 +207,8 @@ static int open_lanes(struct schedule *schedule, struct replayed_rank *ranks)
     const struct recording *recording = replay->recording;
     replay->ranks = calloc(recording->rank_count, sizeof *replay->ranks);
     replay->lanes = calloc(recording->stream_count + 1, sizeof *replay->lanes);
-    schedule->turns.heap = calloc(recording->stream_count + 1, sizeof(struct turn));
-    if (!replay->ranks || !replay->lanes || !schedule->turns.heap)
+    if (!replay->ranks || !replay->lanes ||
+        !tournament_create(&schedule->turns.later, recording->stream_count))
         return error_set(schedule->error, "out of memory");
     replay->gaps = recording->dependencies_missing;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
@@ -272,7 +272,7 @@ static void close_lanes(struct schedule *schedule)
     free(replay->completions);
     free(replay->ranks);
     free(replay->lanes);
-    free(schedule->turns.heap);
+    tournament_destroy(&schedule->turns.later);
 }
 
 static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_rank *ranks,
