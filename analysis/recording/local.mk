@@ -1,5 +1,7 @@
 libanalysis_la_SOURCES += \
 	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
+	analysis/recording/debug_units.h \
+	analysis/recording/tail_calls.c analysis/recording/tail_calls.h \
 	analysis/recording/profile.c analysis/recording/profile.h \
 	analysis/recording/source_lines.c analysis/recording/source_lines.h \
 	analysis/recording/recording.c analysis/recording/recording.h \
@@ -11,4 +13,3 @@ libanalysis_la_SOURCES += \
 	analysis/recording/native/native.c analysis/recording/native/native.h \
 	analysis/recording/native/run.c \
 	analysis/recording/native/stream.c analysis/recording/native/stream.h
-libanalysis_la_SOURCES += analysis/recording/tail_calls.c analysis/recording/tail_calls.h

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #ifdef HAVE_LIBDW
-#include <elfutils/libdwfl.h>
+#include "analysis/recording/debug_units.h"
 #endif
 
 struct source_lines {
@@ -73,28 +73,14 @@ static const char *open_module(struct opened_module *opened, const struct module
     return NULL;
 }
 
-/* clang writes no .debug_aranges, and libdw finds an address's unit only through those. */
-static void search_units(Dwfl_Module *module, uint64_t address, struct source_place *place)
-{
-    Dwarf_Addr bias;
-    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
-        Dwarf_Line *line =
-            dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
-        if (line && dwarf_lineno(line, &place->line) == 0) {
-            place->file = dwarf_linesrc(line, NULL, NULL);
-            return;
-        }
-    }
-}
-
 static struct source_place look_up(const struct opened_module *opened, uint64_t address)
 {
     struct source_place place = {.function = dwfl_module_addrname(opened->module, address)};
-    Dwfl_Line *line = dwfl_module_getsrc(opened->module, address);
-    if (line)
-        place.file = dwfl_lineinfo(line, NULL, &place.line, NULL, NULL, NULL);
-    else
-        search_units(opened->module, address, &place);
+    Dwarf_Addr bias;
+    Dwarf_Die *unit = debug_unit_at(opened->module, address, &bias);
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
+    if (line && dwarf_lineno(line, &place.line) == 0)
+        place.file = dwarf_linesrc(line, NULL, NULL);
     return place;
 }
 #else

@@ -3,8 +3,9 @@
 #include "config.h"
 
 #ifdef HAVE_LIBDW
+#include "analysis/recording/debug_units.h"
+
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -44,9 +45,10 @@ static bool find_definition(const struct hunt *hunt, const char *name, Dwarf_Die
         Dwarf_Addr bias;
         const char *found =
             dwfl_module_getsym_info(hunt->module, index, &symbol, &address, NULL, NULL, NULL);
-        if (!found || GELF_ST_BIND(symbol.st_info) == STB_LOCAL || strcmp(found, name) != 0)
+        if (!found || symbol.st_shndx == SHN_UNDEF || GELF_ST_BIND(symbol.st_info) == STB_LOCAL ||
+            strcmp(found, name) != 0)
             continue;
-        Dwarf_Die *unit = dwfl_module_addrdie(hunt->module, address, &bias);
+        Dwarf_Die *unit = debug_unit_at(hunt->module, address, &bias);
         for (int end = !unit || dwarf_child(unit, definition); !end;
              end = dwarf_siblingof(definition, definition))
             if (dwarf_tag(definition) == DW_TAG_subprogram &&
@@ -112,7 +114,7 @@ static void search(struct hunt *hunt, Dwarf_Die *scope, int nesting)
 uint64_t tail_calls_find(Dwfl_Module *module, uint64_t return_address, const char *function)
 {
     struct hunt hunt = {.module = module, .function = function};
-    Dwarf_Die *unit = dwfl_module_addrdie(module, return_address - 1, &hunt.bias);
+    Dwarf_Die *unit = debug_unit_at(module, return_address - 1, &hunt.bias);
     hunt.return_address = return_address - hunt.bias;
     if (unit)
         search(&hunt, unit, 0);
