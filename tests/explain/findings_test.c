@@ -330,3 +330,49 @@ Test(explain_findings, the_path_goes_through_a_thread_that_the_first_one_joins)
     assert_ns(explanation->ranks[1].path_s.value, 80 * US);
     assert_ns(explanation->ranks[0].path_s.value, 2 * US);
 }
+
+/* Rank 1 polls from 10 us on, for a send that is entered at 100 us, after a probe of 40 us. */
+static void explain_polling(const char *function, uint64_t period_ns)
+{
+    bool tests = !strcmp(function, "MPI_Test");
+    stage_begin(2);
+    struct operation poll =
+        tests ? staged(function, ACTION_WAIT, PEER_NONE, 0) : staged(function, ACTION_PROBE, 0, 8);
+    struct operation ending[] = {with(poll, OPERATION_POLL, 0),
+                                 with(staged("MPI_Test", ACTION_COMPLETION, 0, 8), 0, 1)};
+    stage_call(0, 40 * US, 100 * US, 101 * US, staged("MPI_Send", ACTION_SEND, 1, 8));
+    if (tests)
+        stage_call(1, 0, 0, 0,
+                   with(staged("MPI_Irecv", ACTION_RECEIVE, 0, 0), OPERATION_NONBLOCKING, 1));
+    uint64_t ns = 10 * US;
+    for (; ns <= 100 * US; ns += period_ns)
+        stage_call(1, 0, ns, ns, with(poll, OPERATION_POLL | OPERATION_EMPTY, 0));
+    stage_operations(1, 0, ns, ns, ending, tests ? 2 : 1);
+    if (!tests)
+        stage_call(1, 0, ns, ns + US, staged("MPI_Recv", ACTION_RECEIVE, 0, 8));
+    stage_end();
+    explain(STAGED, PLAIN);
+}
+
+Test(explain_findings, a_loop_of_quick_polls_is_one_wait_for_the_late_sender)
+{
+    static const char *const functions[] = {"MPI_Test", "MPI_Iprobe"};
+    for (size_t index = 0; index < sizeof functions / sizeof *functions; index++) {
+        explain_polling(functions[index], US / 2);
+        const struct wait_finding *wait = explanation->waits;
+        cr_assert(explanation->wait_count == 1 && wait->kind == WAIT_SENDER && wait->count == 1);
+        cr_assert_str_eq(wait->place->function, functions[index]);
+        cr_assert_str_eq(wait->cause->function, "MPI_Send");
+        cr_assert(wait->worst.rank == 1 && wait->worst_cause_rank == 0);
+        assert_ns(wait->gross_s, 90 * US);
+        assert_ns(wait->net_s.value, 50 * US);
+        assert_ns(explanation->ranks[1].work_s.value, 10 * US);
+    }
+}
+
+Test(explain_findings, polls_between_pieces_of_work_are_computation)
+{
+    explain_polling("MPI_Test", 10 * US);
+    cr_assert_eq(explanation->wait_count, 0);
+    assert_ns(explanation->ranks[1].work_s.value, 110 * US);
+}
