@@ -202,6 +202,13 @@ static int read_detail(const char *path, enum detail detail, struct outcomes **o
     const struct recording *recording = reading.recording;
     if (!recording)
         return -1;
+    if (recording->foreign) {
+        recording_close(reading.recording);
+        return error_set(error,
+                         "%s: another tool's file does not say what wildcards and polls chose; "
+                         "record with `mpitare record -m order`",
+                         path);
+    }
     reading.outcomes = calloc(1, sizeof **outcomes + recording->rank_count * sizeof *reading.rank);
     int result = reading.outcomes ? !recording->stream_count : error_set(error, "out of memory");
     if (reading.outcomes) {

@@ -109,6 +109,13 @@ static int search(struct recording *recording, struct listener *listener,
 struct races *races_find(struct recording *recording, const struct races_options *options,
                          struct error *error)
 {
+    if (recording->foreign) {
+        error_format(error,
+                     "%s: another tool's file does not say which receives were from any source; "
+                     "record with `mpitare record -m trace`",
+                     recording->path);
+        return NULL;
+    }
     if (recording->detail != DETAIL_TRACE) {
         error_format(error,
                      "%s: races need every call, which `%s` does not keep; record with -m "

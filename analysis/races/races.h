@@ -40,7 +40,7 @@ struct races_options {
     void *context;
 };
 
-/* Takes a trace. `options` may be NULL. The result must not outlive the recording. */
+/* Takes a trace of ours. `options` may be NULL. The result must not outlive the recording. */
 struct races *races_find(struct recording *recording, const struct races_options *options,
                          struct error *error);
 void races_destroy(struct races *races);

@@ -85,6 +85,14 @@ Test(export, otf2_gives_back_the_same_calls_and_messages)
     }
 }
 
+Test(export, otf2_loses_the_wildcards_so_races_refuses_it)
+{
+    run_ok("cp -r " SRCDIR "/tests/stored/1/recordings/trace-race run");
+    run_ok(MPITARE " export run --to otf2 -o out");
+    assert_refused("races out", "another tool's file");
+    assert_refused("races run out", "another tool's file");
+}
+
 Test(export, otf2_replaces_only_an_archive)
 {
     stage_message("MPI_Send");
