@@ -63,6 +63,7 @@ static uint64_t work_and_send(struct thread *thread, uint32_t receiver, uint64_t
     const struct forgery *forgery = thread->forgery;
     enter(thread, WORK, forgery->region_ns);
     thread->now_ns += WORK_NS;
+    thread->behind_ns += thread->behind_ns ? forgery->drift_ns : 0;
     leave(thread, WORK, forgery->region_ns);
     uint64_t stamp = ticks(thread) + forgery->cost_ns / 5 * forgery->ticks_per_ns;
     if (flush_ns)

@@ -13,6 +13,7 @@ struct forgery {
     uint64_t ticks_per_ns;       /* 0: one */
     uint64_t offset_ticks;       /* where the clock starts; the archive declares 0 */
     uint64_t skew_ns;            /* rank 1 is on another host, whose clock is so far behind */
+    uint64_t drift_ns;           /* ... and falls so much further behind in each round trip */
     uint64_t flush_ns;           /* in rank 0's first send */
     bool nonblocking, uncompleted;
     bool polling; /* a receive is tested until it ends */

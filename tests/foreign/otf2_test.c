@@ -175,7 +175,14 @@ Test(otf2, a_receive_before_its_send_is_repaired)
     const json_t *correction = correct_json("gross --table zeros -o net");
     cr_assert(field(correction, "clock_repairs") >= 1 && field(correction, "unmatched") == 0);
     assert_near(field(correction, "largest_repair_s"), 20e-6, 1e-6);
+    cr_assert(!doubts(correction, "clocks"));
     cr_assert_eq(field(correct_json("net"), "clock_repairs"), 0);
+}
+
+Test(otf2, clocks_that_drift_apart_after_the_start_are_told)
+{
+    forged("gross", (struct forgery){.skew_ns = 10, .drift_ns = 500});
+    cr_assert(doubts(correct_json("gross --table zeros"), "clocks"));
 }
 
 Test(otf2, a_pause_is_told)

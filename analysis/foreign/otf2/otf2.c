@@ -79,7 +79,6 @@ static void restore_gross_times(const struct archive *archive, struct correction
 static void reckon_repairs(const struct archive *archive, struct correction *correction)
 {
     const struct recording *recording = archive->recording;
-    foreign_drop_doubt(correction, "clocks");
     if (!archive->several_hosts)
         correction->clock_error_s = correction->clock_repairs ? NAN : 0;
     if (!correction->clock_repairs || archive->several_hosts || !archive->has_costs ||
@@ -93,9 +92,16 @@ static void reckon_repairs(const struct archive *archive, struct correction *cor
         const struct rank_info *info = &recording->ranks[rank];
         correction->ranks[rank].gross_s = (info->stop.enter_ns - info->start.leave_ns) * SECONDS;
     }
-    /* A repair of less than a tick is only the clock's rounding. */
+}
+
+/* Repairs within a tick, or within the error of two hosts' clocks, are to be expected. */
+static void doubt_repairs(const struct archive *archive, struct correction *correction)
+{
+    double expected_s =
+        archive->several_hosts ? 2 * correction->clock_error_s : archive->tick_ns * SECONDS;
+    foreign_drop_doubt(correction, "clocks");
     if (correction->clock_repairs > correction->calls / 100 &&
-        correction->largest_repair_s > archive->tick_ns * SECONDS)
+        correction->largest_repair_s > expected_s)
         foreign_doubt(correction, "clocks",
                       "%" PRIu64 " calls would have ended before what they waited for, and were "
                       "repaired. The ranks' clocks disagree, or the table's costs are too high.",
@@ -174,6 +180,7 @@ static struct correction *correct(struct recording *recording,
     if (correction) {
         restore_gross_times(archive, correction);
         reckon_repairs(archive, correction);
+        doubt_repairs(archive, correction);
         add_doubts(archive, correction);
     }
     if (!watchers.rewrite || !rewrite_end(watchers.rewrite, correction, error))
