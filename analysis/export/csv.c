@@ -46,7 +46,7 @@ static void put_slice(struct export *export, const struct slice *slice)
             ",%s,%" PRIu64 ",%" PRIu64 ",%s\n",
             timeline->rank, timeline->thread, export_function(export, main->function, quote),
             slice->count, SECONDS_OF(slice->begin_ns), SECONDS_OF(slice->end_ns), peer,
-            traffic.sent_bytes, traffic.received_bytes, export_site(export, main->site, quote));
+            traffic.sent_bytes, traffic.received_bytes, export_site(export, main, quote));
 }
 
 const struct export_format csv_export = {.name = "csv", .begin = begin, .slice = put_slice};

@@ -53,14 +53,16 @@ const char *export_function(struct export *export, uint32_t function, export_quo
                              quote);
 }
 
-const char *export_site(struct export *export, uint32_t site, export_quote *quote)
+const char *export_site(struct export *export, const struct operation *call, export_quote *quote)
 {
-    struct map_key key = {site, 1, 0};
+    struct map_key key = {call->function, 1, call->site};
     const char *known = map_get(&export->texts, key);
     if (known)
         return known;
     char text[1024];
-    source_lines_describe(export->lines, site, text, sizeof text);
+    source_lines_describe_call(export->lines, call->site,
+                               recording_function(export->recording, call->function)->name, text,
+                               sizeof text);
     return keep_text(export, key, text, quote);
 }
 
@@ -69,10 +71,8 @@ struct traffic slice_traffic(const struct slice *slice)
     struct traffic traffic = {0};
     for (size_t index = 0; index < slice->operation_count; index++) {
         const struct operation *operation = &slice->operations[index];
-        if (operation->peer == PEER_NULL || (operation->flags & OPERATION_FAILED))
-            continue;
-        traffic.sent_bytes += operation->flags & OPERATION_SENDS ? operation->bytes : 0;
-        traffic.received_bytes += operation->flags & OPERATION_RECEIVES ? operation->bytes : 0;
+        traffic.sent_bytes += operation_moved_bytes(operation, OPERATION_SENDS);
+        traffic.received_bytes += operation_moved_bytes(operation, OPERATION_RECEIVES);
     }
     return traffic;
 }

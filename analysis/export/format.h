@@ -57,7 +57,7 @@ extern const struct export_format csv_export, otf2_export, perfetto_export;
 /* A function's name and a call site's place, as `quote` spells them. Each is worked out once. */
 typedef char *export_quote(const char *text);
 const char *export_function(struct export *export, uint32_t function, export_quote *quote);
-const char *export_site(struct export *export, uint32_t site, export_quote *quote);
+const char *export_site(struct export *export, const struct operation *call, export_quote *quote);
 
 struct traffic {
     uint64_t sent_bytes, received_bytes;

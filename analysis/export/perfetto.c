@@ -78,7 +78,7 @@ static void put_slice(struct export *export, const struct slice *slice)
     if (traffic.received_bytes)
         fprintf(export->file, ",\"bytes_received\":%" PRIu64, traffic.received_bytes);
     if (main->site)
-        fprintf(export->file, ",\"site\":%s", export_site(export, main->site, quote));
+        fprintf(export->file, ",\"site\":%s", export_site(export, main, quote));
     fputs("}}", export->file);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/base/records.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -47,6 +48,13 @@ struct operation {
     uint64_t bytes, handle;
     struct scope scope;
 };
+
+/* `direction` is OPERATION_SENDS or OPERATION_RECEIVES. */
+static inline uint64_t operation_moved_bytes(const struct operation *operation, uint32_t direction)
+{
+    bool moves = operation->peer != PEER_NULL && !(operation->flags & OPERATION_FAILED);
+    return moves && (operation->flags & direction) ? operation->bytes : 0;
+}
 
 /*
  * One call, or many polls that found nothing. Its four times are in order, and follow those of the

@@ -64,14 +64,6 @@ static void count_action(struct profile_row *row, uint32_t action, uint64_t call
     row->synchronises |= action >= ACTION_FENCE;
 }
 
-static void count_bytes(struct profile_row *row, const struct operation *operation)
-{
-    if (operation->peer == PEER_NULL || (operation->flags & OPERATION_FAILED))
-        return;
-    row->bytes_sent += operation->flags & OPERATION_SENDS ? operation->bytes : 0;
-    row->bytes_received += operation->flags & OPERATION_RECEIVES ? operation->bytes : 0;
-}
-
 static void time_call(struct profile_row *row, const struct call *call)
 {
     double gross_ns = call_gross_ns(call), each_ns = gross_ns / (double)call->count;
@@ -96,7 +88,8 @@ static bool add_call(struct builder *builder, uint32_t rank, const struct call *
                                            main->site, part->partner);
         if (!row)
             return false;
-        count_bytes(row, part);
+        row->bytes_sent += operation_moved_bytes(part, OPERATION_SENDS);
+        row->bytes_received += operation_moved_bytes(part, OPERATION_RECEIVES);
         if (part == main) {
             count_action(row, main->action, call->count);
             time_call(row, call);
