@@ -4,9 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define CRITICAL_SHARE                                                                             \
-    0.02 /* of the path's computation, for a summed task to be drawn as on it                      \
-          */
+/* Of the path's computation, for a summed task to be drawn as on it. */
+#define CRITICAL_SHARE 0.02
 
 /* Of Okabe and Ito's colours, which colour-blind readers can tell apart. */
 #define CRITICAL_FILL "#fbe3c8"

@@ -172,13 +172,10 @@ int laden_replay(struct recording *recording, const struct table *table, struct 
     struct replayed_rank *ranks = calloc(recording->rank_count, sizeof *ranks);
     int result = ranks ? replay_run(&view, table, NULL, ranks, &counts, error)
                        : error_set(error, "out of memory");
-    double start_ns = NAN, end_ns = NAN;
-    for (size_t rank = 0; !result && rank < recording->rank_count; rank++)
-        if (!isnan(ranks[rank].start_ns)) {
-            start_ns = fmin(start_ns, ranks[rank].start_ns);
-            end_ns = fmax(end_ns, ranks[rank].end.net_ns[LINE_BEST]);
-        }
-    *run_ns = end_ns - start_ns;
+    if (!result) {
+        struct replayed_span span = replay_span(ranks, recording->rank_count);
+        *run_ns = span.net_end_ns[LINE_BEST] - span.start_ns;
+    }
     free(ranks);
     return result;
 }

@@ -44,7 +44,6 @@ struct location {
     bool is_mapped; /* it has local definitions, such as mappings and clock offsets */
     uint64_t events;
     uint64_t regions; /* visits to user regions; if it has calls, known once they were read */
-    size_t stream;    /* if it has calls */
     uint64_t first_ticks, last_ticks;
     struct moment_ticks {
         bool entered, left;

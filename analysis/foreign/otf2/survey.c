@@ -230,7 +230,6 @@ static int list_streams(struct archive *archive, struct error *error)
         struct rank_info *info = &recording->ranks[location->rank];
         if (!info->stream_count)
             info->first_stream = index;
-        location->stream = index;
         /* Progress is counted in events. */
         recording->streams[index] =
             (struct stream_info){location->rank, (uint32_t)info->stream_count++, DETAIL_TRACE,
