@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define EACH_OBJECT(survey)                                                                        \
     {                                                                                              \
@@ -122,19 +121,16 @@ static int take_launch(struct survey *survey, const json_t *manifest, struct lau
 static int read_launch(struct survey *survey, const char *folder, const json_t *manifest,
                        struct launch_id id, struct error *error)
 {
-    char path[PATH_MAX];
-    if (results_launch_path(folder, id, path, error) < 0)
-        return -1;
-    if (access(path, F_OK) != 0)
-        return 0;
-    json_t *launch = document_read(path, RESULTS_LAUNCH_FORMAT, error);
-    if (!launch) {
-        error_append(error, "; remove that file, and 'mpitare bench --resume' repeats its launch");
-        return -1;
-    }
-    int result = take_launch(survey, manifest, id, launch, error);
+    json_t *launch;
+    int result = results_read_launch(folder, id, &launch, error);
+    if (!launch)
+        return result;
+    result = take_launch(survey, manifest, id, launch, error);
     json_decref(launch);
-    return result < 0 ? error_prefix(error, "%s", path) : 1;
+    char path[PATH_MAX];
+    if (result < 0 && results_launch_path(folder, id, path, error) == 0)
+        error_format_place(error, "%s", path);
+    return result < 0 ? -1 : 1;
 }
 
 static int read_launches(struct survey *survey, const char *folder, const json_t *manifest,

@@ -7,7 +7,6 @@
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const double percentiles[] = {0.01, 0.03, 0.1, 0.3, 1,    3,    10,    25,   50,
                                      75,   90,   97,  99,  99.7, 99.9, 99.97, 99.99};
@@ -37,14 +36,10 @@ static void add_blocks(json_t *account, const json_t *cell)
 static int add_launch(json_t *ledger, const char *folder, const json_t *manifest,
                       struct launch_id id, struct error *error)
 {
-    char path[PATH_MAX];
-    if (results_launch_path(folder, id, path, error) < 0)
-        return -1;
-    if (access(path, F_OK) != 0)
-        return 0;
-    json_t *launch = document_read(path, RESULTS_LAUNCH_FORMAT, error), *cell;
+    json_t *launch, *cell;
+    int result = results_read_launch(folder, id, &launch, error);
     if (!launch)
-        return -1;
+        return result;
     const json_t *monitor = json_array_get(results_monitors(manifest), id.monitor);
     const json_t *group = json_array_get(json_object_get(manifest, "groups"), id.group);
     size_t index;

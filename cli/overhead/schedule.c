@@ -11,7 +11,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     GAUGED_ROUNDS = 5,
@@ -81,11 +80,9 @@ static size_t gauged_rounds(const struct schedule *schedule, struct launch_id id
 
 static bool is_done(const struct schedule *schedule, struct launch_id id)
 {
-    char path[PATH_MAX];
     struct error unused;
-    json_t *launch = results_launch_path(schedule->folder, id, path, &unused) == 0
-                         ? document_read(path, RESULTS_LAUNCH_FORMAT, &unused)
-                         : NULL;
+    json_t *launch;
+    results_read_launch(schedule->folder, id, &launch, &unused);
     bool done = launch && !json_object_get(launch, "failure");
     json_decref(launch);
     return done;
@@ -251,7 +248,6 @@ static int run_next(struct schedule *schedule)
     struct launch_id id = schedule->jobs[schedule->next];
     struct launch_outcome outcome;
     struct error error;
-    char path[PATH_MAX];
     double time_s = allot_s(schedule), before_s = elapsed_s(schedule);
     json_t *launch =
         launch_one(schedule, id, id.gauged ? "gauge" : "measure", time_s, &outcome, &error);
@@ -269,9 +265,7 @@ static int run_next(struct schedule *schedule)
     }
     document_set_text(launch, "monitor", schedule->label);
     document_set_text(launch, "launcher", launcher_text(schedule->launcher));
-    int result = results_launch_path(schedule->folder, id, path, &error) < 0
-                     ? -1
-                     : document_write(launch, path, RESULTS_JSON_FLAGS, &error);
+    int result = results_write_launch(schedule->folder, id, launch, &error);
     json_decref(launch);
     if (result < 0)
         return command_fail(STATUS_BAD_INPUT, "%s", error.text);

@@ -185,6 +185,28 @@ int results_launch_path(const char *folder, struct launch_id id, char path[PATH_
     return folder_join(folder, name, path, error);
 }
 
+int results_read_launch(const char *folder, struct launch_id id, json_t **launch,
+                        struct error *error)
+{
+    char path[PATH_MAX];
+    *launch = NULL;
+    if (results_launch_path(folder, id, path, error) < 0)
+        return -1;
+    if (access(path, F_OK) != 0 || (*launch = document_read(path, RESULTS_LAUNCH_FORMAT, error)))
+        return 0;
+    error_append(error, "; remove that file, and 'mpitare bench --resume' repeats its launch");
+    return -1;
+}
+
+int results_write_launch(const char *folder, struct launch_id id, const json_t *launch,
+                         struct error *error)
+{
+    char path[PATH_MAX];
+    if (results_launch_path(folder, id, path, error) < 0)
+        return -1;
+    return document_write(launch, path, RESULTS_JSON_FLAGS, error);
+}
+
 static bool is_ours(const char *name, bool everything)
 {
     static const char *const leftovers[] = {"mpitare-scratch-??????", "*.json.*.partial", NULL};

@@ -55,6 +55,12 @@ bool results_is_bare(const json_t *monitor);
 int results_launch_path(const char *folder, struct launch_id id, char path[PATH_MAX],
                         struct error *error);
 
+/* `*launch` is NULL if it has not been run, or on failure. The caller owns it. */
+int results_read_launch(const char *folder, struct launch_id id, json_t **launch,
+                        struct error *error);
+int results_write_launch(const char *folder, struct launch_id id, const json_t *launch,
+                         struct error *error);
+
 /* Removes what launches that were killed left behind; with `everything`, the results too. */
 void results_clear(const char *folder, bool everything);
 

@@ -67,7 +67,7 @@ static json_t *simulate_launch(const json_t *manifest, struct simulated truth, u
 void simulated_results(const char *folder, struct simulated truth, uint64_t seed)
 {
     struct error error;
-    char path[PATH_MAX];
+
     json_t *suite = suite_create();
     json_object_set_new(suite, "launches", json_integer(LAUNCHES));
     cr_assert(suite_set(suite, "bytes", "8,1k,4k", &error) == 0 &&
@@ -78,8 +78,7 @@ void simulated_results(const char *folder, struct simulated truth, uint64_t seed
         struct launch_id id = {.monitor = turn % 2, .round = turn / 2};
         struct simulated control = {.speed = truth.speed, .mpi_library = truth.mpi_library};
         json_t *launch = simulate_launch(manifest, id.monitor ? truth : control, &seed);
-        cr_assert(results_launch_path(folder, id, path, &error) == 0 &&
-                  document_write(launch, path, RESULTS_JSON_FLAGS, &error) == 0);
+        cr_assert(results_write_launch(folder, id, launch, &error) == 0);
         json_decref(launch);
     }
     json_decref(manifest);
