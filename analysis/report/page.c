@@ -3,6 +3,7 @@
 #include "config.h"
 #include "core/files/document.h"
 #include "core/files/folder.h"
+#include "core/files/output.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -142,7 +143,8 @@ static int print_page(FILE *out, const struct page *page, const json_t *content)
     return ferror(out) ? -1 : 0;
 }
 
-int page_write(const struct page *page, json_t *parts, const char *path, struct error *error)
+int page_write(const struct page *page, json_t *parts, const char *path, bool replace,
+               struct error *error)
 {
     json_t *content = json_pack("{ss sO}", "mpitare", PACKAGE_VERSION, "parts", parts);
     document_set_text(content, "licences", page->licences);
@@ -153,7 +155,7 @@ int page_write(const struct page *page, json_t *parts, const char *path, struct 
     if (!out || fclose(out) != 0 || result < 0)
         result = error_set(error, "cannot write %s: out of memory", path);
     else
-        result = document_write_text(text, path, error);
+        result = output_write_text(text, path, replace, error);
     free(text);
     json_decref(content);
     return result;

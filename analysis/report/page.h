@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
 struct page;
 
@@ -13,6 +14,7 @@ struct page *page_create(const char *assets_folder, struct error *error);
 void page_destroy(struct page *page);
 
 /* `parts` is as data/report/content.d.ts describes it. The file is written whole or not at all. */
-int page_write(const struct page *page, json_t *parts, const char *path, struct error *error);
+int page_write(const struct page *page, json_t *parts, const char *path, bool replace,
+               struct error *error);
 
 #endif

@@ -3,11 +3,11 @@
 #include "cli/common/command.h"
 #include "cli/common/options.h"
 #include "core/files/document.h"
+#include "core/files/output.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum {
     KEY_LOGGOPSIM = KEY_OWN,
@@ -145,7 +145,8 @@ static int save_table(json_t *table, const struct options *options)
     if (!out)
         return command_fail(STATUS_BAD_INPUT, "out of memory");
     print_table(out, table, options->shared.format);
-    int result = fclose(out) == 0 ? document_write_text(text, options->shared.output, &error)
+    int result = fclose(out) == 0 ? output_write_text(text, options->shared.output,
+                                                      options->shared.force, &error)
                                   : error_set(&error, "out of memory");
     free(text);
     return result < 0 ? command_fail(STATUS_BAD_INPUT, "%s", error.text) : STATUS_DONE;
@@ -167,7 +168,7 @@ static int print_loggopsim(const json_t *table, const struct options *options)
     struct error error;
     if (loggopsim_describe(chosen, options->loggopsim_units_per_ns, &line, &error) < 0 ||
         (options->shared.output &&
-         document_write_text(line.text, options->shared.output, &error) < 0))
+         output_write_text(line.text, options->shared.output, options->shared.force, &error) < 0))
         return command_fail(STATUS_BAD_INPUT, "%s", error.text);
     if (!options->shared.output)
         puts(line.text);
@@ -205,9 +206,9 @@ int table_main(int argc, char **argv)
     struct error error;
     options.region_costs_ns = json_object();
     options_parse(&syntax, argc, argv, &options.shared, &options);
-    if (options.shared.output && !options.shared.force && access(options.shared.output, F_OK) == 0)
-        return command_fail(STATUS_BAD_INPUT, "%s already exists; add --force to replace it",
-                            options.shared.output);
+    if (options.shared.output &&
+        output_check_text(options.shared.output, options.shared.force, &error) < 0)
+        return command_fail(STATUS_BAD_INPUT, "%s", error.text);
     struct survey *survey = survey_read(options.shared.inputs, options.shared.input_count, &error);
     if (!survey)
         return command_fail(STATUS_BAD_INPUT, "%s", error.text);

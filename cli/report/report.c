@@ -3,10 +3,9 @@
 #include "cli/common/options.h"
 #include "cli/common/paths.h"
 #include "cli/report/parts.h"
+#include "core/files/output.h"
 #include "core/files/results.h"
 #include "core/files/table.h"
-
-#include <sys/stat.h>
 
 enum {
     KEY_FROM = KEY_OWN,
@@ -67,11 +66,8 @@ static int check_usage(const struct options *options, struct error *error)
 {
     const struct shared_options *shared = &options->shared;
     const struct selection *selection = &options->request.selection;
-    struct stat status;
-    if (stat(shared->output, &status) == 0 && (S_ISDIR(status.st_mode) || !shared->force))
-        return error_set(error, "%s %s", shared->output,
-                         S_ISDIR(status.st_mode) ? "is a folder; name a file after -o"
-                                                 : "already exists; add --force to replace it");
+    if (output_check_text(shared->output, shared->force, error) < 0)
+        return -1;
     for (size_t index = 0; index < shared->input_count; index++)
         if (!results_exist(shared->inputs[index]))
             return 0;
@@ -93,7 +89,7 @@ static int write_report(const struct options *options, const struct page *page, 
                      ? parts_add_results(&parts, *input, error)
                      : parts_add_recording(&parts, *input, &options->request, error);
     if (result == 0)
-        result = page_write(page, parts.list, options->shared.output, error);
+        result = page_write(page, parts.list, options->shared.output, options->shared.force, error);
     json_decref(parts.list);
     return result;
 }

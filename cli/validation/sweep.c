@@ -2,12 +2,10 @@
 #include "cli/validation/campaign.h"
 #include "cli/validation/plot.h"
 #include "core/files/document.h"
+#include "core/files/output.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define DEFAULT_COSTS "100,300,1000,3000,10000"
 
@@ -53,17 +51,6 @@ static void add_costs(struct campaign *campaign, char *list, struct argp_state *
           compare_delays);
 }
 
-/* Before the launches, so that none is wasted. */
-static void check_output(const struct options *options, struct argp_state *state)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", options->shared.output);
-    if (!options->shared.force && access(path, F_OK) == 0)
-        argp_failure(state, STATUS_BAD_INPUT, 0, "%s exists; --force replaces it", path);
-    if (access(dirname(path), W_OK | X_OK) != 0)
-        argp_failure(state, STATUS_BAD_INPUT, errno, "cannot write %s", options->shared.output);
-}
-
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
@@ -79,8 +66,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
             argp_error(state, "name the program after --");
         if (!options->campaign.monitor_count)
             add_costs(&options->campaign, (char[]){DEFAULT_COSTS}, state);
-        if (options->shared.output)
-            check_output(options, state);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -162,7 +147,8 @@ static void print_curve(const struct curve *curve, const char *title, enum sheet
     json_decref(document);
 }
 
-static int write_plot(const struct curve *curve, const char *title, const char *path)
+static int write_plot(const struct curve *curve, const char *title,
+                      const struct shared_options *shared)
 {
     struct error error = {"out of memory"};
     char *text = NULL;
@@ -170,7 +156,8 @@ static int write_plot(const struct curve *curve, const char *title, const char *
     FILE *out = open_memstream(&text, &size_bytes);
     if (out)
         plot_svg(out, curve->points, curve->count, title);
-    bool written = out && fclose(out) == 0 && document_write_text(text, path, &error) == 0;
+    bool written = out && fclose(out) == 0 &&
+                   output_write_text(text, shared->output, shared->force, &error) == 0;
     free(text);
     return written ? STATUS_DONE : command_fail(STATUS_BAD_INPUT, "%s", error.text);
 }
@@ -192,7 +179,7 @@ static int present(const struct options *options)
     snprintf(title, sizeof title, "Slowdown of %.100s on %ju rank%s", slash ? slash + 1 : program,
              (uintmax_t)campaign->ranks, campaign->ranks == 1 ? "" : "s");
     print_curve(&curve, title, options->shared.format);
-    return options->shared.output ? write_plot(&curve, title, options->shared.output) : STATUS_DONE;
+    return options->shared.output ? write_plot(&curve, title, &options->shared) : STATUS_DONE;
 }
 
 int sweep_main(int argc, char **argv)
@@ -214,7 +201,11 @@ int sweep_main(int argc, char **argv)
     };
     struct options options = {0};
     options_parse(&syntax, argc, argv, &options.shared, &options);
-    int status = campaign_run(&options.campaign);
+    struct error error;
+    const char *output = options.shared.output;
+    int status = output && output_check_text(output, options.shared.force, &error) < 0
+                     ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
+                     : campaign_run(&options.campaign);
     int presented = options.campaign.measured ? present(&options) : STATUS_DONE;
     campaign_clear(&options.campaign);
     return status ? status : presented;

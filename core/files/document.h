@@ -17,7 +17,7 @@ enum {
 json_t *document_create(const char *format);
 json_t *document_read(const char *path, const char *format, struct error *error);
 
-/* Both replace `path` in one step. */
+/* Both replace `path` in one step. The second leaves the cause of a failure in errno. */
 int document_write(const json_t *document, const char *path, size_t jansson_flags,
                    struct error *error);
 int document_write_text(const char *text, const char *path, struct error *error);

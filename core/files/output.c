@@ -1,24 +1,28 @@
 #include "core/files/output.h"
 
+#include "core/files/document.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool holds_input(const struct output *output)
 {
     char outer[PATH_MAX], inner[PATH_MAX];
-    if (!realpath(output->path, outer) || !realpath(output->input, inner))
+    if (!output->input || !realpath(output->path, outer) || !realpath(output->input, inner))
         return false;
     size_t length = strlen(outer);
     return !strncmp(outer, inner, length) && (!inner[length] || inner[length] == '/');
 }
 
-static int refuse_existing(const struct output *output, struct error *error)
+static int refuse_existing(const char *path, struct error *error)
 {
-    return error_set(error, "%s exists; name another output, or use --force", output->path);
+    return error_set(error, "%s already exists; name another output, or add --force to replace it",
+                     path);
 }
 
 static int check_folder(const struct output *output, struct error *error)
@@ -31,7 +35,7 @@ static int check_folder(const struct output *output, struct error *error)
         if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
             continue;
         if (!output->replace)
-            result = refuse_existing(output, error);
+            result = refuse_existing(output->path, error);
         else if (!output->belongs(output->path, entry->d_name))
             result =
                 error_set(error, "%s holds %s, which is no part of such an output: not replaced",
@@ -53,7 +57,7 @@ static int check_destination(const struct output *output, struct error *error)
                          output->path, output->belongs ? "folder" : "file");
     if (output->belongs)
         return check_folder(output, error);
-    return output->replace ? 0 : refuse_existing(output, error);
+    return output->replace ? 0 : refuse_existing(output->path, error);
 }
 
 int output_begin(struct output *output, struct error *error)
@@ -70,14 +74,36 @@ int output_begin(struct output *output, struct error *error)
     return 0;
 }
 
+/*
+ * Fails if another command has taken the name since it was checked. rename() refuses a folder that
+ * holds anything, and link() refuses a file, on NFS and Lustre too.
+ */
+static bool take_free_name(const struct output *output)
+{
+    if (!output->belongs) {
+        int cause = link(output->staged, output->path) ? errno : 0;
+        struct stat status;
+        /* NFS may make the link and lose its answer. */
+        if (!cause || (!stat(output->staged, &status) && status.st_nlink == 2))
+            return true;
+        errno = cause;
+        if (cause == EEXIST)
+            return false;
+    }
+    /* Where there are no hard links, a file has only that check. */
+    return !rename(output->staged, output->path);
+}
+
 static int put_in_place(struct output *output, struct error *error)
 {
     char old[PATH_MAX];
     if (check_destination(output, error) || folder_join(output->scratch, "old", old, error))
         return -1;
-    bool moved = output->belongs && !rename(output->path, old);
-    if (!rename(output->staged, output->path))
+    bool moved = output->replace && output->belongs && !rename(output->path, old);
+    if (output->replace ? !rename(output->staged, output->path) : take_free_name(output))
         return 0;
+    if (!output->replace && (errno == EEXIST || errno == ENOTEMPTY))
+        return refuse_existing(output->path, error);
     error_format(error, "cannot write %s: %s", output->path, strerror(errno));
     if (moved && rename(old, output->path)) {
         error_append(error, "; its old content is in %s", old);
@@ -102,4 +128,31 @@ int output_close(const struct output *output, FILE *file, struct error *error)
     if ((file && fclose(file)) || failed)
         return error_set(error, "cannot write %s: %s", output->path, strerror(errno));
     return 0;
+}
+
+int output_check_text(const char *path, bool replace, struct error *error)
+{
+    struct stat status;
+    if (!stat(path, &status) && S_ISDIR(status.st_mode))
+        return error_set(error, "%s is a folder; name a file after -o", path);
+    bool exists = !lstat(path, &status);
+    if (exists && !replace)
+        return refuse_existing(path, error);
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    /* A link, a device or a pipe is written through, whatever its folder allows. */
+    if ((!exists || S_ISREG(status.st_mode)) && access(dirname(copy), W_OK | X_OK))
+        return error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return 0;
+}
+
+int output_write_text(const char *text, const char *path, bool replace, struct error *error)
+{
+    if (replace)
+        return document_write_text(text, path, error);
+    struct output output = {.path = path};
+    int result = output_begin(&output, error);
+    if (!result && document_write_text(text, output.staged, error))
+        result = error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return output_end(&output, result, error);
 }

@@ -9,7 +9,7 @@
 
 struct output {
     const char *path;
-    const char *input; /* is never replaced */
+    const char *input; /* is never replaced; may be NULL */
     bool replace;
     /* NULL for a file. A folder is replaced only if this holds for every entry. */
     bool (*belongs)(const char *folder, const char *name);
@@ -26,5 +26,9 @@ int output_end(struct output *output, int result, struct error *error);
 
 /* Closes a file that was written for the output, and fails if any write did. */
 int output_close(const struct output *output, FILE *file, struct error *error);
+
+/* For an output that is one text: what can be refused before the work, and then the writing. */
+int output_check_text(const char *path, bool replace, struct error *error);
+int output_write_text(const char *text, const char *path, bool replace, struct error *error);
 
 #endif

@@ -45,7 +45,7 @@ Test(report, no_text_can_end_the_script_that_holds_it)
            "plotting/plotting.js plotting/LICENSES.txt");
     struct page *page = page_create(".", &error);
     json_t *parts = json_pack("[s]", "</script><!--");
-    cr_assert(page && page_write(page, parts, "page.html", &error) == 0, "%s", error.text);
+    cr_assert(page && page_write(page, parts, "page.html", true, &error) == 0, "%s", error.text);
     assert_contains(run_ok("cat page.html").out, "[\"\\u003c/script>\\u003c!--\"]");
     json_decref(parts);
     page_destroy(page);

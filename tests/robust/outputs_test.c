@@ -1,6 +1,9 @@
 /* Every command's output is whole or absent, whatever the disk does. */
+#include "core/files/document.h"
+#include "core/files/output.h"
 #include "tests/replay/stage.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define STORED SRCDIR "/tests/stored/1"
@@ -98,6 +101,55 @@ Test(outputs, a_kill_leaves_no_part_of_an_output_and_blocks_no_later_run)
         run_ok(MPITARE " %s -o whole && { test ! -e out || diff -r -x '*.otf2' out whole; }",
                *command);
     }
+}
+
+static bool belongs(const char *folder, const char *name)
+{
+    return *folder && *name;
+}
+
+/* Stages an output, and puts it in place once every rival has closed its end of the pipe. */
+static int race_for_name(const char *name, bool as_folder, const int start[2])
+{
+    struct error error;
+    struct output output = {name, .belongs = as_folder ? belongs : NULL};
+    char part[PATH_MAX], byte;
+    bool failed = output_begin(&output, &error) ||
+                  folder_join(output.staged, "part", part, &error) ||
+                  document_write_text("text", as_folder ? part : output.staged, &error);
+    close(start[1]);
+    if (failed || read(start[0], &byte, 1) != 0)
+        return 2;
+    return !output_end(&output, 0, &error) ? 0 : strstr(error.text, "already exists") ? 1 : 2;
+}
+
+Test(outputs, of_rivals_for_one_name_exactly_one_succeeds)
+{
+    for (int round = 0; round < 100; round++) {
+        int start[2], status, winners = 0;
+        cr_assert_eq(pipe(start), 0);
+        for (int rival = 0; rival < 3; rival++)
+            if (fork() == 0)
+                _exit(race_for_name("out", round % 2, start));
+        close(start[0]);
+        close(start[1]);
+        while (wait(&status) > 0) {
+            cr_assert(WIFEXITED(status) && WEXITSTATUS(status) < 2, "round %d", round);
+            winners += WEXITSTATUS(status) == 0;
+        }
+        cr_assert_eq(winners, 1, "round %d: %d winners", round, winners);
+        folder_remove("out");
+    }
+}
+
+Test(outputs, a_file_that_appears_during_the_work_is_kept)
+{
+    struct error error;
+    cr_assert_eq(output_check_text("out", false, &error), 0);
+    run_ok("echo theirs >out");
+    cr_assert_eq(output_write_text("ours", "out", false, &error), -1);
+    assert_contains(error.text, "--force");
+    cr_assert_str_eq(run_ok("ls -A; cat out").out, "out\ntheirs\n");
 }
 
 Test(outputs, a_link_to_an_output_stays_a_link)
