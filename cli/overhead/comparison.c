@@ -96,7 +96,7 @@ int comparison_read(struct comparison *comparison, const char *const paths[2], c
         return -1;
     comparison->gate =
         gate_create(comparison->judged, comparison->view.count, limit ? *limit : (struct limit){0});
-    if (limit && !comparison->gate.tested)
+    if (limit && !comparison->gate.tested && !json_object_size(comparison->survey->failures))
         return error_set(error, "there is nothing to gate on: it takes two launches of a monitor "
                                 "other than none, under one name in all results");
     return 0;

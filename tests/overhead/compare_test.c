@@ -43,6 +43,16 @@ Test(compare, the_gate_fails_on_typical_or_amortized_overhead)
     assert_refused(run(MPITARE " compare r --max-overhead 5"), "such as 5%, 50ns");
 }
 
+Test(compare, a_gate_on_one_monitor_that_failed_names_the_failure)
+{
+    simulated_results("r", (struct simulated){0}, 2);
+    run_ok("rm r/launch-0-1-*; echo '{\"format\": \"mpitare-launch\", \"version\": 1,"
+           "\"failure\": \"it crashed\"}' >r/launch-0-1-0.json");
+    struct run result = run(MPITARE " compare r --max-overhead 50ns");
+    cr_assert(result.status == 3, "status %d: %s", result.status, result.err);
+    assert_contains(result.out, "failed: m: it crashed");
+}
+
 static bool increase_fails(struct simulated newer, uint64_t seed)
 {
     struct error error;
