@@ -45,7 +45,9 @@ void survey_warn(struct survey *survey, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    json_object_set_new(survey->warnings, text, json_true());
+    json_t *valid = document_string(text);
+    json_object_set_new(survey->warnings, json_string_value(valid), json_true());
+    json_decref(valid);
 }
 
 bool survey_is_real(struct stats_summary summary)

@@ -1,8 +1,9 @@
 #include "cli/common/sheet.h"
 
+#include "core/files/document.h"
+
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -17,16 +18,7 @@ json_t *sheet_number(double value)
 
 json_t *sheet_string(const char *text)
 {
-    json_t *string = json_string(text);
-    char *copy = string || !text ? NULL : strdup(text);
-    if (!copy)
-        return string ? string : json_null();
-    for (char *byte = copy; *byte; byte++)
-        if (*byte & 0x80)
-            *byte = '?';
-    string = json_string(copy);
-    free(copy);
-    return string;
+    return text ? document_string(text) : json_null();
 }
 
 static struct sheet_words spell_count(double value)

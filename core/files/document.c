@@ -131,16 +131,23 @@ void document_set_number(json_t *object, const char *key, double value)
     json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
 }
 
-void document_set_text(json_t *object, const char *key, const char *text)
+json_t *document_string(const char *text)
 {
-    char *copy = json_object_set_new(object, key, json_string(text)) == 0 ? NULL : strdup(text);
+    json_t *string = json_string(text);
+    char *copy = string ? NULL : strdup(text);
     if (!copy)
-        return;
+        return string;
     for (char *byte = copy; *byte; byte++)
         if (*byte & 0x80)
             *byte = '?';
-    json_object_set_new(object, key, json_string(copy));
+    string = json_string(copy);
     free(copy);
+    return string;
+}
+
+void document_set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, document_string(text));
 }
 
 void document_set_count(json_t *object, const char *key, size_t count)

@@ -28,6 +28,7 @@ const char *document_text(const json_t *object, const char *key);
 size_t document_count(const json_t *object, const char *key);
 
 /* NaN is stored as null, and bytes that are not UTF-8 as '?'. */
+json_t *document_string(const char *text);
 void document_set_number(json_t *object, const char *key, double value);
 void document_set_text(json_t *object, const char *key, const char *text);
 void document_set_count(json_t *object, const char *key, size_t count);

@@ -124,6 +124,7 @@ Test(compare, damaged_and_unfinished_results_are_named)
     assert_refused(run(MPITARE " compare r"), "r/launch-0-1-2.json:1:");
     unlink("r/launch-0-1-2.json");
     assert_contains(run_ok(MPITARE " compare r").out, "lacks 1 of its launches");
+    assert_contains(run_ok("mv r r\xe9; " MPITARE " compare r\xe9").out, "r? lacks 1 of its");
 }
 
 static void write_skampi(const char *path, const char *time, const char *line_end)
