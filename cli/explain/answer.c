@@ -364,10 +364,7 @@ void answer_print(const struct explanation *explanation, const struct recording 
     struct answer answer = {explanation, all, correction->net_s, 0};
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         answer.rank_count += recording->ranks[rank].present;
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        present_paragraph("Caution: ", correction->doubts[index].text);
-    if (correction->doubt_count)
-        putchar('\n');
+    present_doubts(correction->doubts, correction->doubt_count, SHEET_TEXT);
     present_run(recording);
     print_verdict(&answer);
     if (explanation->what_if_count && explanation->what_ifs->supposition)

@@ -5,7 +5,6 @@
 #include "config.h"
 #include "core/base/clock.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -120,20 +119,6 @@ static int compose(const struct launcher *launcher, const struct launch *launch,
     return error_set(error, "the command line has more than %d words", MAX_WORDS);
 }
 
-static void print_word(FILE *out, const char *word)
-{
-    bool plain = *word;
-    for (const char *at = word; *at; at++)
-        plain = plain && (isalnum((unsigned char)*at) || strchr("+,-./:=@_", *at));
-    fputs(plain ? "" : "'", out);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", out);
-        else
-            fputc(*word, out);
-    fputs(plain ? "" : "'", out);
-}
-
 void launcher_print(FILE *out, const struct launcher *launcher, const struct launch *launch)
 {
     struct command_line line = {0};
@@ -141,7 +126,7 @@ void launcher_print(FILE *out, const struct launcher *launcher, const struct lau
     if (compose(launcher, launch, &line, &unused) < 0)
         return;
     for (size_t index = 0; index < line.count; index++) {
-        print_word(out, line.words[index]);
+        words_print_quoted(out, line.words[index]);
         fputc(index + 1 < line.count ? ' ' : '\n', out);
     }
     wordfree(&line.launcher_words);

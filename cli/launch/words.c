@@ -1,5 +1,9 @@
 #include "cli/launch/words.h"
 
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
 int words_split(const char *command, wordexp_t *words, struct error *error)
 {
     if (wordexp(command, words, WRDE_NOCMD) != 0)
@@ -11,4 +15,18 @@ int words_split(const char *command, wordexp_t *words, struct error *error)
         return 0;
     wordfree(words);
     return error_set(error, "'%s' is empty once it is expanded", command);
+}
+
+void words_print_quoted(FILE *out, const char *word)
+{
+    bool plain = *word;
+    for (const char *at = word; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || strchr("+,-./:=@_", *at));
+    fputs(plain ? "" : "'", out);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*word, out);
+    fputs(plain ? "" : "'", out);
 }

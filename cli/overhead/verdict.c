@@ -19,7 +19,8 @@ static double unsigned_zero(double value, double step)
     return fabs(value) < step / 2 ? 0 : value;
 }
 
-struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
+/* "21.4 ±0.3 ns", or with `terse` just the value, after a "~" if the interval holds zero. */
+static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
 {
     estimate.value = unsigned_zero(estimate.value, unit == UNIT_SECONDS ? 0
                                                    : unit == UNIT_BYTES ? 0.01
@@ -44,7 +45,7 @@ struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit,
     return words;
 }
 
-struct sheet_words verdict_spell_summary(struct stats_summary summary)
+static struct sheet_words verdict_spell_summary(struct stats_summary summary)
 {
     return verdict_spell(stats_interval(summary, STATS_CONFIDENCE), UNIT_NS, false);
 }
@@ -55,7 +56,8 @@ static bool is_sized(const struct cell *cell)
     return !entry || entry->traits & SIZED;
 }
 
-json_t *verdict_name_cell(const struct view *view, const struct cell *cell)
+/* "pingpong 8 B", with the ranks and the placement where the view has several. */
+static json_t *verdict_name_cell(const struct view *view, const struct cell *cell)
 {
     bool several_ranks = false, several_placements = false;
     for (const struct cell *other = view->cells; other < view->cells + view->count; other++) {

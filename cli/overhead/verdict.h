@@ -12,13 +12,6 @@ struct view {
     size_t count;
 };
 
-/* "21.4 ±0.3 ns", or with `terse` just the value, after a "~" if the interval holds zero. */
-struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse);
-struct sheet_words verdict_spell_summary(struct stats_summary summary);
-
-/* "pingpong 8 B", with the ranks and the placement where the view has several. */
-json_t *verdict_name_cell(const struct view *view, const struct cell *cell);
-
 void verdict_print_ranking(const struct view *view);
 
 /* Its opening lines as `answer`, the `monitors` in its order, and its `first` and `second` cell. */

@@ -1,11 +1,10 @@
 #include "analysis/predict/predict.h"
 #include "analysis/overhead/gate.h"
 #include "cli/common/command.h"
+#include "cli/launch/words.h"
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
 #include "core/files/document.h"
-
-#include <string.h>
 
 enum {
     KEY_BUDGET = KEY_OWN,
@@ -79,12 +78,9 @@ static json_t *list_forecasts(const struct prediction *prediction)
 static void print_json(const struct prediction *prediction, const struct advice *advice,
                        double budget_percent)
 {
-    json_t *document = present_run_fields(prediction->recording), *doubts = json_array();
-    for (size_t index = 0; index < prediction->doubt_count; index++)
-        json_array_append_new(doubts,
-                              json_pack("{ss so}", "kind", prediction->doubts[index].kind, "text",
-                                        sheet_string(prediction->doubts[index].text)));
-    json_object_set_new(document, "doubts", doubts);
+    json_t *document = present_run_fields(prediction->recording);
+    json_object_set_new(document, "doubts",
+                        present_doubt_list(prediction->doubts, prediction->doubt_count));
     document_set_text(document, "method", prediction->replayed ? "replay" : "bounds");
     document_set_estimate(document, "net_s", prediction->net_s);
     json_object_set_new(document, "calls", present_count(prediction->calls));
@@ -116,8 +112,7 @@ static void print_csv(const struct prediction *prediction, const struct advice *
     struct sheet_column columns[sizeof keys / sizeof *keys + 1] = {{0}};
     for (size_t index = 0; index < sizeof keys / sizeof *keys; index++)
         columns[index].key = keys[index];
-    for (size_t index = 0; index < prediction->doubt_count; index++)
-        command_warn("%s", prediction->doubts[index].text);
+    present_doubts(prediction->doubts, prediction->doubt_count, SHEET_CSV);
     json_t *rows = list_forecasts(prediction);
     if (advice && advice->found) {
         size_t index = advice->skipped_count ? prediction->forecast_count
@@ -160,20 +155,6 @@ static void print_gaps(const struct prediction *prediction)
     present_paragraph("", note.text);
 }
 
-/* As one word for a shell. */
-static void print_quoted(const char *text)
-{
-    const char *plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+=:,./-";
-    if (!text[strspn(text, plain)]) {
-        fputs(text, stdout);
-        return;
-    }
-    putchar('\'');
-    for (; *text; text++)
-        printf(*text == '\'' ? "'\\%c'" : "%c", *text);
-    putchar('\'');
-}
-
 static void print_advice(const struct advice *advice, double budget_percent)
 {
     if (!advice->found) {
@@ -183,7 +164,7 @@ static void print_advice(const struct advice *advice, double budget_percent)
     }
     const struct forecast *forecast = &advice->forecast;
     printf("\nThe most detail within %g%%:\n\n  -m ", budget_percent);
-    print_quoted(advice->spec);
+    words_print_quoted(stdout, advice->spec);
     printf("\n\nIt slows the run by %s (%s to %s)",
            sheet_spell(UNIT_PERCENT, forecast->slowdown_percent.value).text,
            sheet_spell(UNIT_PERCENT, forecast->slowdown_percent.low).text,
@@ -210,10 +191,7 @@ static void print_text(const struct prediction *prediction, const struct advice 
         {"extrapolated_percent", "extrapolated", UNIT_PERCENT},
         {0},
     };
-    for (size_t index = 0; index < prediction->doubt_count; index++)
-        present_paragraph("Caution: ", prediction->doubts[index].text);
-    if (prediction->doubt_count)
-        putchar('\n');
+    present_doubts(prediction->doubts, prediction->doubt_count, SHEET_TEXT);
     present_run(prediction->recording);
     printf("%s calls, in %s with no monitor.\n",
            sheet_spell(UNIT_COUNT, (double)prediction->calls).text,

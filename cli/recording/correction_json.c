@@ -48,16 +48,12 @@ json_t *correction_json_functions(const struct correction *correction, bool with
 
 json_t *correction_json(const struct correction *correction, const struct recording *recording)
 {
-    json_t *document = present_run_fields(recording), *doubts = json_array();
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        json_array_append_new(doubts,
-                              json_pack("{ss so}", "kind", correction->doubts[index].kind, "text",
-                                        sheet_string(correction->doubts[index].text)));
+    json_t *document = present_run_fields(recording);
     const struct {
         const char *key;
         json_t *value;
     } fields[] = {
-        {"doubts", doubts},
+        {"doubts", present_doubt_list(correction->doubts, correction->doubt_count)},
         {"method", json_string(correction->replayed ? "replay" : "bounds")},
         {"gross_s", sheet_number(correction->gross_s)},
         {"tare_s", sheet_number(correction->tare_s)},

@@ -75,6 +75,26 @@ void present_paragraph(const char *lead, const char *text)
     putchar('\n');
 }
 
+void present_doubts(const struct doubt *doubts, size_t count, enum sheet_format format)
+{
+    for (size_t index = 0; index < count; index++)
+        if (format == SHEET_TEXT)
+            present_paragraph("Caution: ", doubts[index].text);
+        else
+            command_warn("%s", doubts[index].text);
+    if (count && format == SHEET_TEXT)
+        putchar('\n');
+}
+
+json_t *present_doubt_list(const struct doubt *doubts, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < count; index++)
+        json_array_append_new(list, json_pack("{ss so}", "kind", doubts[index].kind, "text",
+                                              sheet_string(doubts[index].text)));
+    return list;
+}
+
 void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most)
 {
     json_t *shown = json_array();

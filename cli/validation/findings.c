@@ -72,7 +72,7 @@ static void describe_score(json_t *row, const struct score *score, bool twin)
 
 static json_t *describe_series(const struct campaign *campaign, const struct series *series)
 {
-    json_t *row = json_object(), *doubts = json_array(), *launches = json_array();
+    json_t *row = json_object(), *launches = json_array();
     document_set_text(row, "monitor", series->monitor->label);
     document_set_text(row, "workload", series->subject);
     document_set_count(row, "ranks", campaign->ranks);
@@ -82,14 +82,10 @@ static json_t *describe_series(const struct campaign *campaign, const struct ser
         describe_score(row, &score, !campaign->program);
     }
     json_object_set_new(row, "failure", sheet_string(series->failed ? series->failure.text : NULL));
-    for (size_t index = 0; index < series->doubts.count; index++) {
-        const struct doubt *doubt = &series->doubts.items[index];
-        json_array_append_new(
-            doubts, json_pack("{ss so}", "kind", doubt->kind, "text", sheet_string(doubt->text)));
-    }
     for (size_t index = 0; index < series->trial_count; index++)
         json_array_append_new(launches, describe_trial(&series->trials[index], !campaign->program));
-    json_object_set_new(row, "doubts", doubts);
+    json_object_set_new(row, "doubts",
+                        present_doubt_list(series->doubts.items, series->doubts.count));
     json_object_set_new(row, "launches", launches);
     return row;
 }
