@@ -20,7 +20,7 @@ static enum sheet_format parse_format(const char *name, struct argp_state *state
     for (enum sheet_format format = SHEET_TEXT; format <= SHEET_JSON; format++)
         if (!strcasecmp(name, names[format]))
             return format;
-    argp_error(state, "no format is called '%s'; choose from text, csv, json", name);
+    argp_error(state, "--format: no format is called '%s'; choose from text, csv, json", name);
     return SHEET_TEXT;
 }
 

@@ -11,14 +11,14 @@ enum {
     KEY_SHARE,
 };
 
-static double parse_number(const char *text, double below, const char *what,
+static double parse_number(const char *text, double below, const char *option, const char *what,
                            struct argp_state *state)
 {
     char *end;
     double value = strtod(text, &end);
     if (end == text || (*end && !(below == 100 && *end == '%' && !end[1])) ||
         !(value > 0 && value < below))
-        argp_error(state, "'%s' is not %s", text, what);
+        argp_error(state, "%s: '%s' is not %s", option, text, what);
     return value;
 }
 
@@ -28,11 +28,14 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     if (key == ARGP_KEY_INIT)
         *view = (struct counters_view){.characterises = true, 3e9, 1, 10};
     else if (key == KEY_SPEED)
-        view->instructions_per_s = parse_number(argument, INFINITY, "a speed such as 3e9", state);
+        view->instructions_per_s =
+            parse_number(argument, INFINITY, "--speed", "a speed such as 3e9", state);
     else if (key == KEY_SPEEDUP)
-        view->speedup = parse_number(argument, INFINITY, "a factor such as 2.5", state);
+        view->speedup =
+            parse_number(argument, INFINITY, "--speedup", "a factor such as 2.5", state);
     else if (key == KEY_SHARE)
-        view->share_percent = parse_number(argument, 100, "a percentage between 0 and 100", state);
+        view->share_percent =
+            parse_number(argument, 100, "--share", "a percentage between 0 and 100", state);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;

@@ -55,7 +55,7 @@ static const struct argp_option option_table[] = {
     {"graph", KEY_GRAPH, "FILE", 0, "write it for Graphviz", 0},
     {"graph-by", KEY_GRAPH_BY, "LEVEL", 0,
      "one box for each call, for each rank and line, or for each line: call, rank or line "
-     "(default: the finest that is legible)",
+     "[the finest that is legible]",
      0},
     {"hosts", KEY_HOSTS, "NAME:SLOTS:SPEED,...", 0,
      "allocate the ranks to these hosts; speed 1 is the recording's machine, and --latency and "

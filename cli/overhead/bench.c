@@ -41,9 +41,9 @@ static const struct argp_option option_table[] = {
     {"output", 'o', "RESULTS", 0, "the folder to write, which every host must see", 1},
     {"monitor", 'm', "MONITOR", 0, "repeat for each; 'none' is always added [the suite's]", 1},
     {"ranks", 'n', "RANKS", 0, "a number, or a sweep such as 2,6 or 2..64 [2]", 1},
-    {"mpiexec", KEY_MPIEXEC, "CMD", 0, "the launcher, with its options", 1},
+    {"mpiexec", KEY_MPIEXEC, "CMD", 0, "the MPI launcher, with its options", 1},
     {"suite", KEY_SUITE, "NAME|FILE", 0,
-     "quick (the default), strategies, probes, full, or a file of your own", 1},
+     "quick, strategies, probes, full, or a file of your own [quick]", 1},
     {NULL, 0, NULL, 0, "In place of the suite's settings:", 2},
     {"ops", KEY_SETTING, "A,B", 0, "operations or families; see --list", 2},
     {"bytes", KEY_SETTING + 1, "8,4k", 0, "message sizes, measured as given", 2},
@@ -60,7 +60,7 @@ static const struct argp_option option_table[] = {
     {"dry-run", KEY_DRY_RUN, NULL, 0, "print the launches and the expected time", 3},
     {"verify", KEY_VERIFY, NULL, 0, "only check the data that each operation moves", 3},
     {"list", KEY_LIST, NULL, 0, "describe the operations", 3},
-    OPTION_FORMAT,
+    {"format", KEY_FORMAT, "FORMAT", 0, "of that list: text, csv or json", 3},
     {0},
 };
 

@@ -38,12 +38,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case KEY_MAX_OVERHEAD:
         options->limit_text = argument;
         if (limit_parse(argument, &options->limit, &error) < 0)
-            argp_error(state, "%s", error.text);
+            argp_error(state, "--max-overhead: %s", error.text);
         return 0;
     case KEY_OPS:
     case KEY_BYTES:
         if (suite_set(options->filter, key == KEY_OPS ? "ops" : "bytes", argument, &error) < 0)
-            argp_error(state, "%s", error.text);
+            argp_error(state, "--%s", error.text);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -32,7 +32,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_END:
         if (!options->shared.table)
             argp_error(state,
-                       "name a table with --table: `mpitare table RESULTS -o FILE` writes one");
+                       "name a table with --table: 'mpitare table RESULTS -o FILE' writes one");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -150,7 +150,7 @@ static void print_gaps(const struct prediction *prediction)
                          : guessed >> bit == 1 ? " and"
                                                : ",",
                          causes[bit]);
-    error_append(&note, ". `mpitare bench --list` shows what it can measure.");
+    error_append(&note, ". 'mpitare bench --list' shows what it can measure.");
     putchar('\n');
     present_paragraph("", note.text);
 }
@@ -173,7 +173,7 @@ static void print_advice(const struct advice *advice, double budget_percent)
         printf(", and writes about %s", sheet_spell(UNIT_BYTES, forecast->trace_bytes.value).text);
     puts(".");
     if (advice->breaks_replay)
-        puts("It leaves out communication, so `mpitare correct` can only bound its net time.");
+        puts("It leaves out communication, so 'mpitare correct' can only bound its net time.");
     if (advice->skipped_count && advice->unfiltered)
         printf("With no filter, %s fits.\n", table_monitor_name(advice->unfiltered->monitor));
 }

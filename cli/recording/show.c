@@ -33,7 +33,8 @@ static void parse_keys(char *argument, struct argp_state *state, unsigned *keys)
         else if (!strcasecmp(word, "peer"))
             *keys |= PROFILE_BY_PEER;
         else if (strcasecmp(word, "function") != 0)
-            argp_error(state, "cannot show by '%s'; choose from function, site, peer", word);
+            argp_error(state, "--by: no key is called '%s'; choose from function, site, peer",
+                       word);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -237,11 +238,11 @@ static int print_text(const struct show *show, struct error *error)
         printf("The run took %s%s.\n", sheet_spell(UNIT_NS, merged->gross_ns).text,
                recording->flags & PROCESS_NET || !recording->detail
                    ? ""
-                   : " gross, the monitor's own time included; `mpitare correct` takes that off");
+                   : " gross, the monitor's own time included; 'mpitare correct' takes that off");
     if (!recording->detail)
         puts(holds_outcomes(recording)
-                 ? "It holds only the outcomes of wildcards and tests: compare two with `mpitare "
-                   "races A B`,\nor force them on another run with `-m replay:from=RECORDING`."
+                 ? "It holds only the outcomes of wildcards and tests: compare two with 'mpitare "
+                   "races A B',\nor force them on another run with '-m replay:from=RECORDING'."
                  : "No calls were timed or counted between opening and closing MPI.");
     bool threaded = false;
     for (size_t rank = 0; rank < recording->rank_count; rank++)
@@ -296,7 +297,7 @@ static int show_input(struct input *input, void *context, struct error *error)
                                                      : "peers",
                          recording->label);
     if (lacking || (show->histogram && recording->detail < DETAIL_PROFILE))
-        return error_set(error, "%s: `%s` kept no %s; record with -m trace or -m profile%s",
+        return error_set(error, "%s: '%s' kept no %s; record with -m trace or -m profile%s",
                          show->options.inputs[0], recording->monitor,
                          !lacking                    ? "histograms"
                          : lacking & PROFILE_BY_SITE ? "call sites"

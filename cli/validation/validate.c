@@ -31,7 +31,8 @@ enum {
 
 static const struct argp_option option_table[] = {
     {"monitor", 'm', "MONITOR", 0, "a monitor to check; may be repeated [trace]", 0},
-    OPTION_TABLE,
+    {"table", KEY_TABLE, "FILE", 0,
+     "a table from 'mpitare table': its network model refines the correction", 0},
     OPTION_FORMAT,
     {"orders", KEY_ORDERS, NULL, 0, "test instead whether it changes who wins the program's races",
      0},
@@ -55,7 +56,7 @@ static void add_workload(struct campaign *campaign, const char *name, struct arg
             campaign->workloads[campaign->workload_count++] = workload_names[index];
             return;
         }
-    argp_error(state, "no workload is called '%s'; choose from%s", name,
+    argp_error(state, "--workloads: no workload is called '%s'; choose from%s", name,
                strchr(twins_help, ':') + 1);
 }
 

@@ -67,7 +67,6 @@ static json_t *simulate_launch(const json_t *manifest, struct simulated truth, u
 void simulated_results(const char *folder, struct simulated truth, uint64_t seed)
 {
     struct error error;
-
     json_t *suite = suite_create();
     json_object_set_new(suite, "launches", json_integer(LAUNCHES));
     cr_assert(suite_set(suite, "bytes", "8,1k,4k", &error) == 0 &&
