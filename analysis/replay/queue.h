@@ -58,6 +58,7 @@ static inline void *pool_take(struct pool *pool, size_t item_bytes)
         return NULL;
     struct link *item = pool->spare;
     pool->spare = item->next;
+    __builtin_prefetch(pool->spare);
     pool->in_use++;
     return item;
 }
