@@ -96,12 +96,15 @@ void monitor_set_phase(enum phase phase)
 
 void monitor_set_paused(bool now_paused)
 {
+    sigset_t former;
+    monitor_hold_signals(&former);
     pthread_mutex_lock(&state_lock);
     if (paused != now_paused) {
         paused = now_paused;
         apply_state();
     }
     pthread_mutex_unlock(&state_lock);
+    monitor_release_signals(&former);
 }
 
 void monitor_say(const char *format, ...)
@@ -156,13 +159,24 @@ void *monitor_allocate(size_t size_bytes)
     return memory;
 }
 
+void monitor_hold_signals(sigset_t *former)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, former);
+}
+
+void monitor_release_signals(const sigset_t *former)
+{
+    pthread_sigmask(SIG_SETMASK, former, NULL);
+}
+
 bool monitor_spawn(pthread_t *thread, void *(*work)(void *), void *argument)
 {
-    sigset_t all, former;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
+    sigset_t former;
+    monitor_hold_signals(&former);
     int code = pthread_create(thread, NULL, work, argument);
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    monitor_release_signals(&former);
     if (code)
         monitor_fault("cannot start a thread: %s", strerror(code));
     return !code;

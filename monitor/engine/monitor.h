@@ -6,6 +6,7 @@
 #include "monitor/strategy.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 enum phase {
     PHASE_WAITING, /* for MPI to start */
@@ -56,6 +57,13 @@ void monitor_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Zeroed memory, or NULL after a fault. */
 void *monitor_allocate(size_t size_bytes);
+
+/*
+ * A program's handler may call exit, MPI_Abort or MPI_Finalize, which close the recording. So its
+ * signals wait while this thread holds a file's lock, or has a stream between two chunks.
+ */
+void monitor_hold_signals(sigset_t *former);
+void monitor_release_signals(const sigset_t *former);
 
 /* A thread that takes none of the program's signals. False after a fault. */
 bool monitor_spawn(pthread_t *thread, void *(*work)(void *), void *argument);

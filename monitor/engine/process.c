@@ -104,10 +104,13 @@ static int add_module(struct dl_phdr_info *object, size_t size, void *unused)
 
 static void add_new_modules(void)
 {
+    sigset_t former;
+    monitor_hold_signals(&former);
     pthread_mutex_lock(&lock);
     dl_iterate_phdr(add_module, NULL);
     flush();
     pthread_mutex_unlock(&lock);
+    monitor_release_signals(&former);
 }
 
 void process_note_address(uintptr_t address)

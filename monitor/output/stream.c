@@ -25,12 +25,21 @@ static void open_chunk(struct stream *stream)
     stream->end = stream->cursor + stream->chunk->span_bytes;
 }
 
+/* Calibrations rehearse into the discard sink, and must not time a system call that probes lack. */
 static void next_chunk(struct stream *stream)
 {
-    stream->passed_bytes += stream_used_bytes(stream);
-    if (stream->sink->close)
-        stream->sink->close(stream);
+    sigset_t former;
+    bool is_kept = stream->sink != &discard_sink;
+    if (is_kept)
+        monitor_hold_signals(&former);
+    if (stream->chunk) {
+        stream->passed_bytes += stream_used_bytes(stream);
+        if (stream->sink->close)
+            stream->sink->close(stream);
+    }
     open_chunk(stream);
+    if (is_kept)
+        monitor_release_signals(&former);
 }
 
 void stream_flush(struct stream *stream)
@@ -56,7 +65,8 @@ void stream_open(struct stream *stream, const struct sink *sink, const struct sp
                                                 .layer = (uint16_t)layer};
     stream->begin = begin;
     stream->clock_ticks = begin.ticks;
-    open_chunk(stream);
+    stream->chunk = NULL;
+    next_chunk(stream);
     stream_write(stream, &(struct record){RECORD_BEGIN, .begin = begin});
 }
 

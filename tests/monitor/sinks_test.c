@@ -85,6 +85,16 @@ Test(sinks, a_buffer_is_written_when_its_rank_aborts)
     cr_assert_str_eq(shown("", "^0,MPI_Send,", "3"), "500\n");
 }
 
+/* These two spend much of their time between chunks. */
+Test(sinks, a_signal_handler_may_exit_in_the_middle_of_a_write)
+{
+    static const char *const monitors[] = {"trace:to=call", "trace:buffer=64k"};
+    for (size_t index = 0; index < 4; index++) {
+        run(RECORD_SUBJECT " 500 alarm", monitors[index % 2]);
+        cr_assert_str_eq(shown("", "^0,MPI_Send,", "3"), "500\n");
+    }
+}
+
 Test(sinks, tallies_outlive_a_kill)
 {
     run(RECORD_SUBJECT " 500 kill", "profile");

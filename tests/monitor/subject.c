@@ -1,6 +1,6 @@
 /*
- * subject ROUNDS [child|tags|wild|pause|poll|late|nap|kill|abort]: two ranks bounce a word ROUNDS
- * times, with an allreduce after every hundred, and rank 0 prints a sum of all that it saw.
+ * subject ROUNDS [child|tags|wild|pause|poll|late|nap|kill|abort|alarm]: two ranks bounce a word
+ * ROUNDS times, with an allreduce after every hundred, and rank 0 prints a sum of all that it saw.
  */
 #include <mpi.h>
 #include <signal.h>
@@ -42,6 +42,20 @@ static void play(long rounds, int new_tags)
     }
 }
 
+static void leave_at_once(int signal_number)
+{
+    (void)signal_number;
+    exit(0); // NOLINT(bugprone-signal-handler,cert-sig30-c): as programs do at a job's time limit
+}
+
+static void call_until_alarm(void)
+{
+    signal(SIGALRM, leave_at_once);
+    ualarm(20000, 0);
+    for (;;)
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+}
+
 int main(int argc, char **argv)
 {
     int status;
@@ -74,6 +88,8 @@ int main(int argc, char **argv)
         raise(SIGKILL);
     if (rank == 0 && !strcmp(mode, "abort"))
         MPI_Abort(MPI_COMM_WORLD, 5);
+    if (rank == 0 && !strcmp(mode, "alarm"))
+        call_until_alarm();
     if (rank == 0)
         printf("%u\n", word);
     return MPI_Finalize();
