@@ -38,6 +38,7 @@ tests_bin_suite_SOURCES =
 
 include core/base/local.mk
 include tests/local.mk
+include tests/simulate/local.mk
 include analysis/counters/local.mk
 include analysis/explain/local.mk
 include analysis/export/local.mk
@@ -49,7 +50,6 @@ include analysis/races/local.mk
 include analysis/recording/local.mk
 include analysis/replay/local.mk
 include analysis/report/local.mk
-include analysis/simulate/local.mk
 include analysis/stats/local.mk
 include analysis/validation/local.mk
 include bench/local.mk

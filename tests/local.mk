@@ -1,7 +1,7 @@
 tests_bin_suite_SOURCES += tests/support/run.c tests/support/run.h
 tests_bin_suite_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) \
 	-DBUILDDIR='"$(abs_top_builddir)"' -DSRCDIR='"$(abs_top_srcdir)"'
-tests_bin_suite_LDADD = libanalysis.la $(CRITERION_LIBS)
+tests_bin_suite_LDADD = libsimulate.la libanalysis.la $(CRITERION_LIBS)
 
 if HAVE_CRITERION
 check_PROGRAMS += tests/bin/suite

@@ -11,7 +11,7 @@ tests_bin_planted_LDADD = libbase.la $(MPI_LIBS)
 
 check_PROGRAMS += tests/bin/bench-explain
 tests_bin_bench_explain_SOURCES = tests/explain/benchmark.c tests/explain/model.c $(BENCHING)
-tests_bin_bench_explain_LDADD = libanalysis.la
+tests_bin_bench_explain_LDADD = libsimulate.la libanalysis.la
 
 PHONY += bench-explain
 bench-explain: all tests/bin/bench-explain tests/bin/planted

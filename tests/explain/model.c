@@ -1,9 +1,9 @@
 #include "tests/explain/model.h"
 
 #include "analysis/recording/format.h"
-#include "analysis/simulate/machine.h"
 #include "core/base/random.h"
 #include "core/files/folder.h"
+#include "tests/simulate/machine.h"
 
 /* An instant, and whose computation lies on the longest path to it. */
 struct point {

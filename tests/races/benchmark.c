@@ -1,8 +1,8 @@
 /* make bench-races: the time to search a million wildcard receives, from simulated task farms. */
 #include "analysis/races/races.h"
-#include "analysis/simulate/simulate.h"
 #include "core/base/clock.h"
 #include "core/files/folder.h"
+#include "tests/simulate/simulate.h"
 
 #include <stdio.h>
 #include <stdlib.h>

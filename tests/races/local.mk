@@ -5,7 +5,7 @@ endif
 
 check_PROGRAMS += tests/bin/bench-races
 tests_bin_bench_races_SOURCES = tests/races/benchmark.c
-tests_bin_bench_races_LDADD = libanalysis.la
+tests_bin_bench_races_LDADD = libsimulate.la libanalysis.la
 
 PHONY += bench-races
 bench-races: tests/bin/bench-races

@@ -2,7 +2,7 @@
 #ifndef MPITARE_TESTS_REPLAY_BENCHING_H
 #define MPITARE_TESTS_REPLAY_BENCHING_H
 
-#include "analysis/simulate/simulate.h"
+#include "tests/simulate/simulate.h"
 
 #include <jansson.h>
 

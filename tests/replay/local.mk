@@ -1,12 +1,12 @@
 tests_bin_suite_SOURCES += \
 	tests/replay/properties_test.c tests/replay/rules_test.c \
-	 tests/replay/stage.c tests/replay/stage.h
+	tests/replay/stage.c tests/replay/stage.h tests/replay/tournament_test.c
 EXTRA_DIST += tests/replay/odd-clock.sh
 
 BENCHING = tests/replay/benching.c tests/replay/benching.h
 check_PROGRAMS += tests/bin/bench-replay
 tests_bin_bench_replay_SOURCES = tests/replay/benchmark.c $(BENCHING)
-tests_bin_bench_replay_LDADD = libanalysis.la
+tests_bin_bench_replay_LDADD = libsimulate.la libanalysis.la
 
 PHONY += bench-replay
 if HAVE_MPI

@@ -119,6 +119,20 @@ Test(replay_rules, quick_polls_are_a_wait_and_polls_between_work_are_not)
     assert_near(tare_ns(1), 0, 1);
 }
 
+Test(replay_rules, a_look_at_a_request_waits_for_its_message_and_leaves_it_to_be_taken)
+{
+    stage_begin(2);
+    stage_call(1, 0, 1 * US, 2 * US, IRECV(0, 0, 1));
+    stage_call(0, 10 * US, 50 * US, 51 * US, SEND(1));
+    stage_call(1, 0, 3 * US, 52 * US,
+               with(staged("MPI_Request_get_status", ACTION_PEEK_REQUEST, PEER_NONE, 0), 0, 1));
+    stage_call(1, 0, 60 * US, 61 * US, WAIT(0, 0, 1));
+    stage_end();
+    assert_near(tare_ns(1), 10 * US, 1);
+    cr_assert_eq(corrected(STAGED)->messages, 1);
+    cr_assert_eq(corrected(STAGED)->unmatched, 0);
+}
+
 Test(replay_rules, a_wildcard_posted_first_takes_the_first_message)
 {
     stage_begin(2);

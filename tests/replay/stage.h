@@ -1,11 +1,10 @@
-/* Small recordings written call by call, for cases whose right answer can be worked out on paper.
- */
+/* Small recordings written call by call, for cases whose answer can be worked out on paper. */
 #ifndef MPITARE_TESTS_REPLAY_STAGE_H
 #define MPITARE_TESTS_REPLAY_STAGE_H
 
 #include "analysis/recording/writer.h"
 #include "analysis/replay/correct.h"
-#include "analysis/simulate/simulate.h"
+#include "tests/simulate/simulate.h"
 #include "tests/support/run.h"
 
 #include <math.h>

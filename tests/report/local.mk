@@ -4,7 +4,7 @@ EXTRA_DIST += tests/report/benchmark.js tests/report/browser.js tests/report/fix
 
 check_PROGRAMS += tests/bin/simulated-run
 tests_bin_simulated_run_SOURCES = tests/report/simulated_run.c
-tests_bin_simulated_run_LDADD = libanalysis.la
+tests_bin_simulated_run_LDADD = libsimulate.la libanalysis.la
 
 PHONY += bench-report
 bench-report: mpitare$(EXEEXT) tests/bin/simulated-run

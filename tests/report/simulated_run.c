@@ -1,5 +1,5 @@
 /* Writes a simulated recording, for the report's browser tests and benchmark. */
-#include "analysis/simulate/simulate.h"
+#include "tests/simulate/simulate.h"
 
 #include <stdio.h>
 #include <stdlib.h>

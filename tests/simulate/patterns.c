@@ -1,6 +1,6 @@
 /* One round of each pattern. Every rank's times are worked out directly, with no event queue. */
-#include "analysis/simulate/machine.h"
 #include "core/base/random.h"
+#include "tests/simulate/machine.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * Seeded programs on a model machine. Each runs bare and under a monitor at once, so the recording
  * that it leaves has an exactly known net time. It shares no logic with the replay.
  */
-#ifndef MPITARE_ANALYSIS_SIMULATE_SIMULATE_H
-#define MPITARE_ANALYSIS_SIMULATE_SIMULATE_H
+#ifndef MPITARE_TESTS_SIMULATE_SIMULATE_H
+#define MPITARE_TESTS_SIMULATE_SIMULATE_H
 
 #include "core/base/error.h"
 

@@ -1,9 +1,9 @@
 /* The model machine, as the patterns of the simulator use it. */
-#ifndef MPITARE_ANALYSIS_SIMULATE_MACHINE_H
-#define MPITARE_ANALYSIS_SIMULATE_MACHINE_H
+#ifndef MPITARE_TESTS_SIMULATE_MACHINE_H
+#define MPITARE_TESTS_SIMULATE_MACHINE_H
 
 #include "analysis/recording/writer.h"
-#include "analysis/simulate/simulate.h"
+#include "tests/simulate/simulate.h"
 
 /* A call that needs another ends at max(entry + HANDLING_NS, the other's entry + TRANSFER_NS). */
 #define HANDLING_NS 100.0

@@ -1,4 +1,4 @@
-#include "analysis/simulate/machine.h"
+#include "tests/simulate/machine.h"
 
 #include "analysis/recording/format.h"
 #include "core/base/container.h"
