@@ -98,7 +98,7 @@ static int score_hosts(struct search *search, double *score)
     }
     struct replay_observer observer = {search,
                                        .message = allocation->replays ? NULL : note_message};
-    struct forecast forecast;
+    struct supposed_run forecast;
     if (what_if_changed(search->baseline, &search->change, &observer, &forecast, search->error))
         return -1;
     if (search->out_of_memory || !(known = map_obtain(&search->scores, key, sizeof *known)))

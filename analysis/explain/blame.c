@@ -70,8 +70,7 @@ static inline void add_net_wait(struct books *books, struct station *station,
 {
     const struct awaited *awaited = event->awaited;
     struct caller caller = {awaited->moment.rank, awaited->moment.function, awaited->moment.site};
-    /* The last member of a collective is named itself, though another may be last on another line.
-     */
+    /* A collective's last member is named itself, though another may be last on another line. */
     if (!event->cause && caller.rank == station->rank)
         caller = awaited->caller;
     struct blame *blame = event->cause || caller.rank != station->rank

@@ -33,7 +33,7 @@ static int check_options(const struct recording *recording,
 {
     if (recording->detail && recording->detail != DETAIL_TRACE)
         return error_set(error,
-                         "%s holds the sums of `%s`, and only a trace tells who waited for whom: "
+                         "%s holds the sums of '%s', and only a trace tells who waited for whom: "
                          "record with -m trace",
                          recording->path, recording->label);
     const struct supposition *supposition = options->supposition;

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#define SECONDS 1e-9 /* in a nanosecond */
-
 /* A finding is the monitor's if net time holds less of it than this, and surely less than that. */
 #define VANISHED_SHARE 0.1
 #define SURELY_VANISHED_SHARE 0.5

@@ -2,8 +2,6 @@
 #include "analysis/explain/explain.h"
 #include "core/files/document.h"
 
-#define SECONDS 1e-9 /* in a nanosecond */
-
 static json_t *add_list(json_t *object, const char *key)
 {
     json_t *list = json_array();

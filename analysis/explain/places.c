@@ -79,7 +79,7 @@ const struct place *places_find(struct places *places, uint32_t function, uint32
     const char *name = recording_function(places->recording, function)->name;
     char text[512];
     struct source_place source =
-        source_lines_describe_call(places->lines, site, name, text, sizeof text);
+        source_lines_describe(places->lines, site, name, text, sizeof text);
     const struct place *place =
         intern(places, (struct place){name, source.file, source.line, text, 0});
     if (place)

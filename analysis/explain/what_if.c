@@ -4,14 +4,13 @@
 
 #include <stdlib.h>
 
-#define SECONDS 1e-9 /* in a nanosecond */
-
 /* Caches, clock rates and MPI's protocols do not stay as they were: this share of the change. */
 #define MODEL_ERROR 0.05
 #define NETWORK_MODEL_ERROR 0.25 /* three numbers describe a network only roughly */
 
-static struct forecast forecast_of(const struct baseline *baseline,
-                                   const struct replay_change *change, struct replayed_span span)
+static struct supposed_run forecast_of(const struct baseline *baseline,
+                                       const struct replay_change *change,
+                                       struct replayed_span span)
 {
     double share =
         isnan(change->latency_ns) && isnan(change->byte_ns) ? MODEL_ERROR : NETWORK_MODEL_ERROR;
@@ -21,7 +20,7 @@ static struct forecast forecast_of(const struct baseline *baseline,
         gain_s[line] = (baseline->span.net_end_ns[line] - span.net_end_ns[line]) * SECONDS;
     double best_s = gain_s[LINE_BEST], net_s = correction->net_s - best_s;
     double error_s = (share + correction->unsure_share) * fabs(best_s);
-    return (struct forecast){
+    return (struct supposed_run){
         .net_s = {net_s, fmax(fmin(correction->net_low_s - gain_s[LINE_LOW], net_s) - error_s, 0),
                   fmax(correction->net_high_s - gain_s[LINE_HIGH], net_s) + error_s},
         .gain_s = {best_s, fmin(fmin(gain_s[LINE_LOW], gain_s[LINE_HIGH]), best_s) - error_s,
@@ -30,7 +29,7 @@ static struct forecast forecast_of(const struct baseline *baseline,
 }
 
 int what_if_changed(const struct baseline *baseline, const struct replay_change *change,
-                    const struct replay_observer *observer, struct forecast *forecast,
+                    const struct replay_observer *observer, struct supposed_run *forecast,
                     struct error *error)
 {
     size_t count = baseline->recording->rank_count;
@@ -83,7 +82,7 @@ static struct excuses excuse_none(const struct baseline *baseline)
 static int predict(const struct baseline *baseline, const struct replay_change *change,
                    struct what_if *what_if, struct error *error)
 {
-    struct forecast forecast;
+    struct supposed_run forecast;
     if (what_if_changed(baseline, change, NULL, &forecast, error))
         return -1;
     what_if->net_s = forecast.net_s;

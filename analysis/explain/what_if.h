@@ -13,14 +13,14 @@ struct baseline {
     struct replayed_span span;
 };
 
-struct forecast {
+struct supposed_run {
     struct estimate net_s, gain_s;
     double mean_rank_s; /* the mean rank's net time */
 };
 
 /* `observer` may be NULL. */
 int what_if_changed(const struct baseline *baseline, const struct replay_change *change,
-                    const struct replay_observer *observer, struct forecast *forecast,
+                    const struct replay_observer *observer, struct supposed_run *forecast,
                     struct error *error);
 
 int what_if_supposed(const struct baseline *baseline, const struct supposition *supposition,

@@ -60,9 +60,9 @@ const char *export_site(struct export *export, const struct operation *call, exp
     if (known)
         return known;
     char text[1024];
-    source_lines_describe_call(export->lines, call->site,
-                               recording_function(export->recording, call->function)->name, text,
-                               sizeof text);
+    source_lines_describe(export->lines, call->site,
+                          recording_function(export->recording, call->function)->name, text,
+                          sizeof text);
     return keep_text(export, key, text, quote);
 }
 
@@ -257,8 +257,8 @@ struct correction *export_recording(struct recording *recording, const struct ex
 {
     if (recording->detail && recording->detail != DETAIL_TRACE) {
         error_format(error,
-                     "%s holds the sums of `%s`, and only a trace can be exported; `show` and "
-                     "`correct` print sums with --format csv",
+                     "%s holds the sums of '%s', and only a trace can be exported; 'show' and "
+                     "'correct' print sums with --format csv",
                      recording->path, recording->label);
         return NULL;
     }

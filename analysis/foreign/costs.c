@@ -73,7 +73,7 @@ int costs_choose(struct costs *costs, const struct table *table, const char *nam
     struct table_cost cost;
     if (!table_cost(costs->monitor, "MPI_Send", costs->ranks, 0, TABLE_WARM, &cost))
         return error_set(error,
-                         "the table holds no costs for '%s'; measure it with `mpitare bench`",
+                         "the table holds no costs for '%s'; measure it with 'mpitare bench'",
                          table_monitor_name(costs->monitor));
     double region_ns = table_region_ns(costs->monitor).value;
     const struct table_network *network = table_network(table, TABLE_WITHIN_NODE);
@@ -83,16 +83,16 @@ int costs_choose(struct costs *costs, const struct table *table, const char *nam
     return 0;
 }
 
-struct probe_cost costs_price(const struct costs *costs, struct table_query query)
+struct tabled_probe costs_price(const struct costs *costs, struct table_query query)
 {
     struct table_cost cost;
     query.ranks = costs->ranks;
     if (!costs->monitor || !table_look_up(costs->monitor, &query, &cost))
-        return (struct probe_cost){0};
+        return (struct tabled_probe){0};
     struct estimate total = table_mean_ns(&cost);
     double total_ns = fmax(total.value, 0), before_share = table_before_share(&cost);
     double inside_share = cost.inside_ns / (cost.before_ns.value + cost.after_ns.value);
-    return (struct probe_cost){
+    return (struct tabled_probe){
         .before_ns = total_ns * before_share,
         .after_ns = total_ns * (1 - before_share),
         .error_ns = hypot(fmax((total.high - total.low) / 2, 0), COSTS_DRIFT_SHARE * total_ns),

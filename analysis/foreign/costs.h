@@ -5,7 +5,7 @@
 #include "core/files/table.h"
 
 /* Of one call. None is negative. */
-struct probe_cost {
+struct tabled_probe {
     double before_ns, after_ns, error_ns;
     double inside_share; /* between the tool's own two timestamps; NaN if it is not known */
     double record_ns;    /* what the tool's trace showed at this cost; NaN if nothing */
@@ -32,9 +32,9 @@ int costs_choose(struct costs *costs, const struct table *table, const char *nam
 #define COSTS_COLD_GAP_NS 1e6
 
 /* The query's ranks are filled in. */
-struct probe_cost costs_price(const struct costs *costs, struct table_query query);
+struct tabled_probe costs_price(const struct costs *costs, struct table_query query);
 
-static inline void price_scale(struct probe_cost *price, double factor)
+static inline void price_scale(struct tabled_probe *price, double factor)
 {
     price->before_ns *= factor;
     price->after_ns *= factor;

@@ -41,8 +41,8 @@ int foreign_take_table(struct recording *recording, const struct correction_opti
     if (!options->table)
         return error_set(error,
                          "%s: %s does not record what its probes cost, so give --table; "
-                         "`mpitare bench -m preload:LIBRARY -o RESULTS` and "
-                         "`mpitare table RESULTS -o FILE` make one",
+                         "'mpitare bench -m preload:LIBRARY -o RESULTS' and "
+                         "'mpitare table RESULTS -o FILE' make one",
                          recording->path, recording->label);
     if (costs_choose(&foreign->costs, options->table, options->monitor, recording->label,
                      recording->rank_count, error))
@@ -87,8 +87,8 @@ void foreign_conclude(const struct recording *recording, struct correction *corr
     if (foreign->regions && !foreign->costs.has_region)
         foreign_doubt(correction, "regions",
                       "The table has no cost for a user region, so the probes of %" PRIu64
-                      " visit%s to such regions remain in the net time. `mpitare table "
-                      "--region-cost` adds one.",
+                      " visit%s to such regions remain in the net time. 'mpitare table "
+                      "--region-cost' adds one.",
                       foreign->regions, foreign->regions == 1 ? "" : "s");
     if (foreign->guessed_ns > TELLING_SHARE * foreign->wanted_ns)
         foreign_doubt(correction, "unmeasured",

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define SECONDS 1e-9 /* in a nanosecond */
-
 #define DWARFING_FACTOR 10
 #define TELLING_CALLS 100 /* fewer may all have come while the machine was fast */
 
@@ -80,11 +78,11 @@ int sums_settle(struct recording *recording, uint32_t begin_flags, struct error 
     return 0;
 }
 
-static struct probe_cost price_row(const struct recording *recording, const struct sum *row,
-                                   enum table_cache cache, double inside_share)
+static struct tabled_probe price_row(const struct recording *recording, const struct sum *row,
+                                     enum table_cache cache, double inside_share)
 {
     const struct foreign *foreign = recording->source;
-    struct probe_cost price = costs_price(
+    struct tabled_probe price = costs_price(
         &foreign->costs, (struct table_query){recording_function(recording, row->function)->name,
                                               row->bytes_sent / row->calls, .cache = cache});
     if (isnan(price.inside_share))
@@ -105,7 +103,7 @@ static double slowness_of(const struct recording *recording, const struct sum *f
     for (const struct sum *row = first; row < end; row++) {
         if (row->calls < TELLING_CALLS)
             continue;
-        struct probe_cost price = price_row(recording, row, cache, inside_share);
+        struct tabled_probe price = price_row(recording, row, cache, inside_share);
         double cost_ns = price.before_ns + price.after_ns, inside_ns = cost_ns * price.inside_share;
         double slowness = (row->timed_ns / (double)row->calls - quick_ns) / inside_ns;
         if (!price.guessed && inside_ns > DWARFING_FACTOR * quick_ns && slowness < least &&
@@ -131,7 +129,7 @@ void sums_price(struct recording *recording, size_t stream, double inside_share,
     for (struct sum *row = first; row < end; row++) {
         if (!row->calls)
             continue;
-        struct probe_cost price = price_row(recording, row, cache, inside_share);
+        struct tabled_probe price = price_row(recording, row, cache, inside_share);
         price_scale(&price, slowness);
         row->probes_ns = (double)row->calls * (price.before_ns + price.after_ns);
         row->inside_ns = fmin(row->probes_ns * price.inside_share, row->timed_ns);

@@ -206,7 +206,7 @@ static int read_detail(const char *path, enum detail detail, struct outcomes **o
         recording_close(reading.recording);
         return error_set(error,
                          "%s: another tool's file does not say what wildcards and polls chose; "
-                         "record with `mpitare record -m order`",
+                         "record with 'mpitare record -m order'",
                          path);
     }
     reading.outcomes = calloc(1, sizeof **outcomes + recording->rank_count * sizeof *reading.rank);

@@ -1,23 +1,21 @@
 #include "analysis/overhead/gate.h"
 
+#include "core/base/quantity.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 int limit_parse(const char *text, struct limit *limit, struct error *error)
 {
-    static const struct {
-        const char *name;
-        double factor;
-    } units[] = {{"%", 1}, {"ns", 1}, {"us", 1e3}, {"\xc2\xb5s", 1e3}, {"ms", 1e6}};
-    char *end;
-    double number = strtod(text, &end);
-    bool is_decimal = end > text && end == text + strspn(text, "0123456789.");
-    for (size_t index = 0; is_decimal && index < sizeof units / sizeof *units; index++)
-        if (!strcasecmp(end + strspn(end, " "), units[index].name)) {
-            *limit = (struct limit){number * units[index].factor, .in_percent = index == 0};
-            return 0;
-        }
+    static const struct quantity_unit percent[] = {{"%", 1}, {0}};
+    static const struct quantity_unit times[] = {
+        {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {0}};
+    bool in_percent = strchr(text, '%');
+    double value = quantity_measure(text, in_percent ? percent : times);
+    if (value >= 0) {
+        *limit = (struct limit){value, .in_percent = in_percent};
+        return 0;
+    }
     return error_set(error, "'%s' is not a limit such as 5%%, 50ns or 1.5us", text);
 }
 

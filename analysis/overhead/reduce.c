@@ -53,8 +53,7 @@ static json_t *open_cost(struct survey *survey, const struct launch_context *con
     return strcmp(document_text(account, "op"), op) ? NULL : account;
 }
 
-/* At the nearest size: a tool has its own idea of a collective's, and none of a posted receive's.
- */
+/* At the nearest size: tools count a collective's differently, and a posted receive has none. */
 static double record_ns_of(const json_t *records, const char *function, double size_bytes)
 {
     double record_ns = NAN, nearest = INFINITY;

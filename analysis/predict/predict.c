@@ -3,12 +3,11 @@
 #include "analysis/predict/census.h"
 #include "analysis/predict/laden.h"
 #include "analysis/predict/traits.h"
+#include "analysis/replay/doubts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define SECONDS 1e-9 /* in a nanosecond */
 
 /*
  * A table's probes ran in a benchmark's loops. In a program they cost somewhat more or less, and
@@ -164,16 +163,7 @@ static void add_doubt(struct prediction *prediction, const char *kind, const cha
         return;
     struct doubt *doubt = &prediction->doubts[prediction->doubt_count++];
     doubt->kind = kind;
-    snprintf(doubt->text, sizeof doubt->text, "%.270s%.120s", text, more);
-}
-
-/* A recording keeps no tabs, and may cut a name short. */
-static bool differ(const char *tabled, const char *recorded)
-{
-    for (; *tabled && recorded && *recorded; tabled++, recorded++)
-        if (*tabled != *recorded && *tabled != '\t')
-            return true;
-    return false;
+    snprintf(doubt->text, sizeof doubt->text, "%s%s", text, more);
 }
 
 static void find_doubts(struct prediction *prediction, const struct correction *correction)
@@ -190,10 +180,10 @@ static void find_doubts(struct prediction *prediction, const struct correction *
         add_doubt(prediction, "missing",
                   "The recording lacks some of the program's calls, so every figure is too low.",
                   "");
-    if (differ(conditions->processor, recording->ranks->processor))
+    if (doubts_names_differ(conditions->processor, recording->ranks->processor))
         add_doubt(prediction, "table",
                   "The table is from another processor: ", conditions->processor);
-    if (differ(conditions->mpi_library, recording->mpi_library))
+    if (doubts_names_differ(conditions->mpi_library, recording->mpi_library))
         add_doubt(prediction, "table",
                   "The table is from another MPI library: ", conditions->mpi_library);
     for (size_t index = 0; index < correction->doubt_count; index++) {
@@ -213,7 +203,7 @@ static int weigh_recording(struct prediction *prediction, struct error *error)
     struct recording *recording = prediction->recording;
     if (recording->foreign || !recording->detail)
         return error_set(
-            error, "%s: %s; record the program with `mpitare record -m trace`, or profile or count",
+            error, "%s: %s; record the program with 'mpitare record -m trace', or profile or count",
             recording->path,
             recording->foreign ? "another tool's file may leave calls out"
                                : "it holds no calls to predict from");

@@ -112,13 +112,13 @@ struct races *races_find(struct recording *recording, const struct races_options
     if (recording->foreign) {
         error_format(error,
                      "%s: another tool's file does not say which receives were from any source; "
-                     "record with `mpitare record -m trace`",
+                     "record with 'mpitare record -m trace'",
                      recording->path);
         return NULL;
     }
     if (recording->detail != DETAIL_TRACE) {
         error_format(error,
-                     "%s: races need every call, which `%s` does not keep; record with -m "
+                     "%s: races need every call, which '%s' does not keep; record with -m "
                      "trace",
                      recording->path, recording->monitor);
         return NULL;

@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define SECONDS 1e-9 /* in a nanosecond */
+
 /* Unlike fmax and fmin, each is one instruction. */
 static inline double later(double a, double b)
 {

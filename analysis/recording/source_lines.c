@@ -134,18 +134,8 @@ static struct source_place find(struct source_lines *lines, const struct frame *
     return look_up(opened, jump ? jump : frame->offset - 1);
 }
 
-struct source_place source_lines_find(struct source_lines *lines, const struct frame *frame)
-{
-    return find(lines, frame, true, NULL);
-}
-
-void source_lines_describe(struct source_lines *lines, uint32_t site, char *text, size_t size)
-{
-    source_lines_describe_call(lines, site, NULL, text, size);
-}
-
-struct source_place source_lines_describe_call(struct source_lines *lines, uint32_t site,
-                                               const char *function, char *text, size_t size)
+struct source_place source_lines_describe(struct source_lines *lines, uint32_t site,
+                                          const char *function, char *text, size_t size)
 {
     struct source_place first = {0};
     const struct site_info *info = recording_site(lines->recording, site);

@@ -16,16 +16,12 @@ struct source_place {
     int line;
 };
 
-struct source_place source_lines_find(struct source_lines *lines, const struct frame *frame);
-
-/* "halo.c:41 < main.c:12", or with no debug information "halo+0x11d3 (exchange)"; "" if unknown. */
-void source_lines_describe(struct source_lines *lines, uint32_t site, char *text, size_t size);
-
 /*
- * The same, and gives the first frame's place. The MPI function's name, which lasts as long as the
- * recording, tells apart the calls that one function may end in (see tail_calls.h).
+ * Writes "halo.c:41 < main.c:12", or with no debug information "halo+0x11d3 (exchange)", or "" if
+ * the site is unknown, and gives the first frame's place. The MPI function's name, which lasts as
+ * long as the recording, tells apart the calls that one function may end in (see tail_calls.h).
  */
-struct source_place source_lines_describe_call(struct source_lines *lines, uint32_t site,
-                                               const char *function, char *text, size_t size);
+struct source_place source_lines_describe(struct source_lines *lines, uint32_t site,
+                                          const char *function, char *text, size_t size);
 
 #endif

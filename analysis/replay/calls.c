@@ -381,8 +381,7 @@ void call_pass(struct replay *replay, struct lane *lane)
     finish_call(replay, lane, &(struct replayed_call){0});
 }
 
-/* A small call that goes on long after its one need was met had lost its core, or its partner had.
- */
+/* If a small call goes on long after its one need was met, it or its partner had lost its core. */
 static void note_stall(const struct replay *replay, const struct lane *lane,
                        const struct awaited *awaited, double rest_ns)
 {

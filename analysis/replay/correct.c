@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SECONDS 1e-9 /* in a nanosecond */
-
 /* Until the end, `functions` is indexed by the recording's numbers. */
 struct weighing {
     struct recording *recording;
@@ -120,8 +118,7 @@ static void sum_replay(struct weighing *weighing, const struct replayed_rank *ra
                         correction->net_s - RUN_SLOWING_SHARE * tare_s);
     double high_s =
         fmax((net_ns[LINE_HIGH] - start_ns) * SECONDS, correction->net_s + HIDING_SHARE * tare_s);
-    /* Where dependencies are missing, only this is sure: no more than every probe was waited for.
-     */
+    /* Where dependencies are missing, it is only sure that at most every probe was waited for. */
     const struct replay_counts *counts = &weighing->counts;
     double all_probes_s = 0;
     for (size_t index = 0; index < correction->rank_count; index++)
@@ -205,7 +202,7 @@ static int weigh_sums(struct weighing *weighing, struct error *error)
     if (weighing->options->output)
         return error_set(error,
                          "%s: only a trace can be written as a net recording, and this holds the "
-                         "sums of `%s`; --format csv or json gives its net times",
+                         "sums of '%s'; --format csv or json gives its net times",
                          weighing->recording->path, weighing->recording->monitor);
     struct profile *profile = profile_create(weighing->recording, 0, NULL, NULL, error);
     struct profile *merged = profile ? profile_merge(profile, 0, error) : NULL;
@@ -320,7 +317,7 @@ struct correction *correction_weigh(struct recording *recording,
 {
     if (!recording->stream_count && !keeps_calls(recording->monitor)) {
         error_format(error,
-                     "%s: `%s` records no calls, so there is nothing to correct; put trace+ in "
+                     "%s: '%s' records no calls, so there is nothing to correct; put trace+ in "
                      "front of it",
                      recording->path, recording->monitor);
         return NULL;

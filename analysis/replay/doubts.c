@@ -82,6 +82,15 @@ static void doubt_matching(struct correction *correction, const struct replay_co
                    counts->ungauged_calls);
 }
 
+bool doubts_names_differ(const char *tabled, const char *recorded)
+{
+    for (; recorded && *(tabled += strspn(tabled, " \t")) && *(recorded += strspn(recorded, " \t"));
+         tabled++, recorded++)
+        if (*tabled != *recorded)
+            return true;
+    return false;
+}
+
 static void doubt_table(struct correction *correction, const struct recording *recording,
                         const struct table *table)
 {
@@ -90,18 +99,13 @@ static void doubt_table(struct correction *correction, const struct recording *r
     while (!rank->present)
         rank++;
     struct error ignored;
-    if (*conditions->processor && *rank->processor &&
-        strcmp(conditions->processor, rank->processor) != 0)
+    if (doubts_names_differ(conditions->processor, rank->processor))
         doubts_add(correction, "table", "The table is from another machine: %s, not %s.",
                    conditions->processor, rank->processor);
     else if (*rank->host && !table_has_host(table, rank->host))
         doubts_add(correction, "table",
                    "The table is from another machine: it was not measured on %s.", rank->host);
-    /* The two may be cut at different lengths, and blanks are no difference. */
-    const char *a = conditions->mpi_library, *b = recording->mpi_library;
-    for (; *(a += strspn(a, " \t")) && *(b += strspn(b, " \t")) && *a == *b; a++)
-        b++;
-    if (*a && *b)
+    if (doubts_names_differ(conditions->mpi_library, recording->mpi_library))
         doubts_add(correction, "table", "The table is from another MPI library: %s, not %s.",
                    conditions->mpi_library, recording->mpi_library);
     if (!table_find_monitor(table, recording->monitor, &ignored) &&

@@ -218,8 +218,7 @@ static inline void awaited_add(struct awaited *awaited, const struct moment *mom
     awaited_add_joined(awaited, moment, moment_caller(moment), kind, bytes);
 }
 
-/* calls.c: one call's two steps. Entering is false if it needs nothing; leaving, if it must wait.
- */
+/* calls.c: a call's two steps. Entering is false if it needs nothing; leaving, if it must wait. */
 void call_begin(struct replay *replay, struct lane *lane);
 bool call_enter(struct replay *replay, struct lane *lane);
 bool call_leave(struct replay *replay, struct lane *lane);

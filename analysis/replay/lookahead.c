@@ -1,5 +1,4 @@
-/* Among thousands of lanes every look-up misses the cache, unless it was begun some turns before.
- */
+/* Among thousands of lanes every look-up misses the cache, unless it began some turns before. */
 #include "analysis/replay/requests.h"
 #include "analysis/replay/turns.h"
 

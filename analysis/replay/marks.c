@@ -1,5 +1,4 @@
-/* Finds every moment that a later call may still wait for, so that an observer can forget others.
- */
+/* Finds every moment that a later call may still wait for, so that observers can forget others. */
 #include "analysis/replay/messages.h"
 
 static void visit_message(void *context, const void *item)

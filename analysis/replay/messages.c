@@ -160,8 +160,7 @@ void message_await_receiver(struct replay *replay, const struct lane *lane,
 {
     uint32_t rank = channel_receiver(message->channel);
     const struct rank_state *receiver = &replay->ranks[rank];
-    /* MPI moves data only inside calls: the one that waits for it, or else whichever was running.
-     */
+    /* MPI moves data only inside calls: the one that waits for it, or whichever was running. */
     const struct moment *cause = message->awaited ? &message->collected : &receiver->entered;
     if (rank == lane->rank || cause->gross_ns > lane_leave_ns(lane))
         return;

@@ -1,5 +1,4 @@
-/* Pairs sends with receives, in order within each channel, as MPI's rule against overtaking does.
- */
+/* Pairs sends with receives, in order within each channel: MPI's messages never overtake. */
 #ifndef MPITARE_ANALYSIS_REPLAY_MESSAGES_H
 #define MPITARE_ANALYSIS_REPLAY_MESSAGES_H
 

@@ -84,8 +84,7 @@ struct replay_observer {
     void (*end)(void *context, const struct replayed_rank *ranks);
 };
 
-/* Tells every mark that a later call can still be given, some more than once. Gives their number.
- */
+/* Tells every mark that a later call can still be given, some more than once, and counts them. */
 size_t replay_visit_marks(const struct replay *replay, void (*visit)(void *context, uint32_t mark),
                           void *context);
 

@@ -309,8 +309,7 @@ static bool is_nameless(const struct request *request)
 
 static void free_request(struct replay *replay, struct lane *lane, struct request *request)
 {
-    /* Whether a cancellation took hold is never told after MPI_Request_free: suppose that it did.
-     */
+    /* After MPI_Request_free, nothing tells whether a cancellation took hold: suppose so. */
     bool cancelled = request->receive != RECEIVE_NONE && lane->state->open_cancels;
     lane->state->open_cancels -= lane->state->open_cancels > 0;
     replay->counts.unmatched += !cancelled && is_nameless(request);

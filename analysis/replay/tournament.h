@@ -1,5 +1,5 @@
 /*
- * The earliest of many turns, by a tree of losers (Knuth, volume 3, 5.4.1). Unlike a heap's, the
+ * The earliest of many turns, by a tree of losers. Unlike a heap's, the
  * path of a replacement is known before it starts, so its cache misses overlap.
  */
 #ifndef MPITARE_ANALYSIS_REPLAY_TOURNAMENT_H

@@ -110,9 +110,9 @@ static size_t number_place(struct naming *naming, const struct kept_call *call)
     if (number && !*number) {
         char site[1024];
         json_t *place = json_object();
-        source_lines_describe(naming->lines, call->site, site, sizeof site);
-        document_set_text(place, "function",
-                          recording_function(naming->recording, call->function)->name);
+        const char *function = recording_function(naming->recording, call->function)->name;
+        source_lines_describe(naming->lines, call->site, function, site, sizeof site);
+        document_set_text(place, "function", function);
         document_set_text(place, "site", site);
         json_array_append_new(naming->places, place);
         *number = json_array_size(naming->places);

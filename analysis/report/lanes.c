@@ -42,8 +42,7 @@ struct lanes *lanes_create(const struct recording *recording, const struct selec
     return lanes;
 }
 
-/* A rank's first thread starts with the rank; others, and what a ring left, with their first call.
- */
+/* A rank's first thread starts with it; others, and what a ring left, with their first call. */
 void lanes_rewind(struct lanes *lanes)
 {
     for (size_t index = 0; index < lanes->recording->stream_count; index++) {

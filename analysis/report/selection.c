@@ -1,23 +1,18 @@
 #include "analysis/report/selection.h"
 
+#include "core/base/quantity.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 int selection_parse_time(const char *text, double *time_ns, struct error *error)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"µs", 1e3}, {"ns", 1}};
-    char *unit;
-    double value = strtod(text, &unit);
-    for (size_t index = 0; unit != text && index < sizeof units / sizeof *units; index++) {
-        *time_ns = value * units[index].ns;
-        if (isfinite(*time_ns) && !strcasecmp(unit + strspn(unit, " "), units[index].name))
-            return 0;
-    }
+    static const struct quantity_unit units[] = {{"", 1e9},   {"s", 1e9}, {"ms", 1e6}, {"us", 1e3},
+                                                 {"µs", 1e3}, {"ns", 1},  {0}};
+    *time_ns = quantity_measure(text, units);
+    if (!isnan(*time_ns))
+        return 0;
     return error_set(
         error, "'%s' is not a time such as 1.5, 250ms or 40us; the units are s, ms, us and ns",
         text);

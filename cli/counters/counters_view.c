@@ -1,6 +1,7 @@
 #include "cli/counters/counters_view.h"
 
 #include "cli/recording/presenting.h"
+#include "core/base/quantity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,10 +15,9 @@ enum {
 static double parse_number(const char *text, double below, const char *option, const char *what,
                            struct argp_state *state)
 {
-    char *end;
-    double value = strtod(text, &end);
-    if (end == text || (*end && !(below == 100 && *end == '%' && !end[1])) ||
-        !(value > 0 && value < below))
+    const struct quantity_unit units[] = {{"", 1}, {below == 100 ? "%" : NULL, 1}, {0}};
+    double value = quantity_measure(text, units);
+    if (!(value > 0 && value < below))
         argp_error(state, "%s: '%s' is not %s", option, text, what);
     return value;
 }

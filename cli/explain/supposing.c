@@ -9,50 +9,30 @@
 
 #define MOST_FACTOR 1e6
 
-struct unit {
-    const char *name;
-    double size;
-};
-
-/* NaN unless it is a plain decimal number and one of the units, whose case matters only in b. */
-static double parse_measure(const char *text, const struct unit *units)
-{
-    char *end;
-    double number = strtod(text, &end);
-    if ((!isdigit((unsigned char)*text) && *text != '.') || end == text ||
-        strcspn(text, "xX") < (size_t)(end - text))
-        return NAN;
-    end += strspn(end, " ");
-    for (; units->name; units++)
-        if (!strcasecmp(end, units->name) &&
-            (strcasestr(end, "bit") || !strchr(end, 'B') == !strchr(units->name, 'B')))
-            return number * units->size;
-    return NAN;
-}
-
 int supposing_parse_latency(const char *text, double *latency_s, struct error *error)
 {
-    static const struct unit units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6},
-                                        {"ms", 1e-3}, {"s", 1},     {0}};
-    *latency_s = parse_measure(text, units);
-    return *latency_s <= 10 ? 0
-                            : error_set(error,
-                                        "'%.100s' is not a time of up to 10 s with its unit, such "
-                                        "as 800ns, 1.5us or 2ms",
-                                        text);
+    static const struct quantity_unit units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6},
+                                                 {"ms", 1e-3}, {"s", 1},     {0}};
+    *latency_s = quantity_measure(text, units);
+    return *latency_s >= 0 && *latency_s <= 10
+               ? 0
+               : error_set(error,
+                           "'%.100s' is not a time of up to 10 s with its unit, such "
+                           "as 800ns, 1.5us or 2ms",
+                           text);
 }
 
 int supposing_parse_bandwidth(const char *text, double *bytes_per_s, struct error *error)
 {
-    static const struct unit units[] = {
+    static const struct quantity_unit units[] = {
         {"B/s", 1},          {"kB/s", 1e3},     {"MB/s", 1e6},
         {"GB/s", 1e9},       {"TB/s", 1e12},    {"KiB/s", 0x1p10},
         {"MiB/s", 0x1p20},   {"GiB/s", 0x1p30}, {"Mbit/s", 1e6 / 8},
         {"Gbit/s", 1e9 / 8}, {"Mb/s", 1e6 / 8}, {"Gb/s", 1e9 / 8},
         {"Mbps", 1e6 / 8},   {"Gbps", 1e9 / 8}, {0},
     };
-    *bytes_per_s = parse_measure(text, units);
-    return *bytes_per_s >= 1 && isfinite(*bytes_per_s)
+    *bytes_per_s = quantity_measure(text, units);
+    return *bytes_per_s >= 1
                ? 0
                : error_set(error,
                            "'%.100s' is not a bandwidth with its unit, such as 500MB/s, 12GiB/s or "
@@ -62,8 +42,8 @@ int supposing_parse_bandwidth(const char *text, double *bytes_per_s, struct erro
 
 static int parse_factor(const char *text, double *factor, struct error *error)
 {
-    static const struct unit units[] = {{"", 1}, {"x", 1}, {0}};
-    *factor = parse_measure(text, units);
+    static const struct quantity_unit units[] = {{"", 1}, {"x", 1}, {0}};
+    *factor = quantity_measure(text, units);
     return *factor >= 1 / MOST_FACTOR && *factor <= MOST_FACTOR
                ? 0
                : error_set(error, "'%.100s' is not a speed such as 2 (twice as fast) or 0.5", text);

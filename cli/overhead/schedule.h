@@ -7,8 +7,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Runs those that `folder` still lacks: round after round, the monitors in a new order each time.
- */
+/* Runs those that `folder` still lacks, in rounds, with the monitors in a new order each time. */
 int schedule_run(json_t *manifest, const char *folder, const struct launcher *launcher);
 
 /* Prints them, and the time that they would take. */

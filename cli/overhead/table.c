@@ -2,6 +2,7 @@
 #include "analysis/predict/loggopsim.h"
 #include "cli/common/command.h"
 #include "cli/common/options.h"
+#include "core/base/quantity.h"
 #include "core/files/document.h"
 #include "core/files/output.h"
 
@@ -53,10 +54,10 @@ static const struct sheet_column link_columns[] = {
 
 static void parse_region_cost(char *argument, struct argp_state *state, json_t *costs_ns)
 {
-    char *equals = strrchr(argument, '='), *end = NULL;
-    double cost_ns = equals ? strtod(equals + 1, &end) : NAN;
-    if (!(cost_ns >= 0 && cost_ns < 1e9) || end == equals + 1 ||
-        (*end && strcasecmp(end, "ns") != 0))
+    static const struct quantity_unit units[] = {{"", 1}, {"ns", 1}, {0}};
+    const char *equals = strrchr(argument, '=');
+    double cost_ns = equals ? quantity_measure(equals + 1, units) : NAN;
+    if (!(cost_ns >= 0 && cost_ns < 1e9))
         argp_error(state, "--region-cost: '%s' should be MONITOR=NANOSECONDS, such as tau=700",
                    argument);
     else

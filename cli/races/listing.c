@@ -29,7 +29,7 @@ static json_t *site_row(struct survey *survey, const struct race *race, size_t n
         return entry ? entry->value : NULL;
     char site[1024], key[1200];
     const char *function = recording_function(survey->recording, race->function)->name;
-    source_lines_describe(survey->lines, race->site, site, sizeof site);
+    source_lines_describe(survey->lines, race->site, function, site, sizeof site);
     snprintf(key, sizeof key, "%s %s", function, site);
     json_t *row = json_object_get(survey->rows_by_line, key);
     if (!row) {

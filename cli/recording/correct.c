@@ -39,8 +39,7 @@ static void print_json(const struct correction *correction, const struct recordi
 
 static void print_csv(const struct correction *correction)
 {
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        command_warn("%s", correction->doubts[index].text);
+    present_doubts(correction->doubts, correction->doubt_count, SHEET_CSV);
     static const struct sheet_column columns[] = {
         {"function", NULL, UNIT_TEXT},   {"calls", NULL, UNIT_COUNT},
         {"gross_s", NULL, UNIT_SECONDS}, {"tare_s", NULL, UNIT_SECONDS},
@@ -108,10 +107,7 @@ static void print_notes(const struct correction *correction)
 static void print_text(const struct correction *correction, const struct recording *recording,
                        const struct counters_view *counters, bool all)
 {
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        present_paragraph("Caution: ", correction->doubts[index].text);
-    if (correction->doubt_count)
-        putchar('\n');
+    present_doubts(correction->doubts, correction->doubt_count, SHEET_TEXT);
     present_run(recording);
     print_verdict(correction);
     print_notes(correction);

@@ -26,8 +26,8 @@ static void add_time(json_t *sums, const char *key, double ns)
 }
 
 /* Rows come by falling time, and the sums keep the order in which they first appear. */
-static json_t *sum_by(const struct profile *profile, enum profile_keys key,
-                      struct source_lines *lines, struct error *error)
+static json_t *sum_by(const struct recording *recording, const struct profile *profile,
+                      enum profile_keys key, struct source_lines *lines, struct error *error)
 {
     struct profile *merged = profile_merge(profile, key, error);
     if (!merged)
@@ -39,7 +39,9 @@ static json_t *sum_by(const struct profile *profile, enum profile_keys key,
         snprintf(name, sizeof name, "%d",
                  row->partner < 0 && row->partner != PEER_NULL ? PEER_ANY : row->partner);
         if (key == PROFILE_BY_SITE)
-            source_lines_describe(lines, row->site, name, sizeof name);
+            source_lines_describe(lines, row->site,
+                                  recording_function(recording, row->function)->name, name,
+                                  sizeof name);
         json_t *sums = json_object_get(by_name, name);
         if (!sums) {
             bool all = row->partner < 0 && row->partner != PEER_NULL;
@@ -73,10 +75,12 @@ json_t *one_sided_summarize(struct recording *recording, struct source_lines *li
         profile_create(recording, kept | PROFILE_ONE_SIDED, NULL, NULL, error);
     if (!profile)
         return NULL;
-    json_t *by_line =
-        kept & PROFILE_BY_SITE ? sum_by(profile, PROFILE_BY_SITE, lines, error) : json_null();
-    json_t *by_target =
-        kept & PROFILE_BY_PEER ? sum_by(profile, PROFILE_BY_PEER, lines, error) : json_null();
+    json_t *by_line = kept & PROFILE_BY_SITE
+                          ? sum_by(recording, profile, PROFILE_BY_SITE, lines, error)
+                          : json_null();
+    json_t *by_target = kept & PROFILE_BY_PEER
+                            ? sum_by(recording, profile, PROFILE_BY_PEER, lines, error)
+                            : json_null();
     profile_destroy(profile);
     return json_pack("{so so}", "by_line", by_line, "by_target", by_target);
 }

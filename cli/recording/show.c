@@ -73,11 +73,10 @@ static json_t *list_bins(const struct profile_row *row)
 
 static void add_place(const struct show *show, const struct profile_row *row, json_t *fields)
 {
-    const struct site_info *site = recording_site(show->recording, row->site);
+    const char *function = recording_function(show->recording, row->function)->name;
     char text[1024];
-    source_lines_describe(show->lines, row->site, text, sizeof text);
     struct source_place place =
-        site->depth ? source_lines_find(show->lines, site->frames) : (struct source_place){0};
+        source_lines_describe(show->lines, row->site, function, text, sizeof text);
     json_object_update_new(fields,
                            json_pack("{so so so}", "site", sheet_string(*text ? text : NULL),
                                      "file", sheet_string(place.file), "line",

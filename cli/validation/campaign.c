@@ -261,9 +261,10 @@ int campaign_run(struct campaign *campaign)
     for (const int *stop = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *stop; stop++)
         if (signal(*stop, note_interruption) == SIG_IGN)
             signal(*stop, SIG_IGN);
-    if (!(campaign->launcher = launcher_create(campaign->mpiexec, &error)) ||
-        prepare_series(campaign, &error) < 0 || prepare_words(&runner, &error) < 0 ||
-        prepare_folder(&runner, &error) < 0) {
+    if (!(campaign->launcher = launcher_create(campaign->mpiexec, &error))) {
+        status = command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
+    } else if (prepare_series(campaign, &error) < 0 || prepare_words(&runner, &error) < 0 ||
+               prepare_folder(&runner, &error) < 0) {
         command_fail(STATUS_BAD_INPUT, "%s", error.text);
     } else {
         status = run_rounds(&runner);

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,4 +44,22 @@ int quantity_parse_bytes(const char *text, uint64_t least, uint64_t most, uint64
                          struct error *error)
 {
     return parse(text, true, least, most, size_bytes, error);
+}
+
+static bool names_unit(const char *typed, const char *name)
+{
+    return !strcasecmp(typed, name) &&
+           (strcasestr(typed, "bit") || !strchr(typed, 'B') == !strchr(name, 'B'));
+}
+
+double quantity_measure(const char *text, const struct quantity_unit *units)
+{
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || end > text + strspn(text, "0123456789.eE+-"))
+        return NAN;
+    for (; units->name; units++)
+        if (names_unit(end + strspn(end, " \t"), units->name))
+            return isfinite(number * units->size) ? number * units->size : NAN;
+    return NAN;
 }

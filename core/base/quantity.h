@@ -14,4 +14,16 @@ int quantity_parse_count(const char *text, uint64_t least, uint64_t most, uint64
 int quantity_parse_bytes(const char *text, uint64_t least, uint64_t most, uint64_t *size_bytes,
                          struct error *error);
 
+/* A list of these ends with one that has no name. */
+struct quantity_unit {
+    const char *name;
+    double size;
+};
+
+/*
+ * A decimal number, perhaps negative, times the size of the unit that follows it; else NaN. A
+ * unit's case matters only between bytes (B) and bits (b).
+ */
+double quantity_measure(const char *text, const struct quantity_unit *units);
+
 #endif

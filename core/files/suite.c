@@ -134,25 +134,13 @@ static json_t *parse_numbers(const struct setting *setting, char *text, const js
     return numbers;
 }
 
-/* The number, and what follows it. NaN for anything but digits and a point. */
-static double read_decimal(const char *text, const char **unit)
-{
-    char *end;
-    double number = strtod(text, &end);
-    *unit = end + strspn(end, " \t");
-    return end > text && end == text + strspn(text, "0123456789.") ? number : NAN;
-}
-
 static json_t *parse_seconds(const struct setting *setting, char *text, const json_t *former,
                              struct error *error)
 {
     (void)setting, (void)former;
-    const char *unit;
-    double time_s = read_decimal(text, &unit);
-    time_s *= !*unit || !strcasecmp(unit, "s")                     ? 1
-              : !strcasecmp(unit, "m") || !strcasecmp(unit, "min") ? 60
-              : !strcasecmp(unit, "h")                             ? 3600
-                                                                   : NAN;
+    static const struct quantity_unit units[] = {{"", 1},     {"s", 1},    {"m", 60},
+                                                 {"min", 60}, {"h", 3600}, {0}};
+    double time_s = quantity_measure(text, units);
     if (time_s > 0 && time_s <= 1e6)
         return json_real(time_s);
     error_format(error, "'%s' is not a time such as 30, 2.5 s or 5 min, up to 1000000 s", text);
@@ -163,11 +151,10 @@ static json_t *parse_percent(const struct setting *setting, char *text, const js
                              struct error *error)
 {
     (void)setting, (void)former;
-    const char *unit;
-    double percent = read_decimal(text, &unit);
+    double percent = quantity_measure(text, (const struct quantity_unit[]){{"%", 1}, {0}});
     if (!strcasecmp(text, "none"))
         return json_null();
-    if (percent > 0 && percent <= 100 && !strcmp(unit, "%"))
+    if (percent > 0 && percent <= 100)
         return json_real(percent);
     error_format(error, "'%s' is not none, or a percentage such as 1%% or 0.5%%", text);
     return NULL;

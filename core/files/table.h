@@ -99,8 +99,7 @@ struct table_cost {
     unsigned guessed; /* enum table_guess */
 };
 
-/* Amortized, or else typical: where it is not known which calls held the stalls, each bears some.
- */
+/* Amortized, or else typical: where the calls that held the stalls are unknown, each bears some. */
 static inline struct estimate table_mean_ns(const struct table_cost *cost)
 {
     return isnan(cost->amortized_ns.value) ? cost->total_ns : cost->amortized_ns;

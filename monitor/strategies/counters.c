@@ -133,8 +133,7 @@ static void write_events(struct counter *counter)
     }
 }
 
-/* PAPI counts the thread that opened the events, so a lane that passes to another opens them anew.
- */
+/* PAPI counts the thread that opened the events, so a lane that changes thread opens them anew. */
 static void adopt(struct lane *lane)
 {
     struct counter *counter = (struct counter *)lane;

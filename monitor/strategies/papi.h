@@ -17,8 +17,7 @@ struct event_set {
     } asked[COUNTERS_MAX_EVENTS];
 };
 
-/* Starts those of the names, joined by '/', that this machine can count. Rank 0 warns of the rest.
- */
+/* Starts those of the names, joined by '/', that can be counted here. Rank 0 warns of the rest. */
 void event_set_open(struct event_set *set, const char *names);
 
 /* False after a fault, or with nothing to count. */

@@ -18,8 +18,7 @@ struct polls {
     struct spin *spins[POLLS_MAX_SPINS];
 };
 
-/* Takes every call on the general path. False if the caller must write it. Needs room for a call.
- */
+/* Takes every call on the general path, given room for one. False if the caller must write it. */
 bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const struct call *call);
 
 /* The same for the time after the call. */

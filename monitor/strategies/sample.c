@@ -1,5 +1,4 @@
-/* The timer is a thread that looks, not a signal: it cannot interrupt the program's system calls.
- */
+/* The timer is a thread that looks, since a signal would interrupt the program's system calls. */
 #include "core/base/random.h"
 #include "monitor/strategies/tally.h"
 

@@ -101,8 +101,7 @@ INLINE void add_posted(struct call *call, int source, int tag, MPI_Comm comm)
     call_add_part(call, &part);
 }
 
-/* Returns whether the poll found something. One that did not keeps no arguments, so that it folds.
- */
+/* Returns whether the poll found something. An empty one keeps no arguments, so that it folds. */
 INLINE bool describe_poll(struct call *call, enum action action, int found)
 {
     call->operation.action = (uint8_t)action;

@@ -1,5 +1,4 @@
-/* The receives of intercept.c. It includes this once for each width of COUNT, with FORM naming it.
- */
+/* The receives of intercept.c, included once for each width of COUNT, with FORM naming it. */
 
 static int FORM(Recv_caught)(void *buffer, COUNT count, MPI_Datatype type, int source, int tag,
                              MPI_Comm comm, MPI_Status *status)

@@ -18,8 +18,7 @@ enum verdict {
 /* Stays true after a departure. */
 extern bool replay_is_on;
 
-/* The source to name in place of a blocking wildcard, once its message is there; or the wildcard.
- */
+/* The source to name for a blocking wildcard, once its message is there; or the wildcard. */
 int replay_await_source(enum function function, uint64_t ordinal, int tag, MPI_Comm comm);
 
 /* Changes a non-blocking wildcard receive to match as planned. False if it is left free. */

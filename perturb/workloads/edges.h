@@ -11,8 +11,7 @@ enum {
     EDGE_REQUESTS = 4,
 };
 
-/* For both arms, as a buffer's place in memory changes its speed. An arm's state is its requests.
- */
+/* For both arms, as a buffer's address changes its speed. An arm's state is its requests. */
 static struct {
     uint64_t sent[2][EDGE_WORDS], received[2][EDGE_WORDS];
 } edges;

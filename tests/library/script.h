@@ -3,8 +3,7 @@
 
 #define PYTHON "/usr/bin/python3"
 
-/* A script written from the format's page must find what the library finds. Skips with no Python.
- */
+/* A script written from the format's page must find what the library does. Skips with no Python. */
 void assert_the_page_is_enough(const char *table_path);
 
 #endif

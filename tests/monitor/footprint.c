@@ -1,5 +1,4 @@
-/* footprint CALLS same|new: sends to nobody, with one tag or a new one each time; prints peak KiB.
- */
+/* footprint CALLS same|new: sends to nobody, with one tag or ever new ones; prints peak KiB. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -135,7 +135,6 @@ Test(validate, bad_usage_names_the_cause)
         {"--orders", "is for a program"},
         {"--orders --launches 3 -- true", "4 to 100 launches"},
         {"-- ./absent", "./absent"},
-        {"--mpiexec absent", "absent"},
         {"--table absent.json", "absent.json"},
     };
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
@@ -143,6 +142,14 @@ Test(validate, bad_usage_names_the_cause)
         cr_assert(outcome.status == 2, "%s: status %d", cases[index][0], outcome.status);
         assert_contains(outcome.err, cases[index][1]);
     }
+    expect_no_files();
+}
+
+Test(validate, a_missing_launcher_is_a_failed_launch)
+{
+    struct run outcome = run(VALIDATE "--mpiexec absent");
+    cr_assert_eq(outcome.status, 3);
+    assert_contains(outcome.err, "absent");
     expect_no_files();
 }
 

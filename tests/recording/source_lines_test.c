@@ -65,7 +65,7 @@ static void assert_lines(const char *compiler, const char *other_compiler)
         char text[64];
         struct frame frame = {module, offsets[index]};
         cr_assert(!catalog_site(recording->catalog, &frame, 1, &site, &error));
-        source_lines_describe_call(lines, site, calls[index][0], text, sizeof text);
+        source_lines_describe(lines, site, calls[index][0], text, sizeof text);
         cr_expect_str_eq(text, calls[index][1]);
     }
     source_lines_destroy(lines);

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define SECONDS 1e-9 /* in a nanosecond */
-
 static int open_archive(struct recording *recording, struct error *error)
 {
     struct archive *archive = recording->source = calloc(1, sizeof *archive);
@@ -148,7 +146,7 @@ static int take_table(struct recording *recording, const struct correction_optio
     struct archive *archive = recording->source;
     if (foreign_take_table(recording, options, error))
         return -1;
-    struct probe_cost price =
+    struct tabled_probe price =
         costs_price(&archive->foreign.costs, (struct table_query){.function = "MPI_Send"});
     archive->has_costs = price.before_ns + price.after_ns + archive->foreign.costs.region_ns > 0;
     archive->foreign.wanted_ns = archive->foreign.fitted_ns = archive->foreign.guessed_ns = 0;

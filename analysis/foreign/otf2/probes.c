@@ -6,8 +6,8 @@
 #define INSIDE_SHARE 0.6
 #define TABLED_EVENTS 2 /* at most, in a call that the table has the cost of */
 
-static inline const struct probe_cost *find_price(struct event_stream *stream,
-                                                  enum table_cache cache)
+static inline const struct tabled_probe *find_price(struct event_stream *stream,
+                                                    enum table_cache cache)
 {
     uint32_t function = stream->visit.region->function;
     bool persistent = stream->persistent && stream->visit.region->waits;
@@ -25,7 +25,7 @@ static inline const struct probe_cost *find_price(struct event_stream *stream,
 }
 
 /* Where the table does not say how long a record takes, the cost grows as the records do. */
-static inline void allow_for_events(const struct event_stream *stream, struct probe_cost *price)
+static inline void allow_for_events(const struct event_stream *stream, struct tabled_probe *price)
 {
     size_t events = 0, priced = price->guessed ? 1 : TABLED_EVENTS;
     for (size_t index = 0; stream->operation_count > priced && index < stream->operation_count;
@@ -46,7 +46,7 @@ struct excess {
  * stalls among them, count as long as they took.
  */
 static inline struct excess price_visit(struct event_stream *stream, double gap_ns,
-                                        struct probe_cost *price)
+                                        struct tabled_probe *price)
 {
     const struct visit *visit = &stream->visit;
     struct function_sums *sums = &stream->functions[visit->region->function];
@@ -88,7 +88,7 @@ void probes_place(struct event_stream *stream, struct call *call)
     double earlier_room_ns = later(visit->enter_ns - stream->free_from_ns, 0);
     double later_room_ns = later(next_ns - visit->leave_ns, 0);
     double inside_room_ns = visit->leave_ns - visit->enter_ns;
-    struct probe_cost cost, *price = &cost;
+    struct tabled_probe cost, *price = &cost;
     struct excess excess = price_visit(stream, earlier_room_ns, price);
     double before_ns = later(price->before_ns + excess.before_ns, 0);
     double after_ns = later(price->after_ns + excess.after_ns, 0);

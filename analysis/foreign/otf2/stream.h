@@ -62,7 +62,7 @@ struct event_stream {
     struct priced {
         bool known;
         uint64_t size_bytes;
-        struct probe_cost price;
+        struct tabled_probe price;
     } (*prices)[2][2]; /* by function, cache, and whether it waits for persistent requests */
     struct function_sums *functions; /* by function */
 };

@@ -203,7 +203,7 @@ int files_index(struct recording *recording, struct native *native, struct error
     int count = scandir(recording->path, &entries, is_ours, versionsort), result = 0;
     if (count < 0)
         return error_set(error,
-                         "%s: %s; a recording is the folder that `mpitare record -o` wrote, an "
+                         "%s: %s; a recording is the folder that 'mpitare record -o' wrote, an "
                          "OTF2 archive, an mpiP report or a folder of TAU profiles",
                          recording->path,
                          errno == ENOTDIR ? "this file is no recording" : strerror(errno));
@@ -221,7 +221,7 @@ int files_index(struct recording *recording, struct native *native, struct error
                          "%s: nothing was recorded: the folder has no " RECORDING_SUFFIX " file.\n"
                          "Likely causes: the program never called MPI_Init; it is linked "
                          "statically (link it with the monitor);\na script cleared LD_PRELOAD; the "
-                         "monitor was `none`; or the ranks' nodes do not share this folder.",
+                         "monitor was 'none'; or the ranks' nodes do not share this folder.",
                          recording->path);
     return result;
 }

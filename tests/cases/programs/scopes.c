@@ -12,8 +12,7 @@ static void send_down(MPI_Comm pair, int words, int from_world_rank)
     CHECK(rank == from_world_rank || received[0] == 100 * from_world_rank);
 }
 
-/* Four ranks. The groups are {2, 0} and {3, 1}, and then {0, 1} and {2, 3} under the same handle.
- */
+/* Four ranks. The groups are {2, 0} and {3, 1}, then {0, 1} and {2, 3} under the same handle. */
 SCENARIO(split)
 {
     MPI_Comm pair;
@@ -176,8 +175,7 @@ SCENARIO(epochs)
     MPI_Win_free(&window);
 }
 
-/* Three ranks; rank 0 puts to both others from one line, and gets from another. Prints the lines.
- */
+/* Of three ranks, 0 puts to both others from one line, and gets from another. Prints the lines. */
 SCENARIO(scattered_puts)
 {
     int *exposed, put_line = 0, get_line = 0;
