@@ -1,9 +1,13 @@
 #include "analysis/overhead/gate.h"
 
+#include "analysis/overhead/ledger.h"
 #include "core/base/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Of the standard error. Choosing whichever is a little smaller would only pick the lucky one. */
+#define CLEARLY_SHARPER 0.6
 
 int limit_parse(const char *text, struct limit *limit, struct error *error)
 {
@@ -29,6 +33,15 @@ static struct stats_summary smaller_change(struct stats_summary older, struct st
     return speed_ratio > 0 && fabs(scaled.mean) < fabs(plain.mean) ? scaled : plain;
 }
 
+static void allow_for_floors(const struct cell *older, const struct cell *newer, const char *name,
+                             struct stats_summary *change)
+{
+    struct stats_summary adjusted =
+        account_adjusted_difference(newer->account, older->account, name, "launch_floor_ns");
+    if (adjusted.standard_error < CLEARLY_SHARPER * change->standard_error)
+        *change = adjusted;
+}
+
 struct cell gate_change(const struct cell *older, const struct cell *newer)
 {
     double speed_ratio = newer->floor_ns / older->floor_ns;
@@ -36,6 +49,8 @@ struct cell gate_change(const struct cell *older, const struct cell *newer)
     change.paired = older->paired && newer->paired;
     change.typical_ns = smaller_change(older->typical_ns, newer->typical_ns, speed_ratio);
     change.amortized_ns = smaller_change(older->amortized_ns, newer->amortized_ns, speed_ratio);
+    allow_for_floors(older, newer, "typical_ns", &change.typical_ns);
+    allow_for_floors(older, newer, "amortized_ns", &change.amortized_ns);
     return change;
 }
 

@@ -14,7 +14,8 @@ int limit_parse(const char *text, struct limit *limit, struct error *error);
 
 /*
  * `newer` less `older`, as a cell. The machine's speed moves some costs with the floor and leaves
- * others, so it is taken both ways, and the smaller change stands.
+ * others, so it is taken both ways, and the smaller change stands. Where the speed moved between
+ * the launches of one survey, those show how the cost follows the floor, and that is used instead.
  */
 struct cell gate_change(const struct cell *older, const struct cell *newer);
 

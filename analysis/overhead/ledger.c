@@ -63,6 +63,26 @@ struct stats_summary account_summary(const json_t *account, const char *name)
     return summary;
 }
 
+struct stats_summary account_adjusted_difference(const json_t *first, const json_t *second,
+                                                 const char *name, const char *covariate)
+{
+    struct stats_covaried sides[2];
+    double *copies[2][2];
+    for (int side = 0; side < 2; side++) {
+        size_t count, covariate_count;
+        copies[side][0] = copy_figures(side ? second : first, name, &count);
+        copies[side][1] = copy_figures(side ? second : first, covariate, &covariate_count);
+        sides[side] = (struct stats_covaried){copies[side][0], copies[side][1],
+                                              count == covariate_count ? count : 0};
+    }
+    struct stats_summary difference = stats_adjusted_difference(sides[0], sides[1]);
+    for (int side = 0; side < 2; side++) {
+        free(copies[side][0]);
+        free(copies[side][1]);
+    }
+    return difference;
+}
+
 struct estimate account_estimate(const json_t *account, const char *name)
 {
     return stats_interval(account_summary(account, name), STATS_CONFIDENCE);

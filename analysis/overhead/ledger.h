@@ -21,6 +21,10 @@ void account_add(json_t *account, const char *name, double figure);
 /* These take a NULL account as empty. */
 size_t account_count(const json_t *account, const char *name);
 struct stats_summary account_summary(const json_t *account, const char *name);
+
+/* As stats_adjusted_difference; NaN unless each of the figures has its covariate. */
+struct stats_summary account_adjusted_difference(const json_t *first, const json_t *second,
+                                                 const char *name, const char *covariate);
 struct estimate account_estimate(const json_t *account, const char *name);
 double account_mean(const json_t *account, const char *name);
 double account_midmean(const json_t *account, const char *name);

@@ -57,6 +57,31 @@ struct stats_summary stats_difference(struct stats_summary first, struct stats_s
     };
 }
 
+struct stats_summary stats_adjusted_difference(struct stats_covaried first,
+                                               struct stats_covaried second)
+{
+    if (first.count < 2 || second.count < 2)
+        return (struct stats_summary){NAN, NAN, NAN};
+    double xx = 0, xy = 0, yy = 0;
+    for (int side = 0; side < 2; side++) {
+        struct stats_covaried group = side ? second : first;
+        xx += gsl_stats_tss(group.covariates, 1, group.count);
+        yy += gsl_stats_tss(group.values, 1, group.count);
+        xy += gsl_stats_covariance(group.covariates, 1, group.values, 1, group.count) *
+              (double)(group.count - 1);
+    }
+    double slope = xy / xx, freedom = (double)(first.count + second.count - 3);
+    double apart =
+        stats_mean(first.covariates, first.count) - stats_mean(second.covariates, second.count);
+    double leverage = 1 / (double)first.count + 1 / (double)second.count + apart * apart / xx;
+    return (struct stats_summary){
+        .mean = stats_mean(first.values, first.count) - stats_mean(second.values, second.count) -
+                slope * apart,
+        .standard_error = sqrt((yy - slope * xy) / freedom * leverage),
+        .freedom = freedom,
+    };
+}
+
 struct estimate stats_interval(struct stats_summary summary, double confidence)
 {
     if (!(summary.freedom >= 1) || !isfinite(summary.standard_error))

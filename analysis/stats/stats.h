@@ -30,6 +30,16 @@ struct stats_summary stats_summarize(const double *values, size_t count);
 /* `first` less `second`, unpaired, with Welch's degrees of freedom. */
 struct stats_summary stats_difference(struct stats_summary first, struct stats_summary second);
 
+/* Figures, each with the value of something else that moves them. */
+struct stats_covaried {
+    const double *values, *covariates;
+    size_t count;
+};
+
+/* `first` less `second` at one value of the covariate: analysis of covariance, with one slope. */
+struct stats_summary stats_adjusted_difference(struct stats_covaried first,
+                                               struct stats_covaried second);
+
 /* Student's t interval, two-sided. */
 struct estimate stats_interval(struct stats_summary summary, double confidence);
 

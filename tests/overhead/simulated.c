@@ -76,7 +76,10 @@ void simulated_results(const char *folder, struct simulated truth, uint64_t seed
     for (size_t turn = 0; turn < 2 * (size_t)LAUNCHES; turn++) {
         struct launch_id id = {.monitor = turn % 2, .round = turn / 2};
         struct simulated control = {.speed = truth.speed, .mpi_library = truth.mpi_library};
-        json_t *launch = simulate_launch(manifest, id.monitor ? truth : control, &seed);
+        struct simulated launched = id.monitor ? truth : control;
+        if (truth.slowed > 0 && random_below(&seed, 2))
+            launched.speed = truth.slowed;
+        json_t *launch = simulate_launch(manifest, launched, &seed);
         cr_assert(results_write_launch(folder, id, launch, &error) == 0);
         json_decref(launch);
     }

@@ -9,6 +9,7 @@ struct simulated {
     double cost_ns;  /* of every call */
     double stall_ns; /* what rare stalls add to the mean */
     double speed;    /* scales the cost and the floor; 0 is 1 */
+    double slowed;   /* the same, in about half of the launches */
     const char *mpi_library;
     double first_cost_ns; /* added at the start of a launch, as by a tool that then throttles */
 };

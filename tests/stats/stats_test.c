@@ -11,6 +11,19 @@ Test(stats, interval_uses_the_tabulated_t_value)
     cr_assert_float_eq(estimate.low, 3 - 2.776445 / sqrt(2), 1e-5);
 }
 
+Test(stats, a_difference_is_adjusted_for_its_covariate)
+{
+    /* 2x + 10 and 2x, each off by (1, -2, 1): the residuals' squares sum to 12. */
+    struct stats_covaried first = {(double[]){15, 14, 19}, (double[]){2, 3, 4}, 3};
+    struct stats_covaried second = {(double[]){3, 2, 7}, (double[]){1, 2, 3}, 3};
+    struct stats_summary difference = stats_adjusted_difference(first, second);
+    cr_assert_float_eq(difference.mean, 10, 1e-12);
+    cr_assert_float_eq(difference.standard_error, sqrt(12.0 / 3 * (2.0 / 3 + 1.0 / 4)), 1e-12);
+    cr_assert_eq(difference.freedom, 3);
+    first.covariates = second.covariates = (double[]){5, 5, 5};
+    cr_assert(isnan(stats_adjusted_difference(first, second).standard_error));
+}
+
 Test(stats, too_little_data_gives_no_figure)
 {
     struct estimate one = stats_over_launches((double[]){7}, 1);
