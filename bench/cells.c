@@ -116,6 +116,7 @@ static void run_cell(struct session *session, const struct cell *cell, double bu
     const char *mode = document_text(session->plan, "mode");
     json_t *result = describe(cell);
     struct task task;
+    uint64_t calls = session->arms[ARM_MONITORED].calls;
     const char *reason = task_open(&task, session, cell->entry, cell->size_bytes, cell->partner);
     if (reason) {
         document_set_text(result, "skipped", reason);
@@ -128,6 +129,11 @@ static void run_cell(struct session *session, const struct cell *cell, double bu
             demonstrate(&task, budget_ns, result);
     }
     task_close(&task);
+    if (cell->entry->who == WHO_EACH) {
+        calls = session->arms[ARM_MONITORED].calls - calls;
+        PMPI_Allreduce(MPI_IN_PLACE, &calls, 1, MPI_UINT64_T, MPI_SUM, session->world);
+        document_set_count(result, "local_calls", calls);
+    }
     json_array_append_new(json_object_get(session->output, "cells"), result);
 }
 

@@ -5,6 +5,7 @@
 #include "core/files/catalogue.h"
 #include "core/files/document.h"
 #include "core/files/suite.h"
+#include "core/files/table.h"
 
 #include <string.h>
 
@@ -16,6 +17,8 @@ struct reduction {
     const struct launch_context *context;
     bool paired;
     double floor_ns;
+    double probe_ns;
+    double ignored_calls;  /* of local operations on which the tool spent next to nothing */
     double stalls_ns;      /* amortized less typical, on the probe */
     const json_t *records; /* what the tool's own trace showed of its speed */
     json_t *lines;         /* a ledger of this launch's points, for the fits */
@@ -208,6 +211,9 @@ static int add_cell(struct reduction *reduction, const json_t *cell)
     if (isnan(pairs.floor_ns) || pairs.count < LEAST_FLOOR_BLOCKS)
         pairs.floor_ns = reduction->floor_ns;
     account_add(account, "launch_floor_ns", pairs.floor_ns);
+    if (reduction->probe_ns > reduction->floor_ns &&
+        pairs.typical_ns < TABLE_WATCHING_SHARE * reduction->probe_ns)
+        reduction->ignored_calls += (double)document_count(cell, "local_calls");
     add_singles(account, json_object_get(cell, "singles"));
     add_point(reduction, account, &pairs);
     if (!strcmp(op, "probe"))
@@ -224,6 +230,7 @@ static int add_glances(struct reduction *reduction, const json_t *launch, json_t
         pairs_reduce(json_object_get(launch, "last_probe"), &last, reduction->error) < 0)
         return error_prefix(reduction->error, "first_probe or last_probe");
     reduction->floor_ns = (first.floor_ns + last.floor_ns) / 2;
+    reduction->probe_ns = fmin(first.typical_ns, last.typical_ns);
     if (!reduction->paired)
         return 0;
     account_add(burden, "floor_ns", reduction->floor_ns);
@@ -242,7 +249,6 @@ static int add_burden(struct reduction *reduction, const json_t *launch, json_t 
     for (const char *const *key = plain; *key; key++)
         account_add(burden, *key, document_number(launch, *key));
     double calls = document_number(launch, "calls");
-    account_add(burden, "disk_per_call_bytes", document_number(launch, "disk_bytes") / calls);
     account_add(burden, "threads_ns", 1e9 * document_number(launch, "other_threads_s") / calls);
     account_add(burden, "interrupted_percent", 100 * account_mean(launch, "interrupted_shares"));
     const json_t *eviction = json_object_get(launch, "eviction");
@@ -320,6 +326,9 @@ static int reduce(struct reduction *reduction, const json_t *launch)
     json_array_foreach (json_object_get(launch, "cells"), index, item)
         if (add_cell(reduction, item) < 0)
             return error_prefix(reduction->error, "cells[%zu]", index);
+    double watched_calls = document_number(launch, "calls") - reduction->ignored_calls;
+    account_add(burden, "disk_per_call_bytes",
+                document_number(launch, "disk_bytes") / watched_calls);
     add_fits(reduction);
     json_array_foreach (json_object_get(launch, "network"), index, item)
         add_link(survey, item);

@@ -18,7 +18,6 @@
 #define SIZE_FACTOR 2.0
 
 #define REQUEST_RECORDS 0.5 /* a request has no entry and exit of its own to write */
-#define WATCHING_SHARE 0.2  /* of the cost of a send */
 
 static void set_tariff(struct tariff *tariff, const struct prediction *prediction,
                        const struct table_monitor *monitor, const bool *skipped, enum line line)
@@ -77,7 +76,7 @@ static bool is_watched(struct tariff *tariff, uint32_t function)
     struct price price = tariff_price(tariff, (struct call_kind){.function = function}, 0);
     return !table_cost(tariff->monitor, "MPI_Send", (unsigned)tariff->recording->rank_count, 0,
                        TABLE_WARM, &send) ||
-           price.before_ns + price.after_ns >= WATCHING_SHARE * send.total_ns.value;
+           price.before_ns + price.after_ns >= TABLE_WATCHING_SHARE * send.total_ns.value;
 }
 
 static struct estimate size_trace(const struct prediction *prediction,

@@ -99,6 +99,9 @@ struct table_cost {
     unsigned guessed; /* enum table_guess */
 };
 
+/* A tool is taken to ignore a function on which it spends less than this share of a send's cost. */
+#define TABLE_WATCHING_SHARE 0.2
+
 /* Amortized, or else typical: where the calls that held the stalls are unknown, each bears some. */
 static inline struct estimate table_mean_ns(const struct table_cost *cost)
 {

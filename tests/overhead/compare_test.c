@@ -1,6 +1,7 @@
 #include "analysis/overhead/gate.h"
 #include "core/files/document.h"
 #include "core/files/folder.h"
+#include "core/files/results.h"
 #include "tests/overhead/simulated.h"
 #include "tests/support/run.h"
 
@@ -88,6 +89,42 @@ Test(compare, an_increase_is_told_from_chance_and_from_a_slower_machine)
     cr_assert(result.status == 1);
     assert_contains(result.out, "4 of 8 overheads changed");
     run_ok(MPITARE " compare new old --max-overhead 10ns");
+}
+
+Test(compare, an_increase_is_found_on_a_machine_that_changes_speed_between_launches)
+{
+    int false_alarms = 0, found = 0;
+    for (uint64_t seed = 200; seed < 220; seed++) {
+        folder_remove("old");
+        simulated_results("old", (struct simulated){.cost_ns = 100, .slowed = 1.8}, seed);
+        false_alarms +=
+            increase_fails((struct simulated){.cost_ns = 100, .slowed = 1.8}, seed + 50);
+        found += increase_fails((struct simulated){.cost_ns = 130, .slowed = 1.8}, seed + 100);
+    }
+    cr_assert(false_alarms <= 2, "%d false alarms", false_alarms);
+    cr_assert(found >= 18, "%d found", found);
+}
+
+Test(compare, bytes_on_disk_are_shared_among_the_calls_that_the_tool_watched)
+{
+    struct error error;
+    uint64_t random = 1;
+    simulated_results("r", (struct simulated){.cost_ns = 200}, 1);
+    json_t *launch;
+    for (struct launch_id id = {.monitor = 1};
+         !results_read_launch("r", id, &launch, &error) && launch; id.round++) {
+        json_t *cells = json_object_get(launch, "cells");
+        json_t *ignored = simulated_pairs((struct simulated){0}, 50, &random);
+        json_object_update_new(ignored, json_pack("{ss si ss si}", "op", "wtime", "bytes", 0,
+                                                  "placement", "self", "local_calls", 600));
+        document_set_count(json_array_get(cells, 0), "local_calls", 300);
+        json_array_append_new(cells, ignored);
+        json_object_update_new(launch, json_pack("{si si}", "calls", 1000, "disk_bytes", 16000));
+        cr_assert(!results_write_launch("r", id, launch, &error));
+        json_decref(launch);
+    }
+    assert_contains(run_ok(MPITARE " compare r --format json").out,
+                    "\"disk_per_call_bytes\": 40.0");
 }
 
 Test(compare, a_cost_that_falls_within_each_launch_is_flagged)
