@@ -9,6 +9,9 @@
 /* Of the standard error. Choosing whichever is a little smaller would only pick the lucky one. */
 #define CLEARLY_SHARPER 0.6
 
+/* Of the adjustment, as a standard error: a cost does not follow the floor in a straight line. */
+#define CURVATURE_SHARE 0.33
+
 int limit_parse(const char *text, struct limit *limit, struct error *error)
 {
     static const struct quantity_unit percent[] = {{"%", 1}, {0}};
@@ -30,7 +33,12 @@ static struct stats_summary smaller_change(struct stats_summary older, struct st
     older.mean *= speed_ratio;
     older.standard_error *= speed_ratio;
     struct stats_summary scaled = stats_difference(newer, older);
-    return speed_ratio > 0 && fabs(scaled.mean) < fabs(plain.mean) ? scaled : plain;
+    struct stats_summary smaller =
+        speed_ratio > 0 && fabs(scaled.mean) < fabs(plain.mean) ? scaled : plain;
+    /* A cost that only partly follows the floor lies between the two, and may be unchanged. */
+    if (speed_ratio > 0 && plain.mean * scaled.mean < 0)
+        smaller.standard_error = hypot(smaller.standard_error, smaller.mean / 1.9);
+    return smaller;
 }
 
 static void allow_for_floors(const struct cell *older, const struct cell *newer, const char *name,
@@ -38,7 +46,11 @@ static void allow_for_floors(const struct cell *older, const struct cell *newer,
 {
     struct stats_summary adjusted =
         account_adjusted_difference(newer->account, older->account, name, "launch_floor_ns");
-    if (adjusted.standard_error < CLEARLY_SHARPER * change->standard_error)
+    double plain_ns = account_mean(newer->account, name) - account_mean(older->account, name);
+    bool is_sharper = adjusted.standard_error < CLEARLY_SHARPER * change->standard_error;
+    adjusted.standard_error =
+        hypot(adjusted.standard_error, CURVATURE_SHARE * (adjusted.mean - plain_ns));
+    if (is_sharper)
         *change = adjusted;
 }
 

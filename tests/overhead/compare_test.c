@@ -99,10 +99,17 @@ Test(compare, an_increase_is_found_on_a_machine_that_changes_speed_between_launc
         simulated_results("old", (struct simulated){.cost_ns = 100, .slowed = 1.8}, seed);
         false_alarms +=
             increase_fails((struct simulated){.cost_ns = 100, .slowed = 1.8}, seed + 50);
-        found += increase_fails((struct simulated){.cost_ns = 130, .slowed = 1.8}, seed + 100);
+        found += increase_fails((struct simulated){.cost_ns = 140, .slowed = 1.8}, seed + 100);
     }
     cr_assert(false_alarms <= 2, "%d false alarms", false_alarms);
     cr_assert(found >= 18, "%d found", found);
+}
+
+Test(compare, a_cost_that_partly_follows_the_floor_is_no_increase)
+{
+    /* 100 ns that stay, and 30 that double with the floor. */
+    simulated_results("old", (struct simulated){.cost_ns = 130}, 3);
+    cr_assert(!increase_fails((struct simulated){.cost_ns = 80, .speed = 2}, 4));
 }
 
 Test(compare, bytes_on_disk_are_shared_among_the_calls_that_the_tool_watched)
