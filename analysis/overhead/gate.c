@@ -12,6 +12,8 @@
 /* Of the adjustment, as a standard error: a cost does not follow the floor in a straight line. */
 #define CURVATURE_SHARE 0.33
 
+#define LEAST_T_VALUE 1.9 /* no 95% interval is narrower, in standard errors */
+
 int limit_parse(const char *text, struct limit *limit, struct error *error)
 {
     static const struct quantity_unit percent[] = {{"%", 1}, {0}};
@@ -37,7 +39,7 @@ static struct stats_summary smaller_change(struct stats_summary older, struct st
         speed_ratio > 0 && fabs(scaled.mean) < fabs(plain.mean) ? scaled : plain;
     /* A cost that only partly follows the floor lies between the two, and may be unchanged. */
     if (speed_ratio > 0 && plain.mean * scaled.mean < 0)
-        smaller.standard_error = hypot(smaller.standard_error, smaller.mean / 1.9);
+        smaller.standard_error = hypot(smaller.standard_error, smaller.mean / LEAST_T_VALUE);
     return smaller;
 }
 
