@@ -99,7 +99,8 @@ static void doubt_table(struct correction *correction, const struct recording *r
     while (!rank->present)
         rank++;
     struct error ignored;
-    if (doubts_names_differ(conditions->processor, rank->processor))
+    if (*conditions->processor && *rank->processor &&
+        strcmp(conditions->processor, rank->processor) != 0)
         doubts_add(correction, "table", "The table is from another machine: %s, not %s.",
                    conditions->processor, rank->processor);
     else if (*rank->host && !table_has_host(table, rank->host))
