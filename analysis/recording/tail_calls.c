@@ -70,7 +70,7 @@ static void follow(struct hunt *hunt, Dwarf_Die *site, Dwarf_Addr inside)
     if (!(name = name ? name : dwarf_diename(&callee)))
         return;
     if (names_function(name, "MPI")) {
-        bool meant = hunt->jumps && (!hunt->function || names_function(name, hunt->function));
+        bool meant = hunt->jumps && names_function(name, hunt->function);
         hunt->found = meant ? inside + hunt->bias : hunt->found;
         hunt->count += meant;
         return;

@@ -10,8 +10,8 @@
 struct Dwfl_Module;
 
 /*
- * An address within the jump to `function`, or to any MPI function if that is NULL. It is 0 if
- * the call that returns to `return_address` is itself one, or if no single jump can be meant.
+ * An address within the jump to `function`. It is 0 if the call that returns to `return_address` is
+ * itself to MPI, or if no single jump can be meant.
  */
 uint64_t tail_calls_find(struct Dwfl_Module *module, uint64_t return_address, const char *function);
 

@@ -1,6 +1,6 @@
 /*
- * The earliest of many turns, by a tree of losers. Unlike a heap's, the
- * path of a replacement is known before it starts, so its cache misses overlap.
+ * The earliest of many turns, by a tree of losers. Unlike a heap's, the path of a replacement is
+ * known before it starts, so its cache misses overlap.
  */
 #ifndef MPITARE_ANALYSIS_REPLAY_TOURNAMENT_H
 #define MPITARE_ANALYSIS_REPLAY_TOURNAMENT_H
@@ -27,6 +27,7 @@ struct tournament {
 };
 
 #define TOURNAMENT_VACANT UINT64_MAX
+#define TOURNAMENT_CACHED_MATCHES 256 /* those nearest the top are played too often to go cold */
 
 /* With room for `capacity` turns. False when out of memory; destroy it either way. */
 bool tournament_create(struct tournament *tournament, size_t capacity);
@@ -64,7 +65,8 @@ static inline void tournament_rerun(struct tournament *tournament, uint64_t key)
     }
     *losers = (struct contender){key, seat};
     __builtin_prefetch(&tournament->seats[seat]);
-    for (size_t match = (tournament->seat_count + seat) / 2; match >= 256; match /= 2)
+    for (size_t match = (tournament->seat_count + seat) / 2; match >= TOURNAMENT_CACHED_MATCHES;
+         match /= 2)
         __builtin_prefetch(&losers[match]);
 }
 

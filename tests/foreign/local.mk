@@ -10,7 +10,7 @@ tests_bin_suite_SOURCES += tests/foreign/forge.c tests/foreign/forge.h tests/for
 
 check_PROGRAMS += tests/bin/bench-otf2
 tests_bin_bench_otf2_SOURCES = tests/foreign/benchmark.c tests/foreign/forge.c
-tests_bin_bench_otf2_LDADD = libsimulate.la libanalysis.la
+tests_bin_bench_otf2_LDADD = libanalysis.la
 
 bench-otf2: all tests/bin/bench-otf2
 	tests/bin/bench-otf2 "$(abs_top_builddir)/mpitare"
