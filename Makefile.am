@@ -29,10 +29,7 @@ libanalysis_la_LIBADD = libbase.la $(GSL_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(ZS
 	$(LIBDW_LIBS) $(OTF2_LIBS) -lm
 
 mpitare_SOURCES =
-mpitare_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
-	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
-	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_top_srcdir)"'
-mpitare_LDADD = libanalysis.la
+mpitare_LDADD = liblaunch.la libanalysis.la
 
 tests_bin_suite_SOURCES =
 
@@ -55,7 +52,6 @@ include analysis/validation/local.mk
 include bench/local.mk
 include cli/explain/local.mk
 include cli/export/local.mk
-include cli/launch/local.mk
 include cli/local.mk
 include cli/manual/local.mk
 include cli/overhead/local.mk
@@ -67,6 +63,7 @@ include core/files/local.mk
 include core/timing/local.mk
 include data/local.mk
 include data/report/local.mk
+include launch/local.mk
 include library/local.mk
 include monitor/local.mk
 include perturb/local.mk
@@ -90,10 +87,9 @@ include tests/stored/local.mk
 include .ci/lint.mk
 
 # These go only into convenience libraries, so libtool need not compile each twice.
-analysis/%.lo generated/%.lo: override LIBTOOLFLAGS += --tag=disable-static
+analysis/%.lo launch/%.lo generated/%.lo: override LIBTOOLFLAGS += --tag=disable-static
 
 # These hold the prefix, which configuring again may change.
-cli/common/mpitare-paths.$(OBJEXT): config.status
 relinked_libraries = $(lib_LTLIBRARIES) $(pkglib_LTLIBRARIES)
 $(relinked_libraries): config.status
 

@@ -7,8 +7,9 @@ BEGIN {
     may["perturb"] = "core/base|core/timing|monitor|perturb|mpi|hwloc|jansson"
     may["bench"] = "core|bench|mpi|hwloc|jansson"
     may["analysis"] = "core/base|core/files|analysis|gsl|jansson"
+    may["launch"] = "core/base|core/files|analysis|launch|jansson"
     may["library"] = "core/base|core/files|library|jansson|mpi"
-    may["cli"] = "core/base|core/files|analysis|cli|jansson"
+    may["cli"] = "core/base|core/files|analysis|launch|cli|jansson"
 }
 
 FNR == 1 {

@@ -1,9 +1,9 @@
 # make lint: every C file, script and page module, tests too. Each file is a target, so that -j spreads them.
 EXTRA_DIST += .ci/layers.awk .ci/run .clang-format .clang-tidy
 
-code_folders = core monitor perturb bench analysis library cli data tests
+code_folders = core monitor perturb bench analysis launch library cli data tests
 find_code = $(shell cd $(srcdir) && find $(code_folders) -name $(1) | sort)
-tidy_flags = $(AM_CFLAGS) $(DEFS) -I. $(mpitare_CPPFLAGS) $(tests_bin_suite_CPPFLAGS) $(MPI_SIDE_CPPFLAGS)
+tidy_flags = $(AM_CFLAGS) $(DEFS) -I. $(liblaunch_la_CPPFLAGS) $(tests_bin_suite_CPPFLAGS) $(MPI_SIDE_CPPFLAGS)
 # Steps for each function. The default, 225,000, would take CI past its time.
 analyzer_budget = -Xclang -analyzer-config -Xclang max-nodes=25000
 

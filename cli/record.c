@@ -1,9 +1,10 @@
 #include "cli/common/command.h"
+#include "cli/common/console.h"
 #include "cli/common/options.h"
-#include "cli/common/paths.h"
-#include "cli/launch/attach.h"
-#include "cli/launch/watch.h"
 #include "core/base/environment.h"
+#include "launch/attach.h"
+#include "launch/paths.h"
+#include "launch/watch.h"
 
 #include <sys/stat.h>
 
@@ -85,8 +86,9 @@ static int record(const struct spec *spec, const struct options *options, struct
     }
     if (watch_prepare_folder(options->shared.output, options->shared.force, error) < 0)
         return STATUS_BAD_INPUT;
+    struct console console;
     if (!options->no_gauge && (spec->layer_count || spec->foreign))
-        watch_for_silence(options->shared.output, options->program[0]);
+        watch_for_silence(options->shared.output, options->program[0], console_open(&console));
     attach_run(spec, options->shared.output, !options->no_gauge, options->program, error);
     return STATUS_LAUNCH_FAILED;
 }

@@ -122,6 +122,12 @@ int counters_read(const struct recording *opened, struct counters *counters, str
     return result;
 }
 
+double counters_gross(const struct counted_event *event)
+{
+    const double *gross = event->gross;
+    return event->is_counted ? gross[SHARE_PROGRAM] + gross[SHARE_MPI] + gross[SHARE_PROBE] : NAN;
+}
+
 const struct counted_event *counters_find(const struct counters *counters, const char *name)
 {
     for (size_t index = 0; index < counters->event_count; index++)

@@ -28,6 +28,9 @@ struct counters {
 /* Reads them from the same folder as a recording that is open. */
 int counters_read(const struct recording *opened, struct counters *counters, struct error *error);
 
+/* All shares together; NaN unless it was counted. */
+double counters_gross(const struct counted_event *event);
+
 /* NULL unless it was counted. */
 const struct counted_event *counters_find(const struct counters *counters, const char *name);
 

@@ -1,26 +1,25 @@
 /* A row for each call. There may be billions, so rows are written as they come. */
+#include "core/files/csv.h"
 #include "analysis/export/format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SECONDS_FORMAT "%" PRIu64 ".%09" PRIu64
 #define SECONDS_OF(ns) (ns) / 1000000000, (ns) % 1000000000
 
 static char *quote(const char *text)
 {
-    char *cell = malloc(2 * strlen(text) + 4), *at = cell;
-    if (!cell)
+    char *cell = NULL;
+    size_t length;
+    FILE *out = open_memstream(&cell, &length);
+    if (!out)
         return NULL;
-    const char *mark = strpbrk(text, ",\"") ? "\"" : "";
-    at = stpcpy(at, mark);
-    /* A spreadsheet would run such text as a formula. */
-    at = stpcpy(at, *text && strchr("=+-@", *text) ? "'" : "");
-    for (; *text; text++)
-        at = *text == '"' ? stpcpy(at, "\"\"") : mempcpy(at, text, 1);
-    stpcpy(at, mark);
-    return cell;
+    csv_print_text(out, text);
+    if (fclose(out) == 0)
+        return cell;
+    free(cell);
+    return NULL;
 }
 
 static int begin(struct export *export, struct error *error)

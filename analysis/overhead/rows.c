@@ -91,3 +91,21 @@ json_t *rows_keys(const json_t *object)
         json_array_append_new(keys, json_string(key));
     return keys;
 }
+
+json_t *rows_costs(const json_t *table)
+{
+    json_t *rows = json_array(), *monitor, *cost;
+    size_t monitor_index, index;
+    json_array_foreach (json_object_get(table, "monitors"), monitor_index, monitor)
+        json_array_foreach (json_object_get(monitor, "costs"), index, cost) {
+            const json_t *cold = json_object_get(cost, "cold");
+            json_t *row = json_copy(cost);
+            json_object_set(row, "monitor", json_object_get(monitor, "monitor"));
+            document_set_estimate(row, "cold_ns",
+                                  (struct estimate){document_number(cold, "cost_ns"),
+                                                    document_number(cold, "low_ns"),
+                                                    document_number(cold, "high_ns")});
+            json_array_append_new(rows, row);
+        }
+    return rows;
+}

@@ -19,4 +19,7 @@ json_t *rows_keys(const json_t *object);
 /* The correction table (docs/table-format.md). */
 json_t *rows_table(const struct survey *survey);
 
+/* A row for each cost of each monitor in a table. */
+json_t *rows_costs(const json_t *table);
+
 #endif

@@ -1,5 +1,7 @@
 #include "cli/common/sheet.h"
 
+#include "core/base/quantity.h"
+#include "core/files/csv.h"
 #include "core/files/document.h"
 
 #include <math.h>
@@ -49,18 +51,6 @@ static struct sheet_words spell_bytes(double value)
     return words;
 }
 
-static struct sheet_words spell_ns(double value)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    struct sheet_words words;
-    size_t unit = 0;
-    for (; fabs(value) >= 999.5 && unit < 3; unit++)
-        value /= 1000;
-    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 || unit == 0 ? 1 : 2;
-    snprintf(words.text, sizeof words.text, "%.*f %s", decimals, value, units[unit]);
-    return words;
-}
-
 struct sheet_words sheet_spell(enum sheet_unit unit, double value)
 {
     struct sheet_words words = {"-"};
@@ -70,9 +60,10 @@ struct sheet_words sheet_spell(enum sheet_unit unit, double value)
     case UNIT_BYTES:
         return spell_bytes(value);
     case UNIT_NS:
-        return spell_ns(value);
     case UNIT_SECONDS:
-        return spell_ns(value * 1e9);
+        snprintf(words.text, sizeof words.text, "%s",
+                 quantity_spell_time(unit == UNIT_NS ? value : value * 1e9).text);
+        return words;
     case UNIT_PERCENT:
         snprintf(words.text, sizeof words.text, "%.*f%%", fabs(value) < 99.95, value);
         return words;
@@ -145,21 +136,6 @@ static void print_text(FILE *out, const struct sheet_column *columns, const json
         print_text_line(out, columns, widths, row);
 }
 
-static void print_csv_text(FILE *out, const char *text)
-{
-    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    fputs(quote, out);
-    /* A spreadsheet would run such text as a formula. */
-    if (*text && strchr("=+-@\t\r", *text))
-        fputc('\'', out);
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', out);
-        fputc(*text, out);
-    }
-    fputs(quote, out);
-}
-
 static void print_csv(FILE *out, const struct sheet_column *columns, const json_t *rows)
 {
     for (const struct sheet_column *column = columns; column->key; column++)
@@ -170,7 +146,7 @@ static void print_csv(FILE *out, const struct sheet_column *columns, const json_
         for (const struct sheet_column *column = columns; column->key; column++) {
             const json_t *value = json_object_get(row, column->key);
             if (json_is_string(value))
-                print_csv_text(out, json_string_value(value));
+                csv_print_text(out, json_string_value(value));
             else if (value && !json_is_null(value))
                 json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
             fputc(column[1].key ? ',' : '\n', out);

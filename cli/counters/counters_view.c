@@ -73,9 +73,7 @@ static json_t *event_rows(const struct counters *counters)
          event < counters->events + counters->event_count; event++) {
         json_t *row =
             json_pack("{so sb}", "event", sheet_string(event->name), "counted", event->is_counted);
-        double gross =
-            event->gross[SHARE_PROGRAM] + event->gross[SHARE_MPI] + event->gross[SHARE_PROBE];
-        json_object_set_new(row, "gross", sheet_number(event->is_counted ? gross : NAN));
+        json_object_set_new(row, "gross", sheet_number(counters_gross(event)));
         for (size_t share = 0; share < SHARE_COUNT; share++)
             add_estimate(row, shares[share], "",
                          event->is_counted ? event->net[share] : (struct estimate){NAN, NAN, NAN});

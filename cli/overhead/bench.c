@@ -1,8 +1,6 @@
 #include "cli/common/command.h"
+#include "cli/common/console.h"
 #include "cli/common/options.h"
-#include "cli/common/paths.h"
-#include "cli/overhead/schedule.h"
-#include "cli/overhead/trial.h"
 #include "core/base/clock.h"
 #include "core/base/random.h"
 #include "core/files/catalogue.h"
@@ -10,6 +8,9 @@
 #include "core/files/folder.h"
 #include "core/files/results.h"
 #include "core/files/suite.h"
+#include "launch/paths.h"
+#include "launch/schedule.h"
+#include "launch/trial.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -248,17 +249,19 @@ static int conduct(const struct options *options, json_t *manifest, bool resumin
     json_array_foreach (results_monitors(manifest), index, monitor)
         if (trial_check(monitor, &error) < 0)
             return command_fail(STATUS_BAD_INPUT, "%s", error.text);
+    const char *folder = options->shared.output;
+    struct console console;
+    const struct observer *observer = console_open(&console);
     if (options->dry_run)
-        return schedule_rehearse(manifest,
-                                 options->shared.output ? options->shared.output : "RESULTS",
-                                 launcher, resuming);
+        return console_close(&console, schedule_rehearse(manifest, folder ? folder : "RESULTS",
+                                                         launcher, resuming, stdout, observer));
     if (options->verify)
-        return schedule_verify(manifest, launcher);
+        return console_close(&console, schedule_verify(manifest, launcher, observer));
     if (claim(options, manifest, resuming, &error) < 0)
         return command_fail(STATUS_BAD_INPUT, "%s", error.text);
-    int status = schedule_run(manifest, options->shared.output, launcher);
+    int status = console_close(&console, schedule_run(manifest, folder, launcher, observer));
     if (status == STATUS_DONE && isatty(STDERR_FILENO) && !getenv("MAKELEVEL"))
-        fprintf(stderr, "Next: mpitare compare %s\n", options->shared.output);
+        fprintf(stderr, "Next: mpitare compare %s\n", folder);
     return status;
 }
 

@@ -1,10 +1,9 @@
+#include "analysis/overhead/comparison.h"
 #include "cli/common/command.h"
 #include "cli/common/options.h"
-#include "cli/overhead/comparison.h"
+#include "cli/overhead/verdict.h"
 #include "core/files/document.h"
 #include "core/files/suite.h"
-
-#include <stdlib.h>
 
 enum {
     KEY_MAX_OVERHEAD = KEY_OWN,
@@ -70,44 +69,6 @@ static void print_csv(const struct comparison *comparison, const json_t *rows)
     sheet_print(stdout, SHEET_CSV, columns, rows);
 }
 
-static int compare_shares(const void *first, const void *second)
-{
-    const struct cell *one = first, *other = second;
-    double share = fabs(one->typical_ns.mean) / one->bare_ns;
-    double other_share = fabs(other->typical_ns.mean) / other->bare_ns;
-    return (share < other_share) - (share > other_share);
-}
-
-static bool breaches(const struct comparison *comparison, const struct cell *cell)
-{
-    return gate_breach(&comparison->gate, cell) != NULL;
-}
-
-/* Moves the judged cells that are `wanted` to the front, the largest first, and counts them. */
-static size_t gather(const struct comparison *comparison,
-                     bool (*wanted)(const struct comparison *comparison, const struct cell *cell))
-{
-    struct cell *cells = comparison->judged;
-    size_t count = 0;
-    for (size_t index = 0; index < comparison->view.count; index++) {
-        struct cell cell = cells[index];
-        if (wanted(comparison, &cell)) {
-            cells[index] = cells[count];
-            cells[count++] = cell;
-        }
-    }
-    qsort(cells, count, sizeof *cells, compare_shares);
-    return count;
-}
-
-static size_t count_breaches(const struct comparison *comparison)
-{
-    size_t count = 0;
-    for (size_t index = 0; index < comparison->view.count; index++)
-        count += breaches(comparison, &comparison->judged[index]);
-    return count;
-}
-
 static void print_some(const struct comparison *comparison, const struct options *options,
                        size_t count, const char *title)
 {
@@ -120,13 +81,13 @@ static void print_some(const struct comparison *comparison, const struct options
 
 static void print_changes(const struct comparison *comparison, const struct options *options)
 {
-    size_t count = gather(comparison, comparison_changed);
+    size_t count = comparison_gather(comparison, comparison_changed);
     printf("%zu of %zu overheads changed beyond doubt from %s to %s.\n", count,
            comparison->view.count, options->shared.inputs[0], options->shared.inputs[1]);
     /* A gate that fails lists its own cells. */
     if (options->shared.all)
         print_some(comparison, options, comparison->view.count, "change");
-    else if (!options->limit_text || !count_breaches(comparison))
+    else if (!options->limit_text || !comparison_count_breaches(comparison))
         print_some(comparison, options, count, "change");
     printf("The floor was %s, and is %s; changes allow for that. ±: 95%% interval.\n",
            sheet_spell(UNIT_NS, document_number(comparison->older->conditions, "floor_ns")).text,
@@ -167,7 +128,7 @@ static void print_caveats(const struct survey *survey, FILE *out)
 static int judge(const struct comparison *comparison, const struct options *options)
 {
     const char *what = comparison->older ? "increase" : "overhead";
-    size_t count = gather(comparison, breaches);
+    size_t count = comparison_gather(comparison, comparison_breaches);
     FILE *out = options->shared.format == SHEET_TEXT ? stdout : stderr;
     if (count) {
         fprintf(out, "\nGate failed: the %s is above %s beyond doubt in %zu of %zu cells.\n", what,

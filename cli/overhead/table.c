@@ -101,31 +101,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     }
 }
 
-static json_t *flatten_costs(const json_t *table)
-{
-    json_t *rows = json_array(), *monitor, *cost;
-    size_t monitor_index, index;
-    json_array_foreach (json_object_get(table, "monitors"), monitor_index, monitor)
-        json_array_foreach (json_object_get(monitor, "costs"), index, cost) {
-            const json_t *cold = json_object_get(cost, "cold");
-            json_t *row = json_copy(cost);
-            json_object_set(row, "monitor", json_object_get(monitor, "monitor"));
-            document_set_estimate(row, "cold_ns",
-                                  (struct estimate){document_number(cold, "cost_ns"),
-                                                    document_number(cold, "low_ns"),
-                                                    document_number(cold, "high_ns")});
-            json_array_append_new(rows, row);
-        }
-    return rows;
-}
-
 static void print_table(FILE *out, json_t *table, enum sheet_format format)
 {
     if (format == SHEET_JSON) {
         sheet_print_json(out, table);
         return;
     }
-    json_t *rows = flatten_costs(table), *links = json_object_get(table, "network"), *link;
+    json_t *rows = rows_costs(table), *links = json_object_get(table, "network"), *link;
     sheet_print(out, format, cost_columns, rows);
     json_decref(rows);
     if (format != SHEET_TEXT || !json_array_size(links))

@@ -1,16 +1,16 @@
 #include "cli/overhead/verdict.h"
 
+#include "analysis/overhead/ranking.h"
 #include "analysis/overhead/rows.h"
+#include "core/base/quantity.h"
 #include "core/files/catalogue.h"
 #include "core/files/document.h"
-#include "core/files/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MATRIX_MONITORS = 6,
-    MATRIX_ROWS = 10,
 };
 
 /* "-0.0" would only puzzle. */
@@ -36,12 +36,11 @@ static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_uni
     }
     /* Both in the unit of the larger, the interval rounded up. */
     double size_ns = fmax(fabs(estimate.value), half);
-    int step = size_ns < 1e4 ? 0 : size_ns < 1e7 ? 1 : 2;
-    double scale = pow(1000, step);
-    int decimals = size_ns / scale < 100;
-    snprintf(words.text, sizeof words.text, "%.*f ±%.*f %s", decimals, estimate.value / scale,
-             decimals, ceil(half / scale * (decimals ? 10 : 1)) / (decimals ? 10 : 1),
-             (const char *[]){"ns", "us", "ms"}[step]);
+    struct quantity_unit time = quantity_time_unit(size_ns / 10);
+    int decimals = size_ns / time.size < 100;
+    snprintf(words.text, sizeof words.text, "%.*f ±%.*f %s", decimals, estimate.value / time.size,
+             decimals, ceil(half / time.size * (decimals ? 10 : 1)) / (decimals ? 10 : 1),
+             time.name);
     return words;
 }
 
@@ -122,46 +121,6 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
         rows);
 }
 
-struct ranking {
-    const struct view *view;
-    const struct cell *first;  /* the cell that monitors are ranked by */
-    const struct cell *second; /* a real operation beside it, or NULL */
-    size_t count;
-    struct cell places[SUITE_MAX_MONITORS]; /* the control, then the cheapest */
-};
-
-static bool is_control(const struct cell *cell)
-{
-    return !strcmp(cell->monitor, SURVEY_CONTROL);
-}
-
-static int compare_places(const void *first, const void *second)
-{
-    const struct cell *one = first, *other = second;
-    if (is_control(one) || is_control(other))
-        return is_control(other) - is_control(one);
-    return (one->typical_ns.mean > other->typical_ns.mean) -
-           (one->typical_ns.mean < other->typical_ns.mean);
-}
-
-static void rank_monitors(struct ranking *ranking)
-{
-    const struct view *view = ranking->view;
-    const char *name;
-    json_t *monitor;
-    ranking->first = view->cells;
-    for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++)
-        if (!strcmp(ranking->first->op, "probe") && cell->ranks == ranking->first->ranks &&
-            !ranking->second && strcmp(cell->placement, "self") != 0)
-            ranking->second = cell;
-    json_object_foreach (view->survey->monitors, name, monitor) {
-        const struct cell *cell = survey_find(view->survey, name, ranking->first);
-        if (cell && ranking->count < SUITE_MAX_MONITORS)
-            ranking->places[ranking->count++] = *cell;
-    }
-    qsort(ranking->places, ranking->count, sizeof *ranking->places, compare_places);
-}
-
 static bool differ(struct stats_summary one, struct stats_summary other)
 {
     return survey_is_real(stats_difference(one, other));
@@ -194,7 +153,7 @@ static void print_sentence(FILE *out, const struct ranking *ranking, const char 
 
 static void print_answer(FILE *out, const struct ranking *ranking)
 {
-    size_t cheapest = ranking->count > 1 && is_control(ranking->places);
+    size_t cheapest = ranking->count > 1 && ranking_is_control(ranking->places);
     if (cheapest + 1 == ranking->count) {
         print_sentence(out, ranking, "", &ranking->places[cheapest]);
         return;
@@ -257,53 +216,17 @@ static void print_places(const struct ranking *ranking)
     json_decref(second);
 }
 
-static double sure_overhead_ns(const struct ranking *ranking, const struct cell *like)
-{
-    const struct cell *dearest =
-        survey_find(ranking->view->survey, ranking->places[ranking->count - 1].monitor, like);
-    return dearest ? fmax(stats_interval(dearest->typical_ns, STATS_CONFIDENCE).low, 0) : 0;
-}
-
-/* Keeps the order; once the rows are full, the one that the dearest monitor slows least goes. */
-static void admit_row(const struct ranking *ranking, const struct cell **chosen, size_t count,
-                      const struct cell *cell)
-{
-    chosen[count < MATRIX_ROWS ? count : MATRIX_ROWS] = cell;
-    if (count < MATRIX_ROWS)
-        return;
-    size_t least = MATRIX_ROWS;
-    for (size_t index = 0; index < MATRIX_ROWS; index++)
-        if (sure_overhead_ns(ranking, chosen[index]) < sure_overhead_ns(ranking, chosen[least]))
-            least = index;
-    for (; least < MATRIX_ROWS; least++)
-        chosen[least] = chosen[least + 1];
-}
-
-/* Each operation at its smallest size, or all sizes if they fit. Counts those left out too. */
-static size_t choose_matrix_rows(const struct ranking *ranking,
-                                 const struct cell *chosen[MATRIX_ROWS + 1], bool every_size)
-{
-    const struct cell *first = ranking->view->cells, *end = first + ranking->view->count;
-    size_t count = 0;
-    for (const struct cell *cell = first; cell < end && !strcmp(cell->monitor, first->monitor);
-         cell++)
-        if (strcmp(cell->op, "probe") != 0 && cell->ranks == first->ranks &&
-            (every_size || cell == first || strcmp(cell->op, cell[-1].op) != 0))
-            admit_row(ranking, chosen, count++, cell);
-    return count;
-}
-
 static void print_matrix(const struct ranking *ranking)
 {
     static const char *const keys[MATRIX_MONITORS] = {"0", "1", "2", "3", "4", "5"};
     struct sheet_column columns[MATRIX_MONITORS + 3] = {{"name", "typical overhead", UNIT_TEXT},
                                                         {"bare_ns", "bare", UNIT_NS}};
-    const struct cell *chosen[MATRIX_ROWS + 1];
-    size_t count = choose_matrix_rows(ranking, chosen, true);
-    if (count > MATRIX_ROWS)
-        count = choose_matrix_rows(ranking, chosen, false);
-    if (count > MATRIX_ROWS) {
-        count = MATRIX_ROWS;
+    const struct cell *chosen[RANKING_MAX_ROWS + 1];
+    size_t count = ranking_choose_rows(ranking, chosen, true);
+    if (count > RANKING_MAX_ROWS)
+        count = ranking_choose_rows(ranking, chosen, false);
+    if (count > RANKING_MAX_ROWS) {
+        count = RANKING_MAX_ROWS;
         columns[0].title = "the ten slowed most";
     }
     if (ranking->count > MATRIX_MONITORS || count < 2)
@@ -366,8 +289,8 @@ static void print_burdens(const struct ranking *ranking)
 
 void verdict_print_ranking(const struct view *view)
 {
-    struct ranking ranking = {.view = view};
-    rank_monitors(&ranking);
+    struct ranking ranking;
+    ranking_fill(&ranking, view);
     if (!ranking.count)
         return;
     print_answer(stdout, &ranking);
@@ -386,8 +309,8 @@ void verdict_print_ranking(const struct view *view)
 
 json_t *verdict_describe_ranking(const struct view *view)
 {
-    struct ranking ranking = {.view = view};
-    rank_monitors(&ranking);
+    struct ranking ranking;
+    ranking_fill(&ranking, view);
     char *answer = NULL;
     size_t length;
     FILE *out = ranking.count ? open_memstream(&answer, &length) : NULL;

@@ -2,15 +2,8 @@
 #ifndef MPITARE_CLI_OVERHEAD_VERDICT_H
 #define MPITARE_CLI_OVERHEAD_VERDICT_H
 
-#include "analysis/overhead/survey.h"
+#include "analysis/overhead/comparison.h"
 #include "cli/common/sheet.h"
-
-/* The cells that the user chose, from one survey. */
-struct view {
-    const struct survey *survey;
-    struct cell *cells;
-    size_t count;
-};
 
 void verdict_print_ranking(const struct view *view);
 

@@ -1,10 +1,10 @@
 #include "analysis/predict/predict.h"
 #include "analysis/overhead/gate.h"
 #include "cli/common/command.h"
-#include "cli/launch/words.h"
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
 #include "core/files/document.h"
+#include "launch/words.h"
 
 enum {
     KEY_BUDGET = KEY_OWN,

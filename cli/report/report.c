@@ -1,11 +1,11 @@
 #include "analysis/report/page.h"
 #include "cli/common/command.h"
 #include "cli/common/options.h"
-#include "cli/common/paths.h"
 #include "cli/report/parts.h"
 #include "core/files/output.h"
 #include "core/files/results.h"
 #include "core/files/table.h"
+#include "launch/paths.h"
 
 enum {
     KEY_FROM = KEY_OWN,

@@ -1,8 +1,9 @@
 #include "cli/report/parts.h"
 
+#include "analysis/overhead/comparison.h"
 #include "analysis/report/distributions.h"
 #include "cli/common/command.h"
-#include "cli/overhead/comparison.h"
+#include "cli/overhead/verdict.h"
 #include "core/files/document.h"
 
 static json_t *describe_results(const char *folder, struct error *error)

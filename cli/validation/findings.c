@@ -1,6 +1,7 @@
 #include "cli/validation/findings.h"
 
 #include "cli/recording/presenting.h"
+#include "core/base/quantity.h"
 #include "core/files/document.h"
 
 #include <string.h>
@@ -125,8 +126,10 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
         return row;
     }
     struct score score = score_trials(series->trials, series->trial_count);
-    double scale = score.bare_s.value < 1 ? 1e3 : 1;
-    const char *unit = score.bare_s.value < 1 ? " ms" : " s";
+    struct quantity_unit time = quantity_time_unit(fmax(score.bare_s.value * 1e9, 1e6));
+    double scale = 1e9 / time.size;
+    char unit[8];
+    snprintf(unit, sizeof unit, " %s", time.name);
     json_object_set_new(row, "bare", spell_estimate(score.bare_s, scale, unit));
     json_object_set_new(row, "gross", spell_estimate(score.gross_s, scale, unit));
     json_object_set_new(row, "net", spell_estimate(score.net_s, scale, unit));

@@ -3,7 +3,7 @@
 #define MPITARE_CLI_VALIDATION_FINDINGS_H
 
 #include "cli/common/sheet.h"
-#include "cli/validation/campaign.h"
+#include "launch/campaign.h"
 
 void findings_print(const struct campaign *campaign, enum sheet_format format);
 

@@ -1,5 +1,6 @@
-/* The options that validate and sweep share. */
-#include "cli/validation/campaign.h"
+#include "cli/validation/options.h"
+
+#include "cli/common/console.h"
 
 enum {
     KEY_MPIEXEC = 0x200,
@@ -52,3 +53,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 const struct argp campaign_parser = {.options = option_table, .parser = parse_option};
+
+int campaign_run_on_console(struct campaign *campaign)
+{
+    struct console console;
+    return console_close(&console, campaign_run(campaign, console_open(&console)));
+}

@@ -1,9 +1,8 @@
 /* Whether monitors shift a program's orders. */
+#include "analysis/validation/shift.h"
 #include "cli/recording/presenting.h"
 #include "cli/validation/findings.h"
 #include "core/files/document.h"
-
-#define SIGNIFICANT 0.05
 
 static const struct sheet_column columns[] = {
     {"monitor", "monitor", UNIT_TEXT},         {"launch_count", "launches", UNIT_COUNT},
@@ -11,21 +10,6 @@ static const struct sheet_column columns[] = {
     {"between", "between them", UNIT_FIGURE},  {"p_value", "p", UNIT_FIGURE},
     {"verdict", "verdict", UNIT_TEXT},         {0},
 };
-
-static const char *verdict_on(const struct series *bare, const struct series *series,
-                              struct order_shift shift)
-{
-    size_t item_count = 0;
-    for (size_t round = 0; round < series->trial_count; round++)
-        item_count += bare->orders[round]->item_count + series->orders[round]->item_count;
-    if (isnan(shift.p_value))
-        return "too few launches";
-    if (!item_count)
-        return "nothing left to chance";
-    if (shift.between == 0)
-        return "always the same";
-    return shift.p_value <= SIGNIFICANT ? "shifted" : "no shift seen";
-}
 
 static void set_figure(json_t *row, const char *key, double value, enum sheet_format format)
 {
@@ -41,9 +25,9 @@ void findings_print_shifts(const struct campaign *campaign, enum sheet_format fo
     json_object_set_new(document, "results", rows);
     for (size_t index = 0; index < campaign->series_count; index++) {
         const struct series *series = &campaign->series[index];
-        struct order_shift shift = {NAN, NAN, NAN, NAN};
-        if (series->trial_count >= 4)
-            shift = order_test_shift(campaign->bare->orders, series->orders, series->trial_count);
+        struct order_shift shift;
+        const char *verdict =
+            shift_judge(campaign->bare->orders, series->orders, series->trial_count, &shift);
         json_t *row = json_object();
         document_set_text(row, "monitor", series->monitor->label);
         document_set_count(row, "launch_count", series->trial_count);
@@ -51,7 +35,7 @@ void findings_print_shifts(const struct campaign *campaign, enum sheet_format fo
         set_figure(row, "among_monitored", shift.among_monitored, format);
         set_figure(row, "between", shift.between, format);
         set_figure(row, "p_value", shift.p_value, format);
-        document_set_text(row, "verdict", verdict_on(campaign->bare, series, shift));
+        document_set_text(row, "verdict", verdict);
         json_array_append_new(rows, row);
     }
     if (format == SHEET_JSON)

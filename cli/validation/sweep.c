@@ -1,5 +1,5 @@
 #include "cli/common/sheet.h"
-#include "cli/validation/campaign.h"
+#include "cli/validation/options.h"
 #include "cli/validation/plot.h"
 #include "core/files/document.h"
 #include "core/files/output.h"
@@ -205,7 +205,7 @@ int sweep_main(int argc, char **argv)
     const char *output = options.shared.output;
     int status = output && output_check_text(output, options.shared.force, &error) < 0
                      ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
-                     : campaign_run(&options.campaign);
+                     : campaign_run_on_console(&options.campaign);
     int presented = options.campaign.measured ? present(&options) : STATUS_DONE;
     campaign_clear(&options.campaign);
     return status ? status : presented;

@@ -1,4 +1,5 @@
 #include "cli/validation/findings.h"
+#include "cli/validation/options.h"
 #include "core/files/table.h"
 
 #include <stdlib.h>
@@ -186,7 +187,7 @@ int validate_main(int argc, char **argv)
     struct table *table = options.shared.table ? table_read(options.shared.table, &error) : NULL;
     campaign->table = table;
     int status = options.shared.table && !table ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
-                                                : campaign_run(campaign);
+                                                : campaign_run_on_console(campaign);
     if (campaign->measured)
         (campaign->of_orders ? findings_print_shifts : findings_print)(campaign,
                                                                        options.shared.format);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,4 +63,23 @@ double quantity_measure(const char *text, const struct quantity_unit *units)
         if (names_unit(end + strspn(end, " \t"), units->name))
             return isfinite(number * units->size) ? number * units->size : NAN;
     return NAN;
+}
+
+struct quantity_unit quantity_time_unit(double time_ns)
+{
+    static const struct quantity_unit units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+    size_t unit = 0;
+    while (unit < 3 && fabs(time_ns) / units[unit].size >= 999.5)
+        unit++;
+    return units[unit];
+}
+
+struct quantity_words quantity_spell_time(double time_ns)
+{
+    struct quantity_unit unit = quantity_time_unit(time_ns);
+    double value = time_ns / unit.size;
+    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 || unit.size == 1 ? 1 : 2;
+    struct quantity_words words;
+    snprintf(words.text, sizeof words.text, "%.*f %s", decimals, value, unit.name);
+    return words;
 }

@@ -1,4 +1,4 @@
-/* Numbers as users type them. */
+/* Numbers as users type and read them. */
 #ifndef MPITARE_CORE_BASE_QUANTITY_H
 #define MPITARE_CORE_BASE_QUANTITY_H
 
@@ -25,5 +25,15 @@ struct quantity_unit {
  * unit's case matters only between bytes (B) and bits (b).
  */
 double quantity_measure(const char *text, const struct quantity_unit *units);
+
+/* Of ns, us, ms and s, the one in which this time reads from 1 to 999. Its size is in ns. */
+struct quantity_unit quantity_time_unit(double time_ns);
+
+struct quantity_words {
+    char text[40];
+};
+
+/* Three digits in that unit: "18.2 ns", "3.41 ms". */
+struct quantity_words quantity_spell_time(double time_ns);
 
 #endif

@@ -1,5 +1,6 @@
 libanalysis_la_SOURCES += \
 	core/files/catalogue.c core/files/catalogue.def core/files/catalogue.h \
+	core/files/csv.c core/files/csv.h \
 	core/files/document.c core/files/document.h \
 	core/files/folder.c core/files/folder.h \
 	core/files/lines.c core/files/lines.h \

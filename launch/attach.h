@@ -1,8 +1,19 @@
 /* Loading a monitor into the process that this one is about to become. */
-#ifndef MPITARE_CLI_LAUNCH_ATTACH_H
-#define MPITARE_CLI_LAUNCH_ATTACH_H
+#ifndef MPITARE_LAUNCH_ATTACH_H
+#define MPITARE_LAUNCH_ATTACH_H
 
 #include "core/base/spec.h"
+
+enum {
+    ATTACH_MAX_WORDS = 8,
+};
+
+/*
+ * Writes the words that put a program under a monitor, `mpitare record ... --`, and returns the
+ * place for the program's. `command` is mpitare's path.
+ */
+const char **attach_spell(const char *words[static ATTACH_MAX_WORDS], const char *command,
+                          const char *monitor, const char *folder, bool gauge);
 
 /* Whether the libraries, commands and functions that a spec names exist on this machine. */
 int attach_check(const struct spec *spec, struct error *error);

@@ -1,13 +1,12 @@
 /* Launches under several monitors, interleaved so that a change in the machine reaches them all. */
-#ifndef MPITARE_CLI_VALIDATION_CAMPAIGN_H
-#define MPITARE_CLI_VALIDATION_CAMPAIGN_H
+#ifndef MPITARE_LAUNCH_CAMPAIGN_H
+#define MPITARE_LAUNCH_CAMPAIGN_H
 
 #include "analysis/races/orders.h"
 #include "analysis/validation/evidence.h"
-#include "cli/common/command.h"
-#include "cli/common/options.h"
-#include "cli/launch/launcher.h"
 #include "core/base/spec.h"
+#include "launch/launcher.h"
+#include "launch/observer.h"
 
 enum {
     CAMPAIGN_MAX_MONITORS = 64,
@@ -47,11 +46,8 @@ struct campaign {
     bool measured;         /* some series has a trial */
 };
 
-/* A child parser for how to launch, and the program. Its input is a campaign of zeros. */
-extern const struct argp campaign_parser;
-
-/* Returns a status, with progress and failures on standard error. */
-int campaign_run(struct campaign *campaign);
+/* From here on, SIGINT, SIGTERM and SIGHUP stop the campaign and not the process. */
+enum launch_status campaign_run(struct campaign *campaign, const struct observer *observer);
 
 /* Frees what came of it, and its monitors. */
 void campaign_clear(struct campaign *campaign);

@@ -1,4 +1,4 @@
-#include "cli/launch/words.h"
+#include "launch/words.h"
 
 #include <ctype.h>
 #include <stdbool.h>

@@ -1,6 +1,7 @@
-#include "cli/validation/sandbox.h"
+#include "launch/sandbox.h"
 
 #include "core/files/folder.h"
+#include "launch/words.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,35 +14,38 @@
 #define ORIGIN "origin"
 #define BACK_TO_ORIGIN "../" ORIGIN
 
-static bool is_relative_file(const char *text, size_t length, bool preloaded)
+/* A command's own path may be quoted. Its arguments are taken for paths only if they exist. */
+static bool is_relative_path(const char *word, bool of_command, bool first)
 {
-    char path[SPEC_MAX_LENGTH + 1];
-    snprintf(path, sizeof path, "%.*s", (int)length, text);
-    const char *start = path + strspn(path, "'\" ");
-    return *start && !strchr("/~$", *start) &&
-           (strchr(start, '/') || (preloaded && access(start, F_OK) == 0));
+    const char *start = word + strspn(word, "'\"");
+    if (!*start || strchr("/~$", *start) || (of_command && !strchr(start, '/')))
+        return false;
+    return (of_command && first) || access(word, F_OK) == 0;
 }
 
-static void anchor_monitor(const struct spec *spec, FILE *out)
+void sandbox_print_anchored(FILE *out, const struct spec *spec, const char *origin)
 {
-    size_t own_length = strlen(spec->text);
-    if (spec->foreign == SPEC_FOREIGN_NONE) {
+    const char *tool = spec->foreign_text;
+    if (!tool) {
         fputs(spec->text, out);
         return;
     }
-    const char *tool = spec->foreign_text;
-    own_length -= strlen(tool);
+    size_t own_length = strlen(spec->text) - strlen(tool);
     while (own_length && strncmp(spec->text + own_length, tool, strlen(tool)) != 0)
         own_length--;
     fprintf(out, "%.*s", (int)own_length, spec->text);
-    bool preloaded = spec->foreign == SPEC_FOREIGN_PRELOAD;
-    do {
-        size_t length = strcspn(tool, preloaded ? ":" : " \t");
-        if (is_relative_file(tool, length, preloaded))
-            fputs(BACK_TO_ORIGIN "/", out);
-        length = preloaded ? length + (tool[length] == ':') : strlen(tool);
-        tool += fwrite(tool, 1, length, out);
-    } while (*tool && !ferror(out));
+    bool of_command = spec->foreign == SPEC_FOREIGN_WRAP;
+    const char *separator = of_command ? " " : ":";
+    char words[SPEC_MAX_LENGTH + 1];
+    snprintf(words, sizeof words, "%s", tool);
+    for (char *rest = words, *word; (word = strsep(&rest, separator));) {
+        if (is_relative_path(word, of_command, word == words)) {
+            if (of_command)
+                words_print_quoted(out, origin);
+            fprintf(out, "%s/", of_command ? "" : origin);
+        }
+        fprintf(out, "%s%s", word, rest ? separator : "");
+    }
 }
 
 int sandbox_create(struct sandbox *sandbox, const char *parent, const char *name,
@@ -59,7 +63,7 @@ int sandbox_create(struct sandbox *sandbox, const char *parent, const char *name
         !getcwd(here, sizeof here) || symlink(here, origin) < 0 ||
         !(out = fmemopen(sandbox->monitor, sizeof sandbox->monitor, "w")))
         return error_set(error, "cannot prepare %s: %s", sandbox->top, strerror(errno));
-    anchor_monitor(monitor, out);
+    sandbox_print_anchored(out, monitor, BACK_TO_ORIGIN);
     return fclose(out) == 0 ? 0 : error_set(error, "the monitor's spec is too long");
 }
 

@@ -1,4 +1,4 @@
-#include "cli/overhead/comparison.h"
+#include "analysis/overhead/comparison.h"
 
 #include "analysis/overhead/rows.h"
 #include "analysis/overhead/skampi.h"
@@ -117,6 +117,44 @@ bool comparison_changed(const struct comparison *comparison, const struct cell *
     mirrored.typical_ns.mean *= -1;
     mirrored.amortized_ns.mean *= -1;
     return gate_breach(&any, change) || gate_breach(&any, &mirrored);
+}
+
+static int compare_shares(const void *first, const void *second)
+{
+    const struct cell *one = first, *other = second;
+    double share = fabs(one->typical_ns.mean) / one->bare_ns;
+    double other_share = fabs(other->typical_ns.mean) / other->bare_ns;
+    return (share < other_share) - (share > other_share);
+}
+
+bool comparison_breaches(const struct comparison *comparison, const struct cell *cell)
+{
+    return gate_breach(&comparison->gate, cell) != NULL;
+}
+
+size_t comparison_gather(const struct comparison *comparison,
+                         bool (*wanted)(const struct comparison *comparison,
+                                        const struct cell *cell))
+{
+    struct cell *cells = comparison->judged;
+    size_t count = 0;
+    for (size_t index = 0; index < comparison->view.count; index++) {
+        struct cell cell = cells[index];
+        if (wanted(comparison, &cell)) {
+            cells[index] = cells[count];
+            cells[count++] = cell;
+        }
+    }
+    qsort(cells, count, sizeof *cells, compare_shares);
+    return count;
+}
+
+size_t comparison_count_breaches(const struct comparison *comparison)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < comparison->view.count; index++)
+        count += comparison_breaches(comparison, &comparison->judged[index]);
+    return count;
 }
 
 static json_t *make_rows(const struct comparison *comparison)

@@ -1,6 +1,6 @@
 /* A command that the user typed, split as a shell would split it. No shell runs. */
-#ifndef MPITARE_CLI_LAUNCH_WORDS_H
-#define MPITARE_CLI_LAUNCH_WORDS_H
+#ifndef MPITARE_LAUNCH_WORDS_H
+#define MPITARE_LAUNCH_WORDS_H
 
 #include "core/base/error.h"
 

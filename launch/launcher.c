@@ -1,9 +1,9 @@
-#include "cli/launch/launcher.h"
+#include "launch/launcher.h"
 
-#include "cli/common/paths.h"
-#include "cli/launch/words.h"
 #include "config.h"
 #include "core/base/clock.h"
+#include "launch/paths.h"
+#include "launch/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

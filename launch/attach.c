@@ -1,10 +1,10 @@
-#include "cli/launch/attach.h"
+#include "launch/attach.h"
 
 #include "analysis/order/plan.h"
-#include "cli/common/paths.h"
-#include "cli/launch/words.h"
 #include "config.h"
 #include "core/base/environment.h"
+#include "launch/paths.h"
+#include "launch/words.h"
 #ifdef HAVE_MPI
 #include "core/base/functions.h"
 #endif
@@ -21,6 +21,17 @@
 
 #define MONITOR_LIBRARY "libmpitare-monitor.so"
 #define GAUGE_LIBRARY "libmpitare-gauge.so"
+
+const char **attach_spell(const char *words[static ATTACH_MAX_WORDS], const char *command,
+                          const char *monitor, const char *folder, bool gauge)
+{
+    const char *const record[] = {command, "record", "-m", monitor, "-o", folder};
+    const char **word = mempcpy(words, record, sizeof record);
+    if (!gauge)
+        *word++ = "--no-gauge";
+    *word++ = "--";
+    return word;
+}
 
 static int join_variable(const char *name, const char *item, bool in_front, struct error *error)
 {

@@ -1,8 +1,8 @@
 /* One launch of the driver under one monitor, in a scratch folder that it removes again. */
-#ifndef MPITARE_CLI_OVERHEAD_TRIAL_H
-#define MPITARE_CLI_OVERHEAD_TRIAL_H
+#ifndef MPITARE_LAUNCH_TRIAL_H
+#define MPITARE_LAUNCH_TRIAL_H
 
-#include "cli/launch/launcher.h"
+#include "launch/launcher.h"
 
 #include <jansson.h>
 

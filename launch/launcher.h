@@ -1,6 +1,6 @@
 /* Starting MPI programs: no shell, always a time limit, and only our own children are killed. */
-#ifndef MPITARE_CLI_LAUNCH_LAUNCHER_H
-#define MPITARE_CLI_LAUNCH_LAUNCHER_H
+#ifndef MPITARE_LAUNCH_LAUNCHER_H
+#define MPITARE_LAUNCH_LAUNCHER_H
 
 #include "core/base/error.h"
 

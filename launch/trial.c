@@ -1,13 +1,14 @@
-#include "cli/overhead/trial.h"
+#include "launch/trial.h"
 
 #include "analysis/foreign/speed.h"
 #include "analysis/overhead/segments.h"
-#include "cli/common/paths.h"
-#include "cli/launch/attach.h"
 #include "core/base/clock.h"
 #include "core/files/document.h"
 #include "core/files/folder.h"
 #include "core/files/results.h"
+#include "launch/attach.h"
+#include "launch/paths.h"
+#include "launch/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +24,7 @@ enum {
 struct run {
     const struct trial *trial;
     struct launch launch;
-    const char *argv[12], *environment[MAX_VARIABLES + 1];
+    const char *argv[ATTACH_MAX_WORDS + 3], *environment[MAX_VARIABLES + 1];
     char command[PATH_MAX], driver[PATH_MAX], spec[4 * PATH_MAX];
     char scratch[PATH_MAX], work[PATH_MAX], recording[PATH_MAX], heartbeat[PATH_MAX];
     uint64_t start_ns;
@@ -56,12 +57,11 @@ enum trial_yield trial_yield(const json_t *monitor)
 
 static int find_driver(const json_t *monitor, char path[PATH_MAX], struct error *error)
 {
-    char found[PATH_MAX];
     if (!json_object_get(monitor, "driver"))
         return paths_find(PATHS_PROGRAM, "mpitare-driver", path, error);
-    if (paths_find_executable(document_text(monitor, "driver"), found, error) < 0)
+    if (paths_find_program(document_text(monitor, "driver"), path, error) < 0)
         return error_prefix(error, "the driver of '%s'", document_text(monitor, "monitor"));
-    return realpath(found, path) ? 0 : error_set(error, "%s: %s", found, strerror(errno));
+    return 0;
 }
 
 int trial_check(const json_t *monitor, struct error *error)
@@ -75,24 +75,6 @@ int trial_check(const json_t *monitor, struct error *error)
     return result < 0 ? -1 : find_driver(monitor, path, error);
 }
 
-/* The ranks run elsewhere, so a foreign tool's relative paths must start from here. */
-static void print_anchored(FILE *out, const struct spec *spec)
-{
-    char words[SPEC_MAX_LENGTH + 1], here[PATH_MAX];
-    if (!spec->foreign || !getcwd(here, sizeof here)) {
-        fputs(spec->text, out);
-        return;
-    }
-    fprintf(out, "%.*s", (int)(strlen(spec->text) - strlen(spec->foreign_text)), spec->text);
-    snprintf(words, sizeof words, "%s", spec->foreign_text);
-    bool is_command = spec->foreign == SPEC_FOREIGN_WRAP;
-    for (char *rest = words, *word; (word = strsep(&rest, is_command ? " " : ":"));) {
-        if (*word != '/' && (!is_command || strchr(word, '/')) && access(word, F_OK) == 0)
-            fprintf(out, is_command ? "'%s'/" : "%s/", here);
-        fprintf(out, "%s%s", word, !rest ? "" : is_command ? " " : ":");
-    }
-}
-
 static bool is_gauged(const struct trial *trial)
 {
     return !strcmp(document_text(trial->plan, "mode"), "gauge");
@@ -104,10 +86,11 @@ static int write_spec(struct run *run, struct error *error)
         char *path = stpcpy(run->spec, "preload:");
         return paths_find(PATHS_MODULE, "libmpitare-bystander.so", path, error);
     }
+    char here[PATH_MAX];
     struct spec *spec = spec_of(run->trial->monitor, error);
     FILE *out = spec ? fmemopen(run->spec, sizeof run->spec, "w") : NULL;
     if (out) {
-        print_anchored(out, spec);
+        sandbox_print_anchored(out, spec, getcwd(here, sizeof here) ? here : ".");
         fclose(out);
     }
     spec_destroy(spec);
@@ -144,11 +127,8 @@ static int compose(struct run *run, struct error *error)
         paths_find(PATHS_COMMAND, "mpitare", run->command, error) < 0 ||
         find_driver(trial->monitor, run->driver, error) < 0 || write_spec(run, error) < 0)
         return -1;
-    const char *const record[] = {run->command, "record", "-m", run->spec, "-o", run->recording};
-    const char **word = mempcpy(run->argv, record, sizeof record);
-    if (!is_gauged(trial))
-        *word++ = "--no-gauge";
-    *word++ = "--";
+    const char **word =
+        attach_spell(run->argv, run->command, run->spec, run->recording, is_gauged(trial));
     *word++ = run->driver;
     *word = run->scratch;
     const json_t *variables = json_object_get(trial->monitor, "env");

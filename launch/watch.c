@@ -1,6 +1,5 @@
-#include "cli/launch/watch.h"
+#include "launch/watch.h"
 
-#include "cli/common/command.h"
 #include "core/base/container.h"
 
 #include <dirent.h>
@@ -69,7 +68,8 @@ static bool is_first_rank(void)
 }
 
 /* The program inherits the other end of `lifeline`, which hangs up when the program ends. */
-static void watch(const char *folder, const char *program, int lifeline)
+static void watch(const char *folder, const char *program, int lifeline,
+                  const struct observer *observer)
 {
     dup2(lifeline, STDIN_FILENO);
     close(STDOUT_FILENO);
@@ -80,17 +80,19 @@ static void watch(const char *folder, const char *program, int lifeline)
     for (int patience_ms = 10; survey(folder, false, &contents) == 0 && !contents.recordings;
          patience_ms += patience_ms < 1000 ? patience_ms / 4 : 0) {
         if (ended) {
-            command_warn("nothing was recorded: '%s' never started MPI under the monitor. Unless "
-                         "an error above says why, it may not use MPI, may be linked statically or "
-                         "with another MPI, or a script may have cleared LD_PRELOAD",
-                         program);
+            observer_tell(
+                observer, NOTICE_WARNING,
+                "nothing was recorded: '%s' never started MPI under the monitor. Unless "
+                "an error above says why, it may not use MPI, may be linked statically or "
+                "with another MPI, or a script may have cleared LD_PRELOAD",
+                program);
             return;
         }
         ended = poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, patience_ms) > 0;
     }
 }
 
-void watch_for_silence(const char *folder, const char *program)
+void watch_for_silence(const char *folder, const char *program, const struct observer *observer)
 {
     int lifeline[2];
     if (!is_first_rank() || pipe(lifeline) < 0)
@@ -99,7 +101,7 @@ void watch_for_silence(const char *folder, const char *program)
     pid_t child = fork();
     if (child == 0) {
         if (fork() == 0)
-            watch(folder, program, lifeline[0]);
+            watch(folder, program, lifeline[0], observer);
         _exit(0);
     }
     close(lifeline[0]);

@@ -1,8 +1,9 @@
 /* The folder of a recording, before and just after the program starts. */
-#ifndef MPITARE_CLI_LAUNCH_WATCH_H
-#define MPITARE_CLI_LAUNCH_WATCH_H
+#ifndef MPITARE_LAUNCH_WATCH_H
+#define MPITARE_LAUNCH_WATCH_H
 
 #include "core/base/error.h"
+#include "launch/observer.h"
 
 #include <stdbool.h>
 
@@ -16,6 +17,6 @@ int watch_prepare_folder(const char *folder, bool force, struct error *error);
  * Leaves behind a process that says so if this one ends with nothing recorded, which a program
  * that never loads or starts the monitor cannot. It goes as soon as a recording appears.
  */
-void watch_for_silence(const char *folder, const char *program);
+void watch_for_silence(const char *folder, const char *program, const struct observer *observer);
 
 #endif

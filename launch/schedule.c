@@ -1,13 +1,11 @@
-#include "cli/overhead/schedule.h"
+#include "launch/schedule.h"
 
-#include "cli/common/command.h"
-#include "cli/common/progress.h"
-#include "cli/overhead/trial.h"
 #include "core/base/clock.h"
 #include "core/base/random.h"
 #include "core/files/document.h"
 #include "core/files/results.h"
 #include "core/files/suite.h"
+#include "launch/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +22,7 @@ struct schedule {
     const json_t *suite, *groups, *monitors;
     const char *folder;
     const struct launcher *launcher;
+    const struct observer *observer;
 
     struct launch_id *jobs;
     size_t job_count, next;
@@ -32,12 +31,11 @@ struct schedule {
     double budget_s;
     double start_up_s; /* what a launch takes beyond the driver's budget, as seen so far */
     uint64_t start_ns;
-    struct progress progress;
     const char *label;
 };
 
 static struct schedule schedule_of(json_t *manifest, const char *folder,
-                                   const struct launcher *launcher)
+                                   const struct launcher *launcher, const struct observer *observer)
 {
     return (struct schedule){
         .manifest = manifest,
@@ -46,9 +44,9 @@ static struct schedule schedule_of(json_t *manifest, const char *folder,
         .monitors = results_monitors(manifest),
         .folder = folder,
         .launcher = launcher,
+        .observer = observer,
         .start_up_s = 0.1,
         .start_ns = clock_monotonic_ns(),
-        .progress = progress_start(),
         .label = "",
     };
 }
@@ -105,7 +103,7 @@ static void shuffle(size_t *order, size_t count, size_t round, uint64_t *random)
 }
 
 /* Launches that were done before take their share of the time with them. */
-static int list_jobs(struct schedule *schedule, bool skip_done)
+static enum launch_status list_jobs(struct schedule *schedule, bool skip_done)
 {
     size_t rounds = document_count(schedule->manifest, "launches"), order[SUITE_MAX_MONITORS] = {0};
     size_t groups = json_array_size(schedule->groups), count = json_array_size(schedule->monitors);
@@ -113,7 +111,7 @@ static int list_jobs(struct schedule *schedule, bool skip_done)
     double all_s = 0, open_s = 0;
     schedule->jobs = calloc(2 * rounds * groups * count, sizeof *schedule->jobs);
     if (!schedule->jobs)
-        return command_fail(STATUS_BAD_INPUT, "out of memory");
+        return observer_fail(schedule->observer, LAUNCH_REFUSED, "out of memory");
     for (size_t turn = 0; turn < rounds * groups; turn++) {
         shuffle(order, count, turn / groups, &random);
         for (size_t place = 0; place < 2 * count; place++) {
@@ -129,7 +127,7 @@ static int list_jobs(struct schedule *schedule, bool skip_done)
         }
     }
     schedule->budget_s = document_number(schedule->suite, "time") * open_s / all_s;
-    return STATUS_DONE;
+    return LAUNCH_DONE;
 }
 
 static bool is_abandoned(const struct schedule *schedule, struct launch_id id)
@@ -174,8 +172,9 @@ static void show_progress(void *context)
     struct schedule *schedule = context;
     double by_time = elapsed_s(schedule) / schedule->budget_s;
     double count = (double)schedule->job_count, next = (double)schedule->next;
-    progress_update(&schedule->progress, fmax(fmin(by_time, (next + 1) / count), next / count),
-                    schedule->label);
+    schedule->observer->progress(schedule->observer->context,
+                                 fmax(fmin(by_time, (next + 1) / count), next / count),
+                                 schedule->label);
 }
 
 static struct trial trial_of(struct schedule *schedule, struct launch_id id, json_t *plan)
@@ -199,26 +198,24 @@ static json_t *launch_one(struct schedule *schedule, struct launch_id id, const 
     json_t *launch = trial_run(&trial, outcome, error);
     if (launch)
         json_object_set(launch, "seed", json_object_get(plan, "seed"));
-    else
-        progress_clear(&schedule->progress);
     if (!launch && !outcome->interruption && !id.gauged)
-        command_fail(STATUS_LAUNCH_FAILED, "%s failed on %zu ranks: %s%s%s", schedule->label,
-                     document_count(plan, "ranks"), error->text,
-                     *outcome->output ? ". Its output ends:\n" : "", outcome->output);
+        observer_tell(schedule->observer, NOTICE_FAILURE, "%s failed on %zu ranks: %s%s%s",
+                      schedule->label, document_count(plan, "ranks"), error->text,
+                      *outcome->output ? ". Its output ends:\n" : "", outcome->output);
     json_decref(plan);
     return launch;
 }
 
-static int stop(const struct schedule *schedule)
+static enum launch_status stop(const struct schedule *schedule)
 {
-    return command_fail(STATUS_LAUNCH_FAILED,
-                        "interrupted; the finished launches are kept, and 'mpitare bench --resume "
-                        "-o %s' goes on",
-                        schedule->folder);
+    return observer_fail(schedule->observer, LAUNCH_FAILED,
+                         "interrupted; the finished launches are kept, and 'mpitare bench --resume "
+                         "-o %s' goes on",
+                         schedule->folder);
 }
 
 /* Sizes are found once, with no monitor, so that all launches measure the same cells. */
-static int refine(struct schedule *schedule)
+static enum launch_status refine(struct schedule *schedule)
 {
     struct launch_outcome outcome;
     struct error error;
@@ -230,7 +227,7 @@ static int refine(struct schedule *schedule)
         json_t *launch = launch_one(schedule, (struct launch_id){.group = group_index}, "refine", 0,
                                     &outcome, &error);
         if (!launch)
-            return outcome.interruption ? stop(schedule) : STATUS_LAUNCH_FAILED;
+            return outcome.interruption ? stop(schedule) : LAUNCH_FAILED;
         json_array_foreach (json_object_get(launch, "cells"), index, jump)
             json_array_foreach (json_object_get(jump, "jump_bytes"), side, size)
                 results_add_size(group, document_text(jump, "op"),
@@ -238,12 +235,12 @@ static int refine(struct schedule *schedule)
         json_object_set(group, "refined", json_object_get(launch, "cells"));
         json_decref(launch);
         if (results_write_manifest(schedule->folder, schedule->manifest, &error) < 0)
-            return command_fail(STATUS_BAD_INPUT, "%s", error.text);
+            return observer_fail(schedule->observer, LAUNCH_REFUSED, "%s", error.text);
     }
-    return STATUS_DONE;
+    return LAUNCH_DONE;
 }
 
-static int run_next(struct schedule *schedule)
+static enum launch_status run_next(struct schedule *schedule)
 {
     struct launch_id id = schedule->jobs[schedule->next];
     struct launch_outcome outcome;
@@ -268,95 +265,100 @@ static int run_next(struct schedule *schedule)
     int result = results_write_launch(schedule->folder, id, launch, &error);
     json_decref(launch);
     if (result < 0)
-        return command_fail(STATUS_BAD_INPUT, "%s", error.text);
+        return observer_fail(schedule->observer, LAUNCH_REFUSED, "%s", error.text);
     /* Where the control fails, so would every monitor. */
-    return schedule->failed[0][false] ? STATUS_LAUNCH_FAILED : STATUS_DONE;
+    return schedule->failed[0][false] ? LAUNCH_FAILED : LAUNCH_DONE;
 }
 
-static int sum_up(const struct schedule *schedule)
+static enum launch_status sum_up(const struct schedule *schedule)
 {
-    int status = STATUS_DONE;
+    enum launch_status status = LAUNCH_DONE;
     size_t index;
     const json_t *monitor;
     json_array_foreach (schedule->monitors, index, monitor)
         if (schedule->failed[index][false])
-            status = command_fail(STATUS_LAUNCH_FAILED,
-                                  "%s failed, as shown above; the other results are kept",
-                                  document_text(monitor, "monitor"));
+            status = observer_fail(schedule->observer, LAUNCH_FAILED,
+                                   "%s failed, as shown above; the other results are kept",
+                                   document_text(monitor, "monitor"));
     if (elapsed_s(schedule) > 1.2 * schedule->budget_s + 1)
-        command_warn("that took %.0f s, not %.0f: %zu launches need more even with the fewest "
-                     "samples",
-                     elapsed_s(schedule), schedule->budget_s, schedule->job_count);
+        observer_tell(schedule->observer, NOTICE_WARNING,
+                      "that took %.0f s, not %.0f: %zu launches need more even with the fewest "
+                      "samples",
+                      elapsed_s(schedule), schedule->budget_s, schedule->job_count);
     return status;
 }
 
-int schedule_run(json_t *manifest, const char *folder, const struct launcher *launcher)
+enum launch_status schedule_run(json_t *manifest, const char *folder,
+                                const struct launcher *launcher, const struct observer *observer)
 {
-    struct schedule schedule = schedule_of(manifest, folder, launcher);
-    int status = wants(&schedule, "refine") ? refine(&schedule) : STATUS_DONE;
-    if (status == STATUS_DONE)
+    struct schedule schedule = schedule_of(manifest, folder, launcher, observer);
+    enum launch_status status = wants(&schedule, "refine") ? refine(&schedule) : LAUNCH_DONE;
+    if (status == LAUNCH_DONE)
         status = list_jobs(&schedule, true);
-    for (; status == STATUS_DONE && schedule.next < schedule.job_count; schedule.next++)
+    for (; status == LAUNCH_DONE && schedule.next < schedule.job_count; schedule.next++)
         if (!is_abandoned(&schedule, schedule.jobs[schedule.next]))
             status = run_next(&schedule);
-    progress_clear(&schedule.progress);
     free(schedule.jobs);
-    return status == STATUS_DONE ? sum_up(&schedule) : status;
+    return status == LAUNCH_DONE ? sum_up(&schedule) : status;
 }
 
-int schedule_rehearse(json_t *manifest, const char *folder, const struct launcher *launcher,
-                      bool resuming)
+enum launch_status schedule_rehearse(json_t *manifest, const char *folder,
+                                     const struct launcher *launcher, bool resuming, FILE *script,
+                                     const struct observer *observer)
 {
-    struct schedule schedule = schedule_of(manifest, folder, launcher);
-    if (list_jobs(&schedule, resuming) != STATUS_DONE)
-        return STATUS_BAD_INPUT;
+    struct schedule schedule = schedule_of(manifest, folder, launcher, observer);
+    if (list_jobs(&schedule, resuming) != LAUNCH_DONE)
+        return LAUNCH_REFUSED;
     double least_s = 0;
     for (const struct launch_id *id = schedule.jobs; id < schedule.jobs + schedule.job_count;
          id++) {
         json_t *plan = make_plan(&schedule, *id, id->gauged ? "gauge" : "measure", 0);
         struct trial trial = trial_of(&schedule, *id, plan);
-        trial_print(stdout, &trial);
+        trial_print(script, &trial);
         json_decref(plan);
         least_s += schedule.start_up_s + 0.2 * demand_s(&schedule, *id);
     }
-    printf("# %zu launches%s, in about %.0f s\n", schedule.job_count,
-           wants(&schedule, "refine") ? " after a pilot that refines the sizes" : "",
-           fmax(schedule.budget_s, least_s));
+    fprintf(script, "# %zu launches%s, in about %.0f s\n", schedule.job_count,
+            wants(&schedule, "refine") ? " after a pilot that refines the sizes" : "",
+            fmax(schedule.budget_s, least_s));
     free(schedule.jobs);
-    return STATUS_DONE;
+    return LAUNCH_DONE;
 }
 
-static void print_verdicts(const json_t *launch, const char *monitor, size_t ranks)
+static void tell_verdicts(const struct observer *observer, const json_t *launch,
+                          const char *monitor, size_t ranks)
 {
     size_t index, right = 0;
     const json_t *cell;
     json_array_foreach (json_object_get(launch, "cells"), index, cell)
         if (json_object_get(cell, "skipped"))
-            printf("%s, -n %zu: skipped %s at %zu bytes: %s\n", monitor, ranks,
-                   document_text(cell, "op"), document_count(cell, "bytes"),
-                   document_text(cell, "skipped"));
+            observer_tell(observer, NOTICE_RESULT, "%s, -n %zu: skipped %s at %zu bytes: %s",
+                          monitor, ranks, document_text(cell, "op"), document_count(cell, "bytes"),
+                          document_text(cell, "skipped"));
         else
             right++;
-    printf("%s, -n %zu: %zu cells moved the right data\n", monitor, ranks, right);
+    observer_tell(observer, NOTICE_RESULT, "%s, -n %zu: %zu cells moved the right data", monitor,
+                  ranks, right);
 }
 
-int schedule_verify(json_t *manifest, const struct launcher *launcher)
+enum launch_status schedule_verify(json_t *manifest, const struct launcher *launcher,
+                                   const struct observer *observer)
 {
-    struct schedule schedule = schedule_of(manifest, ".", launcher);
+    struct schedule schedule = schedule_of(manifest, ".", launcher, observer);
     size_t count = json_array_size(schedule.monitors);
-    int status = STATUS_DONE;
+    enum launch_status status = LAUNCH_DONE;
     for (size_t turn = 0; turn < count * json_array_size(schedule.groups); turn++) {
         struct launch_id id = {.group = turn / count, .monitor = turn % count};
         struct launch_outcome outcome;
         struct error error;
         json_t *launch = launch_one(&schedule, id, "verify", 0, &outcome, &error);
         if (outcome.interruption)
-            return command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
+            return observer_fail(observer, LAUNCH_FAILED, "%s", error.text);
         if (launch)
-            print_verdicts(launch, schedule.label,
-                           document_count(json_array_get(schedule.groups, id.group), "ranks"));
+            tell_verdicts(observer, launch, schedule.label,
+                          document_count(json_array_get(schedule.groups, id.group), "ranks"));
         else
-            status = STATUS_LAUNCH_FAILED;
+            status = LAUNCH_FAILED;
         json_decref(launch);
     }
     return status;

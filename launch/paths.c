@@ -1,6 +1,7 @@
-#include "cli/common/paths.h"
+#include "launch/paths.h"
 
 #include "config.h"
+#include "core/files/folder.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -94,4 +95,16 @@ int paths_find_executable(const char *name, char path[PATH_MAX], struct error *e
         if (!*search)
             return error_set(error, "cannot run '%s': it is not on PATH", name);
     }
+}
+
+int paths_find_program(const char *name, char path[PATH_MAX], struct error *error)
+{
+    char found[PATH_MAX], here[PATH_MAX];
+    if (paths_find_executable(name, found, error) < 0)
+        return -1;
+    if (*found == '/')
+        return folder_join("", found + 1, path, error);
+    if (!getcwd(here, sizeof here))
+        return error_set(error, "cannot tell the current folder: %s", strerror(errno));
+    return folder_join(here, found, path, error);
 }

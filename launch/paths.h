@@ -1,6 +1,6 @@
 /* Where mpitare's other parts are: in its build tree, or wherever its prefix now stands. */
-#ifndef MPITARE_CLI_COMMON_PATHS_H
-#define MPITARE_CLI_COMMON_PATHS_H
+#ifndef MPITARE_LAUNCH_PATHS_H
+#define MPITARE_LAUNCH_PATHS_H
 
 #include "core/base/error.h"
 
@@ -19,5 +19,8 @@ int paths_find(enum paths_part part, const char *name, char path[PATH_MAX], stru
 
 /* The file that execvp would run for `name`. */
 int paths_find_executable(const char *name, char path[PATH_MAX], struct error *error);
+
+/* The same, absolute. Links are not followed: a program may act on the name it was started by. */
+int paths_find_program(const char *name, char path[PATH_MAX], struct error *error);
 
 #endif

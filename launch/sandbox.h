@@ -1,10 +1,11 @@
 /* A folder of its own for one launch, so that a tool's files stay out of the user's. */
-#ifndef MPITARE_CLI_VALIDATION_SANDBOX_H
-#define MPITARE_CLI_VALIDATION_SANDBOX_H
+#ifndef MPITARE_LAUNCH_SANDBOX_H
+#define MPITARE_LAUNCH_SANDBOX_H
 
 #include "core/base/spec.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 struct sandbox {
     char top[PATH_MAX];
@@ -20,5 +21,8 @@ int sandbox_create(struct sandbox *sandbox, const char *parent, const char *name
 
 /* Links all that is in the current folder into `files`, so that a program finds its inputs. */
 int sandbox_link_inputs(const struct sandbox *sandbox, struct error *error);
+
+/* The spec for ranks that run elsewhere: a foreign tool's relative paths start at `origin`. */
+void sandbox_print_anchored(FILE *out, const struct spec *spec, const char *origin);
 
 #endif

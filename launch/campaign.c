@@ -1,9 +1,9 @@
-#include "cli/validation/campaign.h"
+#include "launch/campaign.h"
 
-#include "cli/common/paths.h"
-#include "cli/common/progress.h"
-#include "cli/validation/sandbox.h"
 #include "core/files/folder.h"
+#include "launch/attach.h"
+#include "launch/paths.h"
+#include "launch/sandbox.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 enum {
-    RECORD_WORDS = 7,
     TWIN_WORDS = 7,
     TWIN_PATIENCE_S = 120,
     PROGRAM_PATIENCE_S = 3600,
@@ -23,7 +22,7 @@ struct runner {
     const struct campaign *campaign;
     char command[PATH_MAX], program[PATH_MAX], folder[PATH_MAX];
     const char **words;
-    struct progress progress;
+    const struct observer *observer;
     size_t launches_done, launch_count;
     const char *label;
     const struct spec *last_failed;
@@ -37,11 +36,12 @@ static void note_interruption(int signal_number)
     interruption = signal_number;
 }
 
-static void draw_progress(void *context)
+static void tell_progress(void *context)
 {
     struct runner *runner = context;
-    progress_update(&runner->progress, (double)runner->launches_done / (double)runner->launch_count,
-                    runner->label);
+    runner->observer->progress(runner->observer->context,
+                               (double)runner->launches_done / (double)runner->launch_count,
+                               runner->label);
 }
 
 static int launch_recorded(struct runner *runner, const struct series *series,
@@ -52,13 +52,9 @@ static int launch_recorded(struct runner *runner, const struct series *series,
     char milliseconds[24], seed[24];
     snprintf(milliseconds, sizeof milliseconds, "%ju", (uintmax_t)campaign->twin_ms);
     snprintf(seed, sizeof seed, "%zu", runner->launches_done + 1);
-    const char *record[RECORD_WORDS] = {runner->command,
-                                        "record",
-                                        "-m",
+    const char **program = attach_spell(runner->words, runner->command,
                                         campaign->here ? series->monitor->text : sandbox->monitor,
-                                        "-o",
-                                        sandbox->recording,
-                                        "--"};
+                                        sandbox->recording, true);
     const char *twin[TWIN_WORDS] = {runner->program,
                                     series->subject,
                                     sandbox->truth,
@@ -66,17 +62,18 @@ static int launch_recorded(struct runner *runner, const struct series *series,
                                     milliseconds,
                                     "--seed",
                                     seed};
-    memcpy((void *)runner->words, (void *)record, sizeof record);
     if (!campaign->program)
-        memcpy((void *)(runner->words + RECORD_WORDS), (void *)twin, sizeof twin);
-    else if (!campaign->here && sandbox_link_inputs(sandbox, error) < 0)
+        memcpy((void *)program, (void *)twin, sizeof twin);
+    for (size_t index = 0; campaign->program && campaign->program[index]; index++)
+        program[index] = index ? campaign->program[index] : runner->program;
+    if (campaign->program && !campaign->here && sandbox_link_inputs(sandbox, error) < 0)
         return -1;
     struct launch launch = {
         .ranks = (unsigned)campaign->ranks,
         .argv = runner->words,
         .folder = campaign->here ? NULL : sandbox->files,
         .limit_s = (double)campaign->limit_s,
-        .tick = draw_progress,
+        .tick = tell_progress,
         .context = runner,
     };
     int result = launcher_run(campaign->launcher, &launch, outcome, error);
@@ -112,14 +109,15 @@ static int read_trial(const struct campaign *campaign, struct series *series,
 static void report_failure(struct runner *runner, const struct series *series, const char *output)
 {
     bool bare = series == runner->campaign->bare;
-    progress_clear(&runner->progress);
-    command_fail(STATUS_LAUNCH_FAILED, "%s, %s%s: %s", series->subject, bare ? "bare" : "under ",
-                 bare ? "" : series->monitor->label, series->failure.text);
+    observer_tell(runner->observer, NOTICE_FAILURE, "%s, %s%s: %s", series->subject,
+                  bare ? "bare" : "under ", bare ? "" : series->monitor->label,
+                  series->failure.text);
     if (*output && series->monitor != runner->last_failed)
-        fprintf(stderr, "Its output ended with:\n%s%s", output,
-                output[strlen(output) - 1] == '\n' ? "" : "\n");
+        observer_tell(runner->observer, NOTICE_DETAIL, "Its output ended with:\n%.*s",
+                      (int)strlen(output) - (output[strlen(output) - 1] == '\n'), output);
     if (bare && !runner->campaign->here)
-        fputs("It ran in a scratch folder, among links to this one's files: see --here.\n", stderr);
+        observer_tell(runner->observer, NOTICE_DETAIL,
+                      "It ran in a scratch folder, among links to this one's files: see --here.");
     runner->last_failed = series->monitor;
 }
 
@@ -135,7 +133,7 @@ static void add_trial(struct runner *runner, struct series *series)
         snprintf(name, sizeof name, "result%td-%s-%zu", series - campaign->series + 1,
                  campaign->program ? "program" : series->subject, series->trial_count + 1);
     runner->label = series->subject;
-    draw_progress(runner);
+    tell_progress(runner);
     if (sandbox_create(&sandbox, runner->folder, name, series->monitor, &series->failure) == 0 &&
         launch_recorded(runner, series, &sandbox, &outcome, &series->failure) == 0 &&
         read_trial(campaign, series, &sandbox) == 0) {
@@ -149,7 +147,7 @@ static void add_trial(struct runner *runner, struct series *series)
 }
 
 /* A program has one bare launch a round, whose place among the monitored ones keeps moving. */
-static int run_rounds(struct runner *runner)
+static enum launch_status run_rounds(struct runner *runner)
 {
     const struct campaign *campaign = runner->campaign;
     size_t width = campaign->series_count + (campaign->bare != NULL), failures = 0;
@@ -165,8 +163,7 @@ static int run_rounds(struct runner *runner)
             failures += series->failed;
         }
     }
-    progress_clear(&runner->progress);
-    return failures ? STATUS_LAUNCH_FAILED : STATUS_DONE;
+    return failures ? LAUNCH_FAILED : LAUNCH_DONE;
 }
 
 /* A program's launch counts only with the bare one of its round. */
@@ -183,35 +180,19 @@ static void pair_trials(struct campaign *campaign)
     }
 }
 
-/* Links are not followed: a program may act on the name that it was started by. */
-static int find_program(const char *name, char path[PATH_MAX], struct error *error)
-{
-    char found[PATH_MAX], here[PATH_MAX];
-    if (paths_find_executable(name, found, error) < 0)
-        return -1;
-    if (*found == '/')
-        return folder_join("", found + 1, path, error);
-    if (!getcwd(here, sizeof here))
-        return error_set(error, "cannot tell the current folder: %s", strerror(errno));
-    return folder_join(here, found, path, error);
-}
-
 static int prepare_words(struct runner *runner, struct error *error)
 {
     char *const *program = runner->campaign->program;
     if (paths_find(PATHS_COMMAND, "mpitare", runner->command, error) < 0 ||
-        (program ? find_program(program[0], runner->program, error)
+        (program ? paths_find_program(program[0], runner->program, error)
                  : paths_find(PATHS_PROGRAM, "mpitare-workload", runner->program, error)) < 0)
         return -1;
     size_t count = 0;
     while (program && program[count])
         count++;
-    runner->words = (const char **)calloc(RECORD_WORDS + TWIN_WORDS + count + 1, sizeof(char *));
-    if (!runner->words)
-        return error_set(error, "out of memory");
-    for (size_t index = 0; index < count; index++)
-        runner->words[RECORD_WORDS + index] = index ? program[index] : runner->program;
-    return 0;
+    runner->words =
+        (const char **)calloc(ATTACH_MAX_WORDS + TWIN_WORDS + count + 1, sizeof(char *));
+    return runner->words ? 0 : error_set(error, "out of memory");
 }
 
 /* Not in /tmp, which ranks on other hosts would not share. */
@@ -250,11 +231,11 @@ static int prepare_series(struct campaign *campaign, struct error *error)
     return 0;
 }
 
-int campaign_run(struct campaign *campaign)
+enum launch_status campaign_run(struct campaign *campaign, const struct observer *observer)
 {
     struct error error;
-    struct runner runner = {.campaign = campaign, .progress = progress_start()};
-    int status = STATUS_BAD_INPUT;
+    struct runner runner = {.campaign = campaign, .observer = observer};
+    enum launch_status status = LAUNCH_REFUSED;
     if (!campaign->limit_s)
         campaign->limit_s =
             campaign->program ? PROGRAM_PATIENCE_S : TWIN_PATIENCE_S + campaign->twin_ms / 1000;
@@ -262,10 +243,10 @@ int campaign_run(struct campaign *campaign)
         if (signal(*stop, note_interruption) == SIG_IGN)
             signal(*stop, SIG_IGN);
     if (!(campaign->launcher = launcher_create(campaign->mpiexec, &error))) {
-        status = command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
+        status = observer_fail(observer, LAUNCH_FAILED, "%s", error.text);
     } else if (prepare_series(campaign, &error) < 0 || prepare_words(&runner, &error) < 0 ||
                prepare_folder(&runner, &error) < 0) {
-        command_fail(STATUS_BAD_INPUT, "%s", error.text);
+        observer_tell(observer, NOTICE_FAILURE, "%s", error.text);
     } else {
         status = run_rounds(&runner);
         pair_trials(campaign);
@@ -274,7 +255,7 @@ int campaign_run(struct campaign *campaign)
     }
     free((void *)runner.words);
     if (interruption)
-        return command_fail(STATUS_LAUNCH_FAILED, "interrupted (%s)", strsignal(interruption));
+        return observer_fail(observer, LAUNCH_FAILED, "interrupted (%s)", strsignal(interruption));
     return status;
 }
 

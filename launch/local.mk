@@ -1,0 +1,19 @@
+noinst_LTLIBRARIES += liblaunch.la
+liblaunch_la_SOURCES = \
+	launch/attach.c launch/attach.h \
+	launch/campaign.c launch/campaign.h \
+	launch/launcher.c launch/launcher.h \
+	launch/observer.c launch/observer.h \
+	launch/paths.c launch/paths.h \
+	launch/sandbox.c launch/sandbox.h \
+	launch/schedule.c launch/schedule.h \
+	launch/trial.c launch/trial.h \
+	launch/watch.c launch/watch.h \
+	launch/words.c launch/words.h
+liblaunch_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
+	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_top_srcdir)"'
+
+# It holds the prefix, which configuring again may change.
+prefix_holder = launch/liblaunch_la-paths.lo
+$(prefix_holder): config.status
