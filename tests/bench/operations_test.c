@@ -54,7 +54,9 @@ Test(operations, refined_sizes_stay_in_order_between_the_given_ones)
 Test(operations, the_quick_suite_passes_on_two_hosts_over_tcp)
 {
 #define TWO_HOSTS SRCDIR "/tests/bench/two-hosts.sh"
-    if (run(TWO_HOSTS " && " DEFAULT_MPIEXEC " --version | grep -q HYDRA").status)
+    if (run("unshare --net --mount sh -c 'mount -t sysfs none /sys && ip link add type veth' "
+            "&& " DEFAULT_MPIEXEC " --version | grep -q HYDRA")
+            .status)
         cr_skip_test("it takes Hydra, iproute2, and the right to make network namespaces");
     run_ok(BENCH " --mpiexec '" TWO_HOSTS " " DEFAULT_MPIEXEC
                  "' -m trace --launches 1 --time 1 -o r");

@@ -1,5 +1,6 @@
 /* Tools that misbehave. What their spins are measured as is for benchmark.c. */
 #include "tests/bench/mock.h"
+#include "tests/counters/can_count.h"
 
 TestSuite(tools, .init = scratch_enter, .fini = leave);
 
@@ -79,8 +80,8 @@ Test(tools, a_driver_linked_with_the_tool_is_measured)
 
 Test(tools, eztrace_stands_beside_our_monitors)
 {
-    if (run(BENCH " --dry-run -m preload:libeztrace-mpich.so && ldd " BUILDDIR
-                  "/mpitare-driver | grep -q libmpich")
+    if (run("/sbin/ldconfig -p | grep -q libeztrace-mpich.so && ldd " BUILDDIR
+            "/mpitare-driver | grep -q libmpich")
             .status)
         cr_skip_test("EZTrace is absent, or is for another MPI");
     run_ok("EZTRACE_TRACE=mpich " BENCH " -m count -m mock=preload:libeztrace-mpich.so "
@@ -105,10 +106,9 @@ Test(tools, a_user_regions_cost_goes_into_the_table_under_its_monitor)
 
 Test(tools, the_table_holds_what_a_counting_probe_counts_of_itself)
 {
-#define COUNTING "mock=counters:events=perf::TASK-CLOCK"
-    struct run result = run(BENCH " -m " COUNTING " --ops pingpong --bytes 8" BRIEFLY " -o r");
-    if (result.status || run(MPITARE " compare r | grep -q 'cannot be gauged'").status == 0)
-        cr_skip_test("PAPI cannot count here");
+    skip_unless_papi_counts("perf::TASK-CLOCK");
+    run_ok(BENCH " -m mock=counters:events=perf::TASK-CLOCK --ops pingpong --bytes 8" BRIEFLY
+                 " -o r");
     document = run_json(MPITARE " table r");
     const json_t *row = find_row(json_object_get(row_of_mock("monitors"), "probe_counts"),
                                  json_pack("{ss}", "event", "perf::TASK-CLOCK"));

@@ -116,7 +116,8 @@ void expect_scenario(int ranks, const char *name, const struct row *rows, int me
 {
     char text[4096];
     snprintf(text, sizeof text, "<%s>", name);
-    if (!strstr(run_ok(SCENARIOS).out, text))
+    const char *known = run_ok(SCENARIOS).out;
+    if (!strstr(known, text) && strstr(known, "before MPI 4"))
         cr_skip_test("this MPI lacks the calls of %s", name);
     snprintf(text, sizeof text, SCENARIOS " %s", name);
     expect_program(ranks, text, rows, messages);

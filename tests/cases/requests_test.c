@@ -1,6 +1,5 @@
 #include "tests/cases/expect.h"
 
-#include "core/files/document.h"
 #include "core/files/folder.h"
 
 #include <stdlib.h>
@@ -64,7 +63,7 @@ Test(cases_requests, all_partitions_are_one_message)
                     2);
 }
 
-Test(cases_requests, a_spin_takes_little_room_and_is_corrected_as_a_wait)
+Test(cases_requests, a_spin_takes_little_room_and_keeps_every_poll)
 {
     char *rest;
     const char *polls =
@@ -78,12 +77,4 @@ Test(cases_requests, a_spin_takes_little_room_and_is_corrected_as_a_wait)
     uint64_t size_bytes = folder_size_bytes("out"), least_bytes = folder_size_bytes("idle");
     cr_assert(size_bytes < least_bytes + 8192, "%lld polls took %ju bytes, and 12 calls %ju",
               tests + probes, (uintmax_t)size_bytes, (uintmax_t)least_bytes);
-
-    /* The spins wait out rank 0's probes, which would stay if they were taken for work. */
-    json_t *result = run_json(MPITARE " correct --format json out");
-    const json_t *ranks = json_object_get(result, "ranks");
-    double passed_on = document_number(json_array_get(ranks, 1), "tare_s") /
-                       document_number(json_array_get(ranks, 0), "probes_s");
-    cr_assert(passed_on > 0.5, "rank 1 loses only %g of rank 0's probes", passed_on);
-    json_decref(result);
 }

@@ -1,20 +1,17 @@
-#include "tests/support/run.h"
+#include "tests/counters/can_count.h"
 
 TestSuite(events, .init = scratch_enter, .fini = scratch_leave);
 
 /* The program's net count of one event, under a trace whose buffers take faults of their own. */
 static double count_program(const char *event, const char *arguments, double *probe)
 {
-#ifndef HAVE_PAPI
-    cr_skip_test("built without PAPI");
-#endif
+    skip_unless_papi_counts(event);
     struct run recorded = run_ok(
         DEFAULT_MPIEXEC " -n 2 " MPITARE
                         " record -m trace:to=end,buffer=64k+counters:events=%s -o out -- " TEST_BIN
                         "/toucher %s",
         event, arguments);
-    if (strstr(recorded.err, "cannot count") || strstr(recorded.err, "PAPI"))
-        cr_skip_test("this machine cannot count %s", event);
+    cr_assert_str_empty(recorded.err, "%s", recorded.err);
     json_t *document = run_json(MPITARE " correct out --format json");
     const json_t *row = json_array_get(json_object_get(document, "counters"), 0);
     double program = json_number_value(json_object_get(row, "program"));

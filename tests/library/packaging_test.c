@@ -32,8 +32,9 @@ Test(packaging, cxx_links_the_shared_library_through_pkg_config)
 
 Test(packaging, cxx_links_the_archive_through_pkg_config)
 {
-    if (run("cp " LIBRARIES "/libmpitare.a .").status)
+    if (strstr(run_ok(BUILDDIR "/libtool --features").out, "disable static"))
         cr_skip_test("configured with --disable-static");
+    run_ok("cp " LIBRARIES "/libmpitare.a .");
     build_and_run_user(".", "--static");
 }
 

@@ -26,6 +26,12 @@ tests_bin_subject_short_queue_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_subject_short_queue_LDFLAGS = -export-dynamic
 tests_bin_subject_short_queue_LDADD = $(MPI_LIBS)
 
+check_PROGRAMS += tests/bin/subject_simulated_clock
+tests_bin_subject_simulated_clock_SOURCES = tests/monitor/subject.c tests/monitor/simulated_clock.c
+tests_bin_subject_simulated_clock_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_simulated_clock_LDFLAGS = -export-dynamic
+tests_bin_subject_simulated_clock_LDADD = $(MPI_LIBS)
+
 mock_tool_flags = -module -shared -avoid-version -rpath /nowhere
 
 tests_bin_busy_tool_la_SOURCES = tests/monitor/busy_tool.c

@@ -1,5 +1,7 @@
 #include "tests/monitor/subject.h"
 
+#include "core/files/document.h"
+
 TestSuite(strategies, .init = scratch_enter, .fini = scratch_leave);
 
 Test(strategies, each_keeps_the_answer_and_counts_every_call)
@@ -85,23 +87,27 @@ Test(strategies, pcontrol_turns_recording_off_and_on)
     }
 }
 
-/* Of a run in which the subject sleeps, far longer than any probe takes. */
-static double tare_share(const char *monitor, const char *mode)
+/* Of a run in which the subject sleeps for 400 ms of a simulated clock, whose reads take 1 us. */
+static double simulated_tare_s(const char *monitor, const char *mode)
 {
-    run_ok(RECORD_SUBJECT " 0 %s", monitor, mode);
+    run_ok(DEFAULT_MPIEXEC " -n 1 " MPITARE " record -m %s -o out -- " SUBJECT
+                           "_simulated_clock 0 %s",
+           monitor, mode);
     json_t *document = run_json(MPITARE " correct out --format json");
-    double share = json_number_value(json_object_get(document, "tare_s")) /
-                   json_number_value(json_object_get(document, "gross_s"));
+    double tare_s = document_number(document, "tare_s");
+    cr_assert_float_eq(document_number(document, "net_s"), 0.4, 1e-4);
     json_decref(document);
-    return share;
+    return tare_s;
 }
 
 Test(strategies, sample_does_not_take_a_wait_in_a_first_call_for_its_own_cost)
 {
-    cr_assert_lt(tare_share("sample", "late"), 0.3);
+    cr_assert_lt(simulated_tare_s("sample:clock=monotonic", "slow"), 1e-4);
 }
 
+/* The 40 beats that fall in the pause would take 40 ms. */
 Test(strategies, noise_owes_nothing_for_a_pause)
 {
-    cr_assert_lt(tare_share("noise:ns=10000000,period=10000000+trace", "nap"), 0.3);
+    cr_assert_lt(simulated_tare_s("noise:ns=1000000,period=10000000+trace:clock=monotonic", "nap"),
+                 2e-3);
 }

@@ -1,5 +1,5 @@
 /*
- * subject ROUNDS [child|tags|wild|pause|poll|late|nap|kill|abort|alarm]: two ranks bounce a word
+ * subject ROUNDS [child|tags|wild|pause|poll|slow|nap|kill|abort|alarm]: two ranks bounce a word
  * ROUNDS times, with an allreduce after every hundred, and rank 0 prints a sum of all that it saw.
  */
 #include <mpi.h>
@@ -42,6 +42,21 @@ static void play(long rounds, int new_tags)
     }
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the type
+static void reduce_slowly(void *in, void *out, int *count, MPI_Datatype *type)
+{
+    (void)in, (void)out, (void)count, (void)type;
+    usleep(400000);
+}
+
+static void make_slow_call(void)
+{
+    MPI_Op slow;
+    PMPI_Op_create(reduce_slowly, 1, &slow);
+    MPI_Reduce_local(&rank, &source, 1, MPI_INT, slow);
+    PMPI_Op_free(&slow);
+}
+
 static void leave_at_once(int signal_number)
 {
     (void)signal_number;
@@ -75,10 +90,8 @@ int main(int argc, char **argv)
     }
     for (long round = 0; !strcmp(mode, "poll") && round < rounds; round++)
         MPI_Iprobe(!rank, 1, MPI_COMM_WORLD, &status, MPI_STATUS_IGNORE);
-    if (!strcmp(mode, "late")) {
-        usleep(rank ? 400000 : 0);
-        MPI_Barrier(MPI_COMM_WORLD);
-    }
+    if (!strcmp(mode, "slow"))
+        make_slow_call();
     if (!strcmp(mode, "nap")) {
         MPI_Pcontrol(0);
         usleep(400000);

@@ -46,6 +46,8 @@ void scenario_bounce(MPI_Comm comm, int round_trips)
 /* With no name, lists those that this MPI can run. */
 __attribute__((visibility("default"))) int main(int argc, char **argv)
 {
+    if (argc < 2 && MPI_VERSION < 4)
+        puts("Some are left out before MPI 4.");
     for (const struct scenario *scenario = scenarios; scenario; scenario = scenario->next) {
         if (argc < 2) {
             printf("<%s>\n", scenario->name);
