@@ -87,9 +87,9 @@ static void note_polls(struct laden_stream *stream, const struct call *call, boo
 {
     if (!continues) {
         stream->loop.begin_ns = call->probe_enter_ns;
-        stream->loop.unbroken_polls = 0;
+        stream->loop.polls = 0;
     }
-    stream->loop.unbroken_polls += call->count;
+    stream->loop.polls += call->count;
     stream->loop.end_ns = call->probe_leave_ns;
 }
 

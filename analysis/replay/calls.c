@@ -24,7 +24,10 @@ void call_begin(struct replay *replay, struct lane *lane)
     if (!lane->loop.count)
         lane->entry.gross_ns = call->enter_ns + lane->shift_ns;
     else
-        lane->entry.gross_ns += lane->loop.sites->before_ns / (double)lane->loop.sites->count;
+        lane->entry.gross_ns +=
+            lane->loop.work_ns + lane->loop.sites->before_ns / (double)lane->loop.sites->count;
+    for (int line = 0; lane->loop.count && line < LINE_COUNT; line++)
+        lane->entry.net_ns[line] += lane->slowness * lane->loop.work_ns;
     lane->entry.rank = lane->rank;
     lane->entry.function = operation->function;
     lane->entry.site = operation->site;
@@ -210,7 +213,8 @@ static struct span span_of(const struct lane *lane)
     struct span span = {lane->entry.gross_ns, lane->entry.gross_ns, lane_leave_ns(lane), 1};
     if (lane->loop.count) {
         span.last_poll_ns = later(lane->call.enter_ns + lane->shift_ns, span.enter_ns);
-        double real_ns = lane->call.probe_enter_ns - lane->loop.begin_ns - lane->loop.probes_ns;
+        double real_ns = lane->call.probe_enter_ns - lane->loop.begin_ns - lane->loop.probes_ns -
+                         lane->loop.work_ns;
         if (span.last_poll_ns > span.enter_ns)
             span.real_share = earlier(later(real_ns, 0) / (span.last_poll_ns - span.enter_ns), 1);
     }
@@ -221,7 +225,16 @@ static inline double net_exit(const struct lane *lane, const struct span *span,
                               const struct moment *cause, int line, double flight_ns)
 {
     flight_ns = earlier(flight_ns, span->leave_ns - cause->gross_ns);
-    return later(lane->entry.net_ns[line], cause->net_ns[line] + flight_ns) +
+    const struct poll_loop *loop = &lane->loop;
+    double entry_ns = lane->entry.net_ns[line];
+    if (line != LINE_BEST && (loop->count || loop->doubtful_ns > 0)) {
+        double from_ns = loop->doubtful_from_ns + lane->shift_ns;
+        double waited =
+            earlier(later(cause->gross_ns - from_ns, 0) / later(span->leave_ns - from_ns, 1), 1);
+        entry_ns +=
+            waited * (line == LINE_LOW ? -loop->doubtful_ns - loop->work_ns : loop->outside_ns);
+    }
+    return later(entry_ns, cause->net_ns[line] + flight_ns) +
            rest_after(span, cause->gross_ns + flight_ns);
 }
 
@@ -247,7 +260,8 @@ static inline bool settle_plain_wait(struct lane *lane, const struct awaited *aw
                                      double leave_ns, struct moment *exit)
 {
     const struct moment *cause = &awaited->moment, *entry = &lane->entry;
-    bool plain = cause->gross_ns >= entry->gross_ns && !lane->loop.count;
+    bool plain =
+        cause->gross_ns >= entry->gross_ns && !lane->loop.count && lane->loop.doubtful_ns == 0;
     for (int line = 0; line < LINE_COUNT; line++)
         plain &= cause->net_ns[line] >= entry->net_ns[line];
     if (!plain)
@@ -318,6 +332,7 @@ static inline void finish_call(struct replay *replay, struct lane *lane,
             later(event->net_enter_ns, event->net_leave_ns - (call->leave_ns - call->enter_ns));
         polling_end_as_wait(replay, lane, event->net_enter_ns);
     }
+    lane->loop.doubtful_ns = 0;
     if (replay->observer->call)
         replay->observer->call(replay->observer->context, event);
 }

@@ -95,7 +95,9 @@ struct poll_loop {
     } * sites;
     double begin_ns, end_ns; /* as recorded, probes included */
     double probes_ns, error_ns;
-    uint64_t unbroken_polls; /* since the last long gap */
+    uint64_t polls, breaks;
+    double work_ns, outside_ns;           /* between its polls: in the breaks, and in the rest */
+    double doubtful_ns, doubtful_from_ns; /* polls before it that are taken as work, and may wait */
 };
 
 struct lane {
@@ -263,6 +265,7 @@ static inline void mark_visit(struct mark_visit *visit, const struct moment *mom
 /* polling.c */
 bool polling_continues(const struct poll_loop *loop, const struct call *call);
 void polling_add(struct replay *replay, struct lane *lane);
+void polling_end(struct replay *replay, struct lane *lane); /* at any call that is no empty poll */
 void polling_end_as_work(struct replay *replay, struct lane *lane);
 void polling_end_as_wait(struct replay *replay, struct lane *lane, double net_end_ns);
 

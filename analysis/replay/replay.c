@@ -61,8 +61,8 @@ static inline int run_on(struct schedule *schedule, struct lane *lane, bool in_h
             polling_add(replay, lane);
             continue;
         }
-        if (lane->loop.count && !((flags & OPERATION_POLL) && polling_continues(&lane->loop, call)))
-            polling_end_as_work(replay, lane);
+        if (lane->loop.count || lane->loop.doubtful_ns > 0)
+            polling_end(replay, lane);
         if (lane->state->threaded) {
             lane->shift_ns = lane->state->shift_ns;
             *gross_ns = call->enter_ns + lane->shift_ns;

@@ -2,9 +2,24 @@
 
 #include "monitor/engine/monitor.h"
 
+/* A spin keeps only the mean gap, in which work between bursts of polls would not show. */
 enum {
     LONGEST_GAP_NS = 2000,
+    BURST_GAP_NS = 250,
+    BURST_POLLS = 4,
 };
+
+static bool follows_closely(struct polls *polls, uint64_t begin_ticks)
+{
+    double gap_ticks = (double)ticks_between(polls->probe_end_ticks, begin_ticks);
+    if (gap_ticks < BURST_GAP_NS * monitor.ticks_per_ns) {
+        polls->burst_polls++;
+        return true;
+    }
+    bool ends_burst = polls->burst_polls >= BURST_POLLS;
+    polls->burst_polls = 1;
+    return !ends_burst && gap_ticks < LONGEST_GAP_NS * monitor.ticks_per_ns;
+}
 
 static uint64_t position(const struct stream *stream)
 {
@@ -31,8 +46,7 @@ bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const
     polls->last_spin = NULL;
     if (polls->last_was_empty && polls->loop_end == position(stream) &&
         begin_ticks >= stream->clock_ticks && call->leave_ticks >= call->enter_ticks &&
-        (double)ticks_between(polls->probe_end_ticks, begin_ticks) <
-            LONGEST_GAP_NS * monitor.ticks_per_ns)
+        follows_closely(polls, begin_ticks))
         polls->last_spin = find_spin(polls, stream, slot, begin_ticks);
     struct spin *spin = polls->last_spin;
     if (!spin) {

@@ -358,7 +358,7 @@ Test(explain_findings, a_loop_of_quick_polls_is_one_wait_for_the_late_sender)
 {
     static const char *const functions[] = {"MPI_Test", "MPI_Iprobe"};
     for (size_t index = 0; index < sizeof functions / sizeof *functions; index++) {
-        explain_polling(functions[index], US / 2);
+        explain_polling(functions[index], 50);
         const struct wait_finding *wait = explanation->waits;
         cr_assert(explanation->wait_count == 1 && wait->kind == WAIT_SENDER && wait->count == 1);
         cr_assert_str_eq(wait->place->function, functions[index]);

@@ -200,7 +200,7 @@ Test(predict, polls_cost_their_probes_as_work_but_not_as_a_wait)
         stage_begin(2);
         struct operation poll = staged("MPI_Iprobe", ACTION_PROBE, 0, 0);
         for (uint64_t call = 0; call < 100; call++)
-            stage_call(1, 0, call * US, call * US + 100,
+            stage_call(1, 0, call * US, call * US + 950,
                        with(poll, OPERATION_POLL | OPERATION_EMPTY, 0));
         stage_call(0, 0, 99 * US, 99 * US + 100,
                    staged("MPI_Send", ACTION_SEND, waits ? 1 : PEER_NULL, 0));

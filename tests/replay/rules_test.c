@@ -113,10 +113,56 @@ static void stage_polling(uint64_t period_ns)
 
 Test(replay_rules, quick_polls_are_a_wait_and_polls_between_work_are_not)
 {
-    stage_polling(US / 2);
+    stage_polling(50);
     assert_near(tare_ns(1), 40 * US, 1);
     stage_polling(10 * US);
     assert_near(tare_ns(1), 0, 1);
+}
+
+/* Rank 1 computes for 40 pieces, and polls `burst` times after each. A probe made rank 0 late. */
+static void stage_polls_between_work(uint64_t piece_ns, uint64_t burst, enum action action)
+{
+    stage_begin(2);
+    struct operation poll = staged("MPI_Poll", action, 0, 8);
+    uint64_t ns = 0;
+    if (action == ACTION_WAIT)
+        stage_call(1, 0, 0, 0, IRECV(0, 0, 1));
+    for (uint64_t index = 0; index < 40 * burst; index++) {
+        ns += index % burst ? 0 : piece_ns;
+        stage_call(1, 0, ns, ns + 20, with(poll, OPERATION_POLL | OPERATION_EMPTY, 0));
+        ns += 20;
+    }
+    stage_call(0, ns - 10, ns - 10, ns, SEND(1));
+    struct operation ending[] = {with(poll, OPERATION_POLL, 0),
+                                 with(staged("MPI_Poll", ACTION_COMPLETION, 0, 8), 0, 1)};
+    stage_operations(1, 0, ns, ns + 20, ending, action == ACTION_WAIT ? 2 : 1);
+    stage_end();
+}
+
+Test(replay_rules, computation_between_polls_is_never_taken_for_a_wait)
+{
+    static const uint64_t pieces_ns[] = {300, 1000, 1900, 50 * US, 5000 * US};
+    static const uint64_t bursts[] = {1, 2, 8, 9, 100, 1000};
+    for (size_t piece = 0; piece < sizeof pieces_ns / sizeof *pieces_ns; piece++)
+        for (size_t burst = 0; burst < sizeof bursts / sizeof *bursts; burst++) {
+            stage_polls_between_work(pieces_ns[piece], bursts[burst],
+                                     (piece + burst) % 2 ? ACTION_WAIT : ACTION_PROBE);
+            cr_assert_geq(corrected(STAGED)->net_s * 1e9 + 1, (double)(40 * pieces_ns[piece]),
+                          "pieces of %ju ns, bursts of %ju", (uintmax_t)pieces_ns[piece],
+                          (uintmax_t)bursts[burst]);
+        }
+}
+
+Test(replay_rules, the_interval_spans_both_readings_of_a_slow_polling_loop)
+{
+    stage_polls_between_work(US, 1, ACTION_WAIT);
+    cr_assert_gt(corrected(STAGED)->net_s, 40e-6);
+    cr_assert_lt(corrected(STAGED)->net_low_s, 2e-6);
+    stage_polls_between_work(60, 1, ACTION_WAIT);
+    cr_assert_lt(corrected(STAGED)->net_s, 40 * 30e-9);
+    cr_assert_gt(corrected(STAGED)->net_high_s, 40 * 58e-9);
+    stage_polls_between_work(50 * US, 8, ACTION_WAIT);
+    cr_assert_gt(corrected(STAGED)->net_low_s, 40 * 49e-6);
 }
 
 Test(replay_rules, a_look_at_a_request_waits_for_its_message_and_leaves_it_to_be_taken)
