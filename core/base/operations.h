@@ -32,6 +32,7 @@ enum action {
     ACTION_FREE_REQUEST = 22,
     ACTION_PEEK_REQUEST = 23, /* saw `handle` complete, or a partition of it, and left it active */
     ACTION_READY_PARTITION = 24,
+    ACTION_CANCEL = 25, /* asked for `handle`; its COMPLETION says whether that worked */
 
     ACTION_ALL_TO_ALL = 30, /* every member needs every other, as in a barrier */
     ACTION_ROOT_TO_ALL = 31,
@@ -68,8 +69,9 @@ enum operation_flags {
     OPERATION_SOME = 1 << 9,         /* a wait or test for any or some of its requests */
     OPERATION_PARTITIONED = 1 << 10, /* matches only its like */
     OPERATION_EXCLUSIVE = 1 << 11,
-    OPERATION_LOOSE = 1 << 12,    /* a collective that may leave out some of its dependencies */
-    OPERATION_UNGAUGED = 1 << 13, /* the foreign tool never made the real call: no tare is known */
+    OPERATION_LOOSE = 1 << 12,     /* a collective that may leave out some of its dependencies */
+    OPERATION_UNGAUGED = 1 << 13,  /* the foreign tool never made the real call: no tare is known */
+    OPERATION_TRUNCATED = 1 << 14, /* a receive or completion took its message, though too long */
 };
 
 /* Other peers are ranks in the scope, and in an inter-communicator ranks of the remote group. */

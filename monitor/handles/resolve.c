@@ -87,6 +87,11 @@ void resolve_remember(const struct operation *operation)
 {
     struct resolved resolved = resolve(operation);
     pthread_mutex_lock(&lock);
+    /* They match in the order of their making, and may be started in any. */
+    if (resolved.scope && resolved.action >= ACTION_ALL_TO_ALL &&
+        resolved.action <= ACTION_NEIGHBOURS)
+        resolved.tag = resolved.scope->persistent_collectives =
+            resolved.scope->persistent_collectives % INT_MAX + 1;
     struct resolved *kept =
         map_obtain(&persistent_requests, map_word(operation->handle), sizeof *kept);
     struct scope *stale = kept ? kept->scope : resolved.scope;

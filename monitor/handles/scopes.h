@@ -19,6 +19,7 @@ struct scope {
     enum scope_kind kind;
     uintptr_t handle;
     uint64_t children;
+    int persistent_collectives; /* made on it so far */
     _Atomic unsigned references;
 };
 

@@ -42,6 +42,12 @@ INLINE void set_status(struct operation *operation, const MPI_Status *status)
     operation->type = MPI_BYTE;
 }
 
+/* Of the errors that a receive can return, only this one leaves it to be described. */
+INLINE uint32_t truncation(const struct call *call)
+{
+    return UNLIKELY(call->code != MPI_SUCCESS) ? OPERATION_TRUNCATED : 0U;
+}
+
 INLINE void set_match(const struct call *call, struct operation *operation, int source, int tag,
                       MPI_Comm comm, const void *status)
 {
@@ -49,7 +55,7 @@ INLINE void set_match(const struct call *call, struct operation *operation, int 
     set_envelope(operation, source, tag, comm);
     operation->flags |= wildcards(source, tag);
     if (operation->action == ACTION_RECEIVE)
-        operation->flags |= OPERATION_RECEIVES;
+        operation->flags |= OPERATION_RECEIVES | truncation(call);
     set_status(operation, status_at(call, status, 0, &converted));
 }
 
@@ -130,7 +136,7 @@ INLINE void describe_matched_receive(struct call *call, const void *status)
     part.handle = call->message;
     call_add_part(call, &part);
     call->operation.action = ACTION_MATCHED_RECEIVE;
-    add_flags(call, OPERATION_RECEIVES);
+    add_flags(call, OPERATION_RECEIVES | truncation(call));
     if (status)
         set_status(&call->operation, status_at(call, status, 0, &converted));
 }
@@ -183,6 +189,17 @@ INLINE void *prepare_statuses(struct call *call, int count, void *statuses)
     return own->memory;
 }
 
+/* Only a call that can end several requests sets the error in each status. */
+__attribute__((cold, noinline, unused)) static int request_error_class(int code,
+                                                                       const MPI_Status *status)
+{
+    int error_class = MPI_ERR_OTHER;
+    PMPI_Error_class(code, &error_class);
+    if (error_class == MPI_ERR_IN_STATUS)
+        PMPI_Error_class(status->MPI_ERROR, &error_class);
+    return error_class;
+}
+
 INLINE void add_completion(struct call *call, int request, void *statuses, int index)
 {
     uintptr_t handle = ((const uintptr_t *)call->thread->handles.memory)[request];
@@ -190,14 +207,17 @@ INLINE void add_completion(struct call *call, int request, void *statuses, int i
         return;
     MPI_Status converted;
     const MPI_Status *status = status_at(call, statuses, index, &converted);
-    if (UNLIKELY(call->code != MPI_SUCCESS) && call->handle_count > 1 &&
-        status->MPI_ERROR == MPI_ERR_PENDING)
+    int error_class =
+        UNLIKELY(call->code != MPI_SUCCESS) ? request_error_class(call->code, status) : MPI_SUCCESS;
+    if (error_class == MPI_ERR_PENDING)
         return;
     struct operation part;
     start_part(&part, call, ACTION_COMPLETION);
     part.handle = handle;
     part.scope = call->operation.flags & OPERATION_SOME ? (uintptr_t)request : 0;
     part.flags = status_cancelled(status) ? OPERATION_CANCELLED : 0;
+    if (error_class != MPI_SUCCESS)
+        part.flags |= error_class == MPI_ERR_TRUNCATE ? OPERATION_TRUNCATED : OPERATION_FAILED;
     set_status(&part, status);
     /* MPI leaves a send's status alone, and stale contents would make new signatures. */
     if (call->owns_statuses)

@@ -76,3 +76,13 @@ Test(cases_collectives, a_persistent_one_counts_at_each_start)
                          {EACH, "Wait", 4, 0}, {EACH, "Request_free", 1, 0}),
                     0);
 }
+
+Test(cases_collectives, a_started_one_is_tagged_with_its_place_among_the_persistent_ones)
+{
+    expect_scenario(2, "persistent_collectives_in_any_order",
+                    ROWS(INIT_AND_FINALIZE, {EACH, "Barrier_init", 2, 0}, {EACH, "Start", 2, 0},
+                         {EACH, "Wait", 2, 0}, {EACH, "Request_free", 2, 0}),
+                    0);
+    struct operations started = recorded_operations(1, ACTION_ALL_TO_ALL);
+    cr_assert(started.count == 2 && started.items[0].tag == 2 && started.items[1].tag == 1);
+}

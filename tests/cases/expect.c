@@ -130,8 +130,9 @@ struct inbox {
 };
 
 /* A completion gives the envelope, and the receive that it completes gives the communicator. */
-static void note_operation(struct inbox *inbox, const struct operation *operation)
+static void note_operation(void *context, const struct operation *operation)
 {
+    struct inbox *inbox = context;
     const struct scope *scope = NULL;
     if (operation->action == ACTION_RECEIVE && operation->flags & OPERATION_NONBLOCKING) {
         cr_assert(inbox->posted_count < MAX_LINES);
@@ -152,10 +153,9 @@ static void note_operation(struct inbox *inbox, const struct operation *operatio
                  (uintmax_t)operation->bytes);
 }
 
-void expect_received(unsigned rank, const char *expected)
+static void visit_operations(unsigned rank, void (*visit)(void *, const struct operation *),
+                             void *context)
 {
-    static struct inbox inbox;
-    memset(&inbox, 0, sizeof inbox);
     struct error error;
     struct call call;
     struct recording *recording = recording_open("out", &error);
@@ -164,9 +164,32 @@ void expect_received(unsigned rank, const char *expected)
     cr_assert(stream != NULL, "%s", error.text);
     while (stream_next_call(stream, &call, &error) > 0)
         for (size_t index = 0; index < call.operation_count; index++)
-            note_operation(&inbox, &call.operations[index]);
+            visit(context, &call.operations[index]);
     stream_close(stream);
     recording_close(recording);
+}
+
+static void keep_if_wanted(void *context, const struct operation *operation)
+{
+    struct operations *kept = context;
+    if (operation->action != kept->action)
+        return;
+    cr_assert(kept->count < sizeof kept->items / sizeof *kept->items);
+    kept->items[kept->count++] = *operation;
+}
+
+struct operations recorded_operations(unsigned rank, enum action action)
+{
+    struct operations kept = {.action = action};
+    visit_operations(rank, keep_if_wanted, &kept);
+    return kept;
+}
+
+void expect_received(unsigned rank, const char *expected)
+{
+    static struct inbox inbox;
+    memset(&inbox, 0, sizeof inbox);
+    visit_operations(rank, note_operation, &inbox);
     const char *found = sorted(&inbox.lines, " ");
     cr_assert(!strcmp(found, expected), "rank %u received\n%s, not\n%s", rank, found, expected);
 }

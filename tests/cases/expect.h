@@ -5,6 +5,7 @@
 #ifndef MPITARE_TESTS_CASES_EXPECT_H
 #define MPITARE_TESTS_CASES_EXPECT_H
 
+#include "analysis/recording/events.h"
 #include "tests/support/run.h"
 
 #define SCENARIOS TEST_BIN "/scenarios"
@@ -49,6 +50,14 @@ void expect_scenario(int ranks, const char *name, const struct row *rows, int me
 
 /* What a rank received, as sorted words "SOURCE:TAG:BYTES" with sources as world ranks. */
 void expect_received(unsigned rank, const char *expected);
+
+/* A rank's operations of one action, in order. Their groups are no longer there. */
+struct operations {
+    enum action action;
+    size_t count;
+    struct operation items[16];
+};
+struct operations recorded_operations(unsigned rank, enum action action);
 
 /* How many lines the monitor or mpitare itself printed. */
 int count_warnings(const char *text);

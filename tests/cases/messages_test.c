@@ -84,3 +84,22 @@ Test(cases_messages, a_truncated_message_is_still_matched)
                          {0, "Send", 1, 16}, {1, "Recv", 1, 0}),
                     3);
 }
+
+static void expect_truncated(const struct operation *operation, int tag, bool is_truncated)
+{
+    cr_assert(operation->peer == 0 && operation->tag == tag, "tag %d", tag);
+    cr_assert_eq(operation->flags & (OPERATION_TRUNCATED | OPERATION_FAILED),
+                 is_truncated ? OPERATION_TRUNCATED : 0, "tag %d", tag);
+}
+
+Test(cases_messages, truncation_is_noted_on_the_receive_that_it_struck)
+{
+    run_ok(RECORD SCENARIOS " truncated_in_every_way", 2, "trace");
+    expect_truncated(recorded_operations(1, ACTION_RECEIVE).items, 1, true);
+    expect_truncated(recorded_operations(1, ACTION_MATCHED_RECEIVE).items, 2, true);
+    struct operations completions = recorded_operations(1, ACTION_COMPLETION);
+    cr_assert_eq(completions.count, 3);
+    expect_truncated(&completions.items[0], 3, true);
+    expect_truncated(&completions.items[1], 5, false);
+    expect_truncated(&completions.items[2], 4, true);
+}

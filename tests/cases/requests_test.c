@@ -32,6 +32,11 @@ Test(cases_requests, a_cancelled_receive_leaves_the_message_to_the_next)
                     ROWS(INIT_AND_FINALIZE, BOUNCES(1), {EACH, "Irecv", 2, 0},
                          {EACH, "Cancel", 2, 0}, {EACH, "Wait", 2, 0}, {EACH, "Barrier", 1, 0}),
                     2);
+    struct operations cancels = recorded_operations(0, ACTION_CANCEL);
+    struct operations receives = recorded_operations(0, ACTION_RECEIVE);
+    cr_assert_eq(cancels.count, 2);
+    for (size_t index = 0; index < 2; index++)
+        cr_assert_eq(cancels.items[index].handle, receives.items[index].handle);
 }
 
 Test(cases_requests, freed_ones_still_carry_their_messages)

@@ -156,4 +156,17 @@ SCENARIO(persistent_collective)
     }
     MPI_Request_free(&request);
 }
+
+SCENARIO(persistent_collectives_in_any_order)
+{
+    MPI_Request requests[2];
+    for (int index = 0; index < 2; index++)
+        MPI_Barrier_init(WORLD, MPI_INFO_NULL, &requests[index]);
+    MPI_Start(&requests[rank]);
+    MPI_Start(&requests[other]);
+    for (int index = 0; index < 2; index++) {
+        MPI_Wait(&requests[index], MPI_STATUS_IGNORE);
+        MPI_Request_free(&requests[index]);
+    }
+}
 #endif

@@ -215,3 +215,29 @@ SCENARIO(truncated)
               MPI_ERR_TRUNCATE);
     scenario_bounce(WORLD, 1);
 }
+
+/* Tags 1 to 4 are too long for their receives, and tag 5 fits. */
+SCENARIO(truncated_in_every_way)
+{
+    MPI_Request requests[2];
+    MPI_Message message;
+    MPI_Status statuses[2];
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    if (rank == 0) {
+        for (int tag = 1; tag <= 5; tag++)
+            MPI_Send(sent, 4, MPI_INT, 1, tag, WORLD);
+        return;
+    }
+    CHECK(MPI_Sendrecv(sent, 1, MPI_INT, MPI_PROC_NULL, 0, received, 2, MPI_INT, MPI_ANY_SOURCE, 1,
+                       WORLD, statuses));
+    MPI_Mprobe(0, 2, WORLD, &message, statuses);
+    CHECK(MPI_Mrecv(received, 2, MPI_INT, &message, statuses));
+    MPI_Irecv(received, 2, MPI_INT, 0, 3, WORLD, &requests[0]);
+    CHECK(MPI_Wait(&requests[0], MPI_STATUS_IGNORE));
+    MPI_Irecv(received, 4, MPI_INT, 0, 5, WORLD, &requests[0]);
+    MPI_Irecv(received + 4, 2, MPI_INT, 0, 4, WORLD, &requests[1]);
+    for (int done = false; !done;)
+        PMPI_Request_get_status(requests[0], &done, statuses);
+    CHECK(MPI_Waitall(2, requests, statuses));
+}
