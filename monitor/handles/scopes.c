@@ -15,6 +15,14 @@ enum {
     TAG_OF_UNSEEN = -4,
 };
 
+/*
+ * Threads may make scopes of one group at once, in any order, if the tags differ. So each tag is
+ * counted apart, up to this many: a program may use a new one every time.
+ */
+enum {
+    TAG_CLASSES = 1021,
+};
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map by_handle[SCOPE_FILE + 1];
 static struct map orphan_counts;
@@ -182,7 +190,7 @@ static void file(struct scope *scope)
 /* With the lock held. Members that make several such scopes must make them in the same order. */
 static void identify_orphan(struct scope *scope, int tag)
 {
-    uint64_t kin = random_mix(hash_members(scope) + (uint64_t)tag) + scope->kind;
+    uint64_t kin = random_mix(hash_members(scope) + (uint64_t)(tag % TAG_CLASSES)) + scope->kind;
     uintptr_t count = (uintptr_t)map_get(&orphan_counts, map_word(kin)) + 1;
     keep(&orphan_counts, kin, (void *)count);
     scope->identity = random_mix(kin + count);
