@@ -10,6 +10,7 @@ libmpitare_monitor_la_SOURCES = \
 	monitor/strategy.h \
 	monitor/engine/calibrate.c monitor/engine/calibrate.h \
 	monitor/engine/call.h \
+	monitor/engine/cores.c monitor/engine/cores.h \
 	monitor/engine/dispatch.c monitor/engine/dispatch.h \
 	monitor/engine/lifecycle.c monitor/engine/lifecycle.h \
 	monitor/engine/loader.c monitor/engine/loader.h \

@@ -53,6 +53,12 @@ struct rank_info {
     double clock_error_ns; /* a bound, against rank 0 */
     double clock_offset_s, clock_drift_ppm;
     size_t first_stream, stream_count;
+
+    /* Each is NULL or 0 where the recording does not tell. */
+    const char *monitor, *boot_id;
+    const char *affinity;                 /* the hardware threads that it might use: "0-3,8" */
+    double core_wait_ns, core_watched_ns; /* it waited for a core for so long, out of so long */
+    const char *outsider_function;        /* by which it met processes outside the run */
 };
 
 /* One thread, as the most detailed layer of the monitor saw it. */
@@ -100,6 +106,14 @@ void recording_span_ns(const struct recording *recording, double *first_ns, doub
 
 /* Says how many ranks are incomplete and why, or gives "". */
 void recording_describe_losses(const struct recording *recording, char *text, size_t size);
+
+/* Whether ranks had to share a core, with the caution to give before any finding; else "". */
+bool recording_describe_shared_cores(const struct recording *recording, char *text, size_t size);
+
+/* What a copy of a rank needs in its process stream to get the same cautions. Gives the count. */
+#define RANK_CONDITION_RECORDS 2
+size_t rank_condition_records(const struct rank_info *info,
+                              struct record records[RANK_CONDITION_RECORDS]);
 
 struct function_info {
     const char *name;

@@ -17,7 +17,7 @@ enum {
 struct show {
     struct shared_options options;
     unsigned keys;
-    bool histogram;
+    bool histogram, shares_cores;
     struct recording *recording;
     struct source_lines *lines;
     struct profile *profile;
@@ -127,12 +127,15 @@ static json_t *list_ranks(const struct show *show)
         const struct profile_rank *rank = &show->profile->ranks[index];
         bool counted = info->present && show->recording->detail;
         json_array_append_new(
-            rows, json_pack("{so so sb so so so so so}", "rank", present_count(index), "host",
-                            sheet_string(info->host), "complete", info->complete, "fault",
+            rows, json_pack("{so so sb so so so so so so so so}", "rank", present_count(index),
+                            "host", sheet_string(info->host), "complete", info->complete, "fault",
                             sheet_string(info->fault), "threads",
                             counted ? present_count(info->stream_count) : json_null(), "calls",
                             counted ? present_count(rank->calls) : json_null(), "wall_s",
-                            seconds(rank->wall_ns), "mpi_s", seconds(rank->mpi_ns)));
+                            seconds(rank->wall_ns), "mpi_s", seconds(rank->mpi_ns), "monitor",
+                            sheet_string(info->monitor), "affinity", sheet_string(info->affinity),
+                            "core_wait_s",
+                            seconds(info->core_watched_ns > 0 ? info->core_wait_ns : NAN)));
     }
     return rows;
 }
@@ -253,6 +256,7 @@ static int print_text(const struct show *show, struct error *error)
         {"threads", threaded ? "threads" : NULL, UNIT_COUNT},
         {"calls", "calls", UNIT_COUNT},
         {"wall_s", "wall time", UNIT_SECONDS},
+        {"core_wait_s", show->shares_cores ? "waiting for a core" : NULL, UNIT_SECONDS},
         {"mpi_s", threaded ? "time in MPI, threads summed" : "time in MPI", UNIT_SECONDS},
         {0},
     };
@@ -302,6 +306,10 @@ static int show_input(struct input *input, void *context, struct error *error)
                          : lacking & PROFILE_BY_SITE ? "call sites"
                                                      : "peers",
                          lacking ? ":by=site/peer" : "");
+    char cores[1024];
+    show->shares_cores = recording_describe_shared_cores(recording, cores, sizeof cores);
+    if (show->shares_cores)
+        command_warn("%s", cores);
     warn_of_gaps(recording);
     show->profile =
         profile_create(recording, show->keys, present_progress, &input->progress, error);

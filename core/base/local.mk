@@ -11,6 +11,7 @@ libbase_la_SOURCES = \
 	core/base/operations.h core/base/outcomes.h \
 	core/base/quantity.c core/base/quantity.h \
 	core/base/random.h \
+	core/base/ranges.c core/base/ranges.h \
 	core/base/records.c core/base/records.h \
 	core/base/spec.c core/base/spec.h \
 	core/base/strategies.c core/base/strategies.def core/base/strategies.h \

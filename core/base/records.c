@@ -191,6 +191,14 @@ static void body(struct codec *codec, struct record *record)
     case RECORD_STOPPED:
         lifecycle(codec, &record->lifecycle);
         break;
+    case RECORD_CORES:
+        text(codec, &record->cores.affinity, AFFINITY_MAX_BYTES);
+        number(codec, &record->cores.watched_ns);
+        number(codec, &record->cores.waited_ns);
+        break;
+    case RECORD_OUTSIDERS:
+        text(codec, &record->outsiders, 128);
+        break;
     case RECORD_BEGIN:
         number(codec, &record->begin.detail);
         number(codec, &record->begin.flags);

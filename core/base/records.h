@@ -17,6 +17,8 @@ enum {
     STACK_MAX_FRAMES = 32,
     MEMBERS_MAX_RUNS = 128,
     HISTOGRAM_BINS = 40,
+    CORES_MAX = 8192, /* of a host, as in Linux */
+    AFFINITY_MAX_BYTES = 4096,
 };
 
 enum record_type {
@@ -28,6 +30,8 @@ enum record_type {
     RECORD_STARTED = 5,
     RECORD_STOPPING = 6, /* a rank is complete if it has this one, and no fault */
     RECORD_STOPPED = 7,
+    RECORD_CORES = 8,
+    RECORD_OUTSIDERS = 9, /* the MPI function that joined this rank to processes of another run */
     /* In a thread's stream. */
     RECORD_BEGIN = 16,
     RECORD_FUNCTION = 17,
@@ -88,6 +92,13 @@ struct lifecycle_record {
     struct text function;
     uint64_t enter_ticks, leave_ticks;
     uint64_t real_ticks; /* the part spent in the MPI library; the rest is the monitor's */
+};
+
+/* Of the thread that opened MPI. A later record replaces an earlier one. */
+struct cores_record {
+    struct text affinity; /* the hardware threads that it may run on, as in "0-3,8" */
+    uint64_t watched_ns;  /* 0 if the waiting was not measured */
+    uint64_t waited_ns;   /* of those, while it was ready to run and had no core */
 };
 
 enum detail {
@@ -228,6 +239,8 @@ struct record {
         struct clock_sync_record clock_sync;
         struct module_record module;
         struct lifecycle_record lifecycle;
+        struct cores_record cores;
+        struct text outsiders;
         struct begin_record begin;
         struct function_record function;
         struct scope_record scope;

@@ -1,6 +1,7 @@
 #include "monitor/engine/lifecycle.h"
 
 #include "core/base/environment.h"
+#include "monitor/engine/cores.h"
 #include "monitor/engine/loader.h"
 #include "monitor/engine/probe.h"
 #include "monitor/engine/process.h"
@@ -58,6 +59,7 @@ static void salvage(void)
     for (struct thread *thread = thread_newest(); thread; thread = thread->older)
         if (thread == current_thread.self || !atomic_exchange(&thread->in_use, true))
             thread_finish(thread);
+    cores_record_watch();
     output_close(OUTPUT_ABANDONED);
 }
 
@@ -145,10 +147,12 @@ void lifecycle_started(struct call *call)
     monitor.ticks_per_ns = clock_ticks_per_ns(monitor.clock, first_mark);
     output_open(output_folder, world_comm());
     process_describe(world_run_id());
+    cores_describe();
     world_synchronise();
     monitor_set_phase(PHASE_RUNNING);
     thread_attach();
     monitor_release_warning(world_is_first(monitor_faulted()));
+    cores_start_watch();
     started.leave_ticks = monitor_now();
     process_write(&(struct record){RECORD_STARTED, .lifecycle = started});
     thread_mark_run(true);
@@ -178,6 +182,7 @@ void lifecycle_stopping(struct call *call)
     if (monitor.recording)
         thread_mark_run(false);
     call->recorded = false;
+    cores_record_watch();
     monitor.is_finalizing = true;
     monitor_set_phase(PHASE_OVER);
     for (struct thread *thread = thread_newest(); thread; thread = thread->older)

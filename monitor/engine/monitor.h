@@ -20,11 +20,13 @@ struct monitor {
     _Atomic bool recording; /* running, and neither paused nor faulted */
     bool weighed;           /* every probe is timed, where a calibration could not tell its cost */
     bool gauged;
-    bool has_probes;    /* some layer acts on entry or exit */
-    bool is_threaded;   /* the program may call MPI from several threads at once */
-    bool bypasses_c;    /* its Fortran binding started MPI without calling the C function */
-    bool is_finalizing; /* the end is an orderly one, so MPI may still be called */
-    unsigned needs;     /* of all layers */
+    _Atomic bool has_errand; /* the next recorded call is to move staged data (output/mover.h) */
+    bool is_mixed;           /* some rank has another monitor, so sinks may not act together */
+    bool has_probes;         /* some layer acts on entry or exit */
+    bool is_threaded;        /* the program may call MPI from several threads at once */
+    bool bypasses_c;         /* its Fortran binding started MPI without calling the C function */
+    bool is_finalizing;      /* the end is an orderly one, so MPI may still be called */
+    unsigned needs;          /* of all layers */
     enum path path;
     enum clock_source clock;
     double ticks_per_ns;

@@ -46,10 +46,13 @@ static void add(const struct record *record)
 
 void process_write(const struct record *record)
 {
+    sigset_t former;
+    monitor_hold_signals(&former);
     pthread_mutex_lock(&lock);
     add(record);
     flush();
     pthread_mutex_unlock(&lock);
+    monitor_release_signals(&former);
 }
 
 void process_write_rate(void)
@@ -119,8 +122,7 @@ void process_note_address(uintptr_t address)
         add_new_modules();
 }
 
-/* The start of a file, with blanks for its NULs. */
-static char *read_start(const char *path, char *text, size_t size)
+char *process_read_start(const char *path, char *text, size_t size)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t length = descriptor < 0 ? 0 : read(descriptor, text, size - 1);
@@ -148,7 +150,7 @@ void process_describe(uint64_t run_id)
     gethostname(host, sizeof host - 1);
     PMPI_Get_library_version(library, &length);
     const char *model =
-        strstr(read_start("/proc/cpuinfo", processors, sizeof processors), "model name");
+        strstr(process_read_start("/proc/cpuinfo", processors, sizeof processors), "model name");
     model = model ? strstr(model, ": ") : NULL;
 
     struct process_record process = {
@@ -160,12 +162,12 @@ void process_describe(uint64_t run_id)
         .monitor = text_of(monitor.spec->text),
         .label = text_of(monitor.spec->label),
         .host = text_of(host),
-        .boot_id =
-            first_line(read_start("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id)),
+        .boot_id = first_line(
+            process_read_start("/proc/sys/kernel/random/boot_id", boot_id, sizeof boot_id)),
         .processor = first_line(model ? model + 2 : ""),
         .clock = text_of(clock_source_name(monitor.clock)),
         .mpi_library = first_line(library),
-        .command = text_of(read_start("/proc/self/cmdline", command, sizeof command)),
+        .command = text_of(process_read_start("/proc/self/cmdline", command, sizeof command)),
         .file_system = text_of(output_file_system()),
     };
     process_write(&(struct record){RECORD_PROCESS, .process = process});

@@ -12,4 +12,7 @@ void process_write_rate(void);
 /* Extends the load map, if the address lies in code that was loaded since. */
 void process_note_address(uintptr_t address);
 
+/* The start of a file, with blanks for its NULs, or "". Returns `text`. */
+char *process_read_start(const char *path, char *text, size_t size);
+
 #endif

@@ -1,4 +1,5 @@
 /* From the index of chunks to one run's ranks and streams. */
+#include "analysis/recording/conditions.h"
 #include "analysis/recording/native/cursor.h"
 #include "core/base/array.h"
 
@@ -145,7 +146,8 @@ static int note_process_record(struct survey *survey, uint32_t rank)
     case RECORD_PROCESS:
         info->host = catalog_text(catalog, record->process.host);
         info->processor = catalog_text(catalog, record->process.processor);
-        process->boot_id = catalog_text(catalog, record->process.boot_id);
+        info->monitor = catalog_text(catalog, record->process.monitor);
+        info->boot_id = process->boot_id = catalog_text(catalog, record->process.boot_id);
         process->clock_name = catalog_text(catalog, record->process.clock);
         return 0;
     case RECORD_RATE:
@@ -163,6 +165,7 @@ static int note_process_record(struct survey *survey, uint32_t rank)
     case RECORD_STOPPED:
         return note_lifecycle(survey, &info->stop, &process->stop);
     default:
+        conditions_take(survey->recording, info, record);
         return 0;
     }
 }
@@ -301,6 +304,7 @@ int run_describe(struct recording *recording, struct native *native, struct erro
         info->first_stream = index;
         info->stream_count++;
     }
+    conditions_review(recording);
     recording->complete = true;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
         struct rank_info *info = &recording->ranks[rank];
