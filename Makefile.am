@@ -36,6 +36,7 @@ tests_bin_suite_SOURCES =
 include core/base/local.mk
 include tests/local.mk
 include tests/simulate/local.mk
+include analysis/correct/local.mk
 include analysis/counters/local.mk
 include analysis/explain/local.mk
 include analysis/export/local.mk

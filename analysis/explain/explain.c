@@ -3,7 +3,6 @@
 #include "analysis/explain/allocate.h"
 #include "analysis/explain/findings.h"
 #include "analysis/explain/graph.h"
-#include "analysis/replay/doubts.h"
 #include "core/files/table.h"
 
 #include <stdlib.h>
@@ -68,7 +67,7 @@ static void doubt_ring(struct correction *correction, const struct recording *re
     for (size_t index = 0; index < recording->stream_count; index++)
         ring |= recording->streams[index].lost_start;
     if (ring)
-        doubts_add(correction, "ring",
+        doubts_add(&correction->doubts, "ring",
                    "The time whose calls were overwritten is shown as computation from MPI_Init, "
                    "and its waits are missing.");
 }
@@ -82,12 +81,12 @@ static void doubt_predictions(struct correction *correction, const struct books 
     for (size_t rank = 0; rank < books->recording->rank_count; rank++)
         one_host &= books->recording->ranks[rank].host == books->recording->ranks->host;
     if (books->moves_one_sided_data && !isnan(network.byte_ns))
-        doubts_add(correction, "what_if",
+        doubts_add(&correction->doubts, "what_if",
                    "Puts, gets and accumulates keep their recorded times at any bandwidth.");
     if (options->host_count > 1 && one_host && isnan(network.latency_ns) &&
         isnan(network.byte_ns) && !(table && table_network(table, TABLE_BETWEEN_NODES)))
         doubts_add(
-            correction, "allocation",
+            &correction->doubts, "allocation",
             "The run was on one host, so messages between hosts are taken to be as fast as its "
             "own. Give --latency and --bandwidth, or a table that was measured between nodes.");
 }

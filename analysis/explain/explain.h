@@ -2,7 +2,7 @@
 #ifndef MPITARE_ANALYSIS_EXPLAIN_EXPLAIN_H
 #define MPITARE_ANALYSIS_EXPLAIN_EXPLAIN_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 #include "analysis/replay/replay.h"
 #include "core/base/estimate.h"
 

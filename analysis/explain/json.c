@@ -176,10 +176,10 @@ json_t *explanation_json(const struct explanation *explanation)
 {
     const struct correction *correction = explanation->correction;
     json_t *document = json_object(), *list = add_list(document, "doubts");
-    for (size_t index = 0; index < correction->doubt_count; index++) {
+    for (size_t index = 0; index < correction->doubts.count; index++) {
         json_t *row = add_row(list);
-        document_set_text(row, "kind", correction->doubts[index].kind);
-        document_set_text(row, "text", correction->doubts[index].text);
+        document_set_text(row, "kind", correction->doubts.items[index].kind);
+        document_set_text(row, "text", correction->doubts.items[index].text);
     }
     document_set_number(document, "gross_s", correction->gross_s);
     document_set_estimate(

@@ -3,7 +3,7 @@
 #ifndef MPITARE_ANALYSIS_EXPORT_EXPORT_H
 #define MPITARE_ANALYSIS_EXPORT_EXPORT_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 
 struct export_format;
 

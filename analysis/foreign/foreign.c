@@ -3,7 +3,6 @@
 #include "config.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,66 +51,49 @@ int foreign_take_table(struct recording *recording, const struct correction_opti
     return 0;
 }
 
-void foreign_doubt(struct correction *correction, const char *kind, const char *format, ...)
-{
-    correction->doubt_count += correction->doubt_count < CORRECTION_MAX_DOUBTS;
-    struct doubt *first = correction->doubts;
-    memmove(first + 1, first, (correction->doubt_count - 1) * sizeof *first);
-    first->kind = kind;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(first->text, sizeof first->text, format, arguments);
-    va_end(arguments);
-}
-
-void foreign_drop_doubt(struct correction *correction, const char *kind)
-{
-    size_t kept = 0;
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        if (strcmp(correction->doubts[index].kind, kind) != 0)
-            correction->doubts[kept++] = correction->doubts[index];
-    correction->doubt_count = kept;
-}
-
 void foreign_conclude(const struct recording *recording, struct correction *correction)
 {
     const struct foreign *foreign = recording->source;
     correction->init_monitor_s = correction->finalize_monitor_s = NAN;
     if (recording->flags & PROCESS_NET) {
-        foreign_drop_doubt(correction, "table");
-        foreign_doubt(correction, "already_net",
-                      "These times were already compensated or corrected, so nothing more is "
-                      "taken off. Any error of that first correction is still in them.");
+        doubts_drop(&correction->doubts, "table");
+        doubts_add_first(&correction->doubts, "already_net",
+                         "These times were already compensated or corrected, so nothing more is "
+                         "taken off. Any error of that first correction is still in them.");
         return;
     }
     if (foreign->regions && !foreign->costs.has_region)
-        foreign_doubt(correction, "regions",
-                      "The table has no cost for a user region, so the probes of %" PRIu64
-                      " visit%s to such regions remain in the net time. 'mpitare table "
-                      "--region-cost' adds one.",
-                      foreign->regions, foreign->regions == 1 ? "" : "s");
+        doubts_add_first(&correction->doubts, "regions",
+                         "The table has no cost for a user region, so the probes of %" PRIu64
+                         " visit%s to such regions remain in the net time. 'mpitare table "
+                         "--region-cost' adds one.",
+                         foreign->regions, foreign->regions == 1 ? "" : "s");
     if (foreign->guessed_ns > TELLING_SHARE * foreign->wanted_ns)
-        foreign_doubt(correction, "unmeasured",
-                      "%.0f%% of the probes' cost is for functions that the table lacks. They were "
-                      "given the middle function's cost.",
-                      100 * foreign->guessed_ns / foreign->wanted_ns);
+        doubts_add_first(
+            &correction->doubts, "unmeasured",
+            "%.0f%% of the probes' cost is for functions that the table lacks. They were "
+            "given the middle function's cost.",
+            100 * foreign->guessed_ns / foreign->wanted_ns);
     if (foreign->fitted_ns < (1 - TELLING_SHARE) * foreign->wanted_ns)
-        foreign_doubt(correction, "misfit",
-                      "%.0f%% of the table's costs did not fit into the recorded times, and was "
-                      "left out. The tool ran with other settings than the table's, or on a faster "
-                      "machine.",
-                      100 - 100 * foreign->fitted_ns / foreign->wanted_ns);
+        doubts_add_first(
+            &correction->doubts, "misfit",
+            "%.0f%% of the table's costs did not fit into the recorded times, and was "
+            "left out. The tool ran with other settings than the table's, or on a faster "
+            "machine.",
+            100 - 100 * foreign->fitted_ns / foreign->wanted_ns);
     double factor = foreign->scaled_ns / foreign->tabled_ns;
     if (factor > TELLING_FACTOR || factor < 1 / TELLING_FACTOR)
-        foreign_doubt(correction, "speed",
-                      "The file's own times show that the tool took %.2f times as long as when the "
-                      "table was measured, so its costs were scaled by that.",
-                      factor);
+        doubts_add_first(
+            &correction->doubts, "speed",
+            "The file's own times show that the tool took %.2f times as long as when the "
+            "table was measured, so its costs were scaled by that.",
+            factor);
     if (foreign->costs.doubtful)
-        foreign_doubt(correction, "table",
-                      "The costs are those of '%s', the table's only choice, which does not look "
-                      "like %s. If it is the right one, say so with --monitor.",
-                      recording->monitor, recording->label);
+        doubts_add_first(
+            &correction->doubts, "table",
+            "The costs are those of '%s', the table's only choice, which does not look "
+            "like %s. If it is the right one, say so with --monitor.",
+            recording->monitor, recording->label);
 }
 
 struct note foreign_note(const struct recording *recording, const struct correction *correction)

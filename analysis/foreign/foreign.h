@@ -2,9 +2,9 @@
 #ifndef MPITARE_ANALYSIS_FOREIGN_FOREIGN_H
 #define MPITARE_ANALYSIS_FOREIGN_FOREIGN_H
 
+#include "analysis/correct/correct.h"
 #include "analysis/foreign/costs.h"
 #include "analysis/recording/format.h"
-#include "analysis/replay/correct.h"
 
 /* The first member of every such recording's `source`. */
 struct foreign {
@@ -25,11 +25,6 @@ int foreign_take_table(struct recording *recording, const struct correction_opti
 
 /* Adds what every format has to say of a correction. */
 void foreign_conclude(const struct recording *recording, struct correction *correction);
-
-/* A new doubt goes first. */
-void foreign_doubt(struct correction *correction, const char *kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void foreign_drop_doubt(struct correction *correction, const char *kind);
 
 /* The sentence that a corrected file carries. It holds no markup and no line break. */
 struct note {

@@ -9,7 +9,7 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/report.h \
 	analysis/foreign/speed.h \
 	analysis/foreign/sums.h \
-	analysis/foreign/formats.def \
+	analysis/recording/formats.def \
 	analysis/foreign/mpip/mpip.h \
 	analysis/foreign/mpip/read.c \
 	analysis/foreign/mpip/write.c \

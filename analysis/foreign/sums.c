@@ -187,13 +187,14 @@ struct correction *sums_correct(struct recording *recording,
     if (!correction)
         return NULL;
     bound_run(recording, correction);
-    foreign_drop_doubt(correction, "bounds");
-    foreign_drop_doubt(correction, "heavy");
+    doubts_drop(&correction->doubts, "bounds");
+    doubts_drop(&correction->doubts, "heavy");
     if (!(recording->flags & PROCESS_NET))
-        foreign_doubt(correction, "bounds",
-                      "A profile holds sums, not dependencies, so the run's net time has only "
-                      "bounds, and a function's still holds its waits for other ranks' probes. The "
-                      "bounds take the table's costs as exact.");
+        doubts_add_first(
+            &correction->doubts, "bounds",
+            "A profile holds sums, not dependencies, so the run's net time has only "
+            "bounds, and a function's still holds its waits for other ranks' probes. The "
+            "bounds take the table's costs as exact.");
     foreign_conclude(recording, correction);
     return correction;
 }

@@ -1,9 +1,9 @@
 #include "analysis/predict/predict.h"
 
+#include "analysis/correct/cautions.h"
 #include "analysis/predict/census.h"
 #include "analysis/predict/laden.h"
 #include "analysis/predict/traits.h"
-#include "analysis/replay/doubts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -155,46 +155,26 @@ int prediction_forecast(const struct prediction *prediction, const struct table_
     return 0;
 }
 
-static void add_doubt(struct prediction *prediction, const char *kind, const char *text,
-                      const char *more)
-{
-    if (prediction->doubt_count == CORRECTION_MAX_DOUBTS)
-        return;
-    struct doubt *doubt = &prediction->doubts[prediction->doubt_count++];
-    doubt->kind = kind;
-    snprintf(doubt->text, sizeof doubt->text, "%s%s", text, more);
-}
-
 static void find_doubts(struct prediction *prediction, const struct correction *correction)
 {
-    const struct recording *recording = prediction->recording;
-    const struct table_conditions *conditions = table_conditions(prediction->table);
-    bool missing = !recording->complete;
-    for (size_t index = 0; index < recording->stream_count; index++)
-        missing |= recording->streams[index].lost_start ||
-                   (recording->streams[index].flags & BEGIN_FILTERED);
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        missing |= !strcmp(correction->doubts[index].kind, "paused");
-    if (missing)
-        add_doubt(prediction, "missing",
-                  "The recording lacks some of the program's calls, so every figure is too low.",
-                  "");
-    if (doubts_names_differ(conditions->processor, recording->ranks->processor))
-        add_doubt(prediction, "table",
-                  "The table is from another processor: ", conditions->processor);
-    if (doubts_names_differ(conditions->mpi_library, recording->mpi_library))
-        add_doubt(prediction, "table",
-                  "The table is from another MPI library: ", conditions->mpi_library);
-    for (size_t index = 0; index < correction->doubt_count; index++) {
-        const struct doubt *doubt = &correction->doubts[index];
-        if (strcmp(doubt->kind, "table") != 0 && strcmp(doubt->kind, "bounds") != 0)
-            add_doubt(prediction, doubt->kind, doubt->text, "");
-    }
+    struct doubts *doubts = &prediction->doubts;
+    bool filtered = false;
+    for (size_t index = 0; index < prediction->recording->stream_count; index++)
+        filtered |= (prediction->recording->streams[index].flags & BEGIN_FILTERED) != 0;
+    *doubts = correction->doubts;
+    /* The table need not hold the recording's own monitor. */
+    doubts_drop(doubts, "table");
+    cautions_compare_table(doubts, prediction->recording, prediction->table);
+    if (doubts_have(doubts, "incomplete") || doubts_have(doubts, "ring") ||
+        doubts_have(doubts, "paused") || filtered)
+        doubts_add_first(
+            doubts, "missing",
+            "The recording lacks some of the program's calls, so every figure is too low.");
+    doubts_drop(doubts, "bounds");
     if (!prediction->replayed)
-        add_doubt(prediction, "bounds",
-                  "This recording holds sums, not dependencies, so each slowdown has only bounds, "
-                  "and the estimate is the busiest thread's probes. Record with -m trace.",
-                  "");
+        doubts_add(doubts, "bounds",
+                   "This recording holds sums, not dependencies, so each slowdown has only bounds, "
+                   "and the estimate is the busiest thread's probes. Record with -m trace.");
 }
 
 static int weigh_recording(struct prediction *prediction, struct error *error)

@@ -2,7 +2,7 @@
 #ifndef MPITARE_ANALYSIS_PREDICT_PREDICT_H
 #define MPITARE_ANALYSIS_PREDICT_PREDICT_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 #include "core/base/spec.h"
 #include "core/files/table.h"
 
@@ -21,8 +21,8 @@ struct prediction {
     bool replayed; /* else the recording had no dependencies, and intervals are bounds */
     struct estimate net_s;
     uint64_t calls;
-    size_t doubt_count, forecast_count;
-    struct doubt doubts[CORRECTION_MAX_DOUBTS];
+    struct doubts doubts;
+    size_t forecast_count;
     struct forecast *forecasts; /* the cheapest first */
 
     /* What further forecasts are made from. */

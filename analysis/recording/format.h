@@ -10,8 +10,6 @@ struct stream {
     uint64_t position_bytes;
 };
 
-struct correction_options;
-
 struct recording_format {
     /* Whether the content is of this format. Our own takes whatever no other claims. */
     bool (*claims)(const char *path);
@@ -25,14 +23,11 @@ struct recording_format {
     /* NULL where the format has no typed records. */
     int (*next_record)(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
                        struct error *error);
-    /* Optional: stands in for correction_create(), and builds on correction_weigh(). */
-    struct correction *(*correct)(struct recording *recording,
-                                  const struct correction_options *options, struct error *error);
 };
 
 extern const struct recording_format native_format;
 #define FORMAT(name) extern const struct recording_format name##_format;
-#include "analysis/foreign/formats.def"
+#include "analysis/recording/formats.def"
 #undef FORMAT
 
 void recording_warn(struct recording *recording, const char *format, ...)

@@ -9,7 +9,7 @@
 /* The registry of formats. The last takes whatever is left, and says what is wrong with it. */
 static const struct recording_format *const formats[] = {
 #define FORMAT(name) &name##_format,
-#include "analysis/foreign/formats.def"
+#include "analysis/recording/formats.def"
 #undef FORMAT
     &native_format};
 

@@ -1,11 +1,9 @@
 libanalysis_la_SOURCES += \
 	analysis/replay/batch.c analysis/replay/batch.h \
 	analysis/replay/calls.c analysis/replay/change.c analysis/replay/collectives.c \
-	analysis/replay/correct.c analysis/replay/correct.h \
-	analysis/replay/doubts.c analysis/replay/doubts.h analysis/replay/engine.h \
+	analysis/replay/engine.h \
 	analysis/replay/heap.c analysis/replay/heap.h \
 	analysis/replay/lookahead.c analysis/replay/marks.c analysis/replay/messages.c analysis/replay/messages.h \
-	analysis/replay/net_recording.c analysis/replay/net_recording.h \
 	analysis/replay/network.c analysis/replay/network.h analysis/replay/polling.c \
 	analysis/replay/queue.c analysis/replay/queue.h \
 	analysis/replay/replay.c analysis/replay/replay.h \

@@ -2,7 +2,7 @@
 #ifndef MPITARE_ANALYSIS_REPORT_LANES_H
 #define MPITARE_ANALYSIS_REPORT_LANES_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 #include "analysis/replay/replay.h"
 #include "analysis/report/selection.h"
 

@@ -3,15 +3,10 @@
 #include "analysis/stats/stats.h"
 #include "core/files/document.h"
 
-#include <string.h>
-
-static void add_doubt(struct doubts *doubts, const struct doubt *doubt)
+static void add_once(struct doubts *doubts, const char *kind, const char *text)
 {
-    for (size_t index = 0; index < doubts->count; index++)
-        if (!strcmp(doubts->items[index].kind, doubt->kind))
-            return;
-    if (doubts->count < CORRECTION_MAX_DOUBTS)
-        doubts->items[doubts->count++] = *doubt;
+    if (!doubts_have(doubts, kind))
+        doubts_add(doubts, kind, "%s", text);
 }
 
 /* A launcher may exit with 0 after a signal, so only this proves that the program finished. */
@@ -67,8 +62,9 @@ int evidence_read_monitored(const char *path, const struct table *table, struct 
         .messages = correction->messages,
         .unmatched = correction->unmatched,
     };
-    for (size_t index = 0; index < correction->doubt_count; index++)
-        add_doubt(doubts, &correction->doubts[index]);
+    for (size_t index = 0; index < correction->doubts.count; index++)
+        add_once(doubts, correction->doubts.items[index].kind,
+                 correction->doubts.items[index].text);
     correction_destroy(correction);
     recording_close(recording);
     return 0;
@@ -107,13 +103,13 @@ int evidence_add_truth(const char *path, struct trial *trial, struct doubts *dou
     trial->net_s.high -= elsewhere_s;
     trial->subtracted_net_s -= elsewhere_s;
     if (!json_is_true(json_object_get(truth, "own_cores")))
-        add_doubt(doubts, &(struct doubt){"shared_cores",
-                                          "Ranks shared cores, so the times are the scheduler's "
-                                          "more than the monitor's. Use fewer ranks."});
+        add_once(doubts, "shared_cores",
+                 "Ranks shared cores, so the times are the scheduler's "
+                 "more than the monitor's. Use fewer ranks.");
     if (document_number(truth, "preempted_s") > (trial->bare_s + monitored_s) / 10)
-        add_doubt(doubts, &(struct doubt){"preempted",
-                                          "Other threads or processes took the ranks' cores for "
-                                          "over a tenth of a launch, so the truth is rough."});
+        add_once(doubts, "preempted",
+                 "Other threads or processes took the ranks' cores for "
+                 "over a tenth of a launch, so the truth is rough.");
     json_decref(truth);
     return 0;
 }

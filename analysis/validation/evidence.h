@@ -2,14 +2,10 @@
 #ifndef MPITARE_ANALYSIS_VALIDATION_EVIDENCE_H
 #define MPITARE_ANALYSIS_VALIDATION_EVIDENCE_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 #include "analysis/validation/score.h"
 
-/* The first doubt of each kind, over any number of launches. */
-struct doubts {
-    size_t count;
-    struct doubt items[CORRECTION_MAX_DOUBTS];
-};
+/* `doubts` keeps the first of each kind, over any number of launches. */
 
 /* Corrects a recording, which must be complete. The bare time stays unknown. */
 int evidence_read_monitored(const char *path, const struct table *table, struct trial *trial,

@@ -364,7 +364,7 @@ void answer_print(const struct explanation *explanation, const struct recording 
     struct answer answer = {explanation, all, correction->net_s, 0};
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         answer.rank_count += recording->ranks[rank].present;
-    present_doubts(correction->doubts, correction->doubt_count, SHEET_TEXT);
+    present_doubts(&correction->doubts, SHEET_TEXT);
     present_run(recording);
     print_verdict(&answer);
     if (explanation->what_if_count && explanation->what_ifs->supposition)

@@ -155,8 +155,7 @@ static void print_csv(const struct explanation *explanation)
         {"site", NULL, UNIT_TEXT},          {"cause_site", NULL, UNIT_TEXT},
         {"monitor_made", NULL, UNIT_TEXT},  {0},
     };
-    present_doubts(explanation->correction->doubts, explanation->correction->doubt_count,
-                   SHEET_CSV);
+    present_doubts(&explanation->correction->doubts, SHEET_CSV);
     if (explanation->allocation ||
         (explanation->what_if_count && explanation->what_ifs->supposition))
         command_warn("CSV holds only the waits: text and JSON have the predictions");

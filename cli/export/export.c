@@ -53,8 +53,8 @@ static void report(const struct options *options, const struct recording *record
     recording_describe_losses(recording, losses, sizeof losses);
     if (options->gross && *losses)
         command_warn("%s", losses);
-    for (size_t index = 0; !options->gross && index < correction->doubt_count; index++)
-        command_warn("%s", correction->doubts[index].text);
+    for (size_t index = 0; !options->gross && index < correction->doubts.count; index++)
+        command_warn("%s", correction->doubts.items[index].text);
     fprintf(stderr, "Wrote %s: %s calls and %s messages, in %s time.\n", options->shared.output,
             sheet_spell(UNIT_COUNT, (double)correction->calls).text,
             sheet_spell(UNIT_COUNT, (double)correction->messages).text,

@@ -79,8 +79,7 @@ static void print_json(const struct prediction *prediction, const struct advice 
                        double budget_percent)
 {
     json_t *document = present_run_fields(prediction->recording);
-    json_object_set_new(document, "doubts",
-                        present_doubt_list(prediction->doubts, prediction->doubt_count));
+    json_object_set_new(document, "doubts", present_doubt_list(&prediction->doubts));
     document_set_text(document, "method", prediction->replayed ? "replay" : "bounds");
     document_set_estimate(document, "net_s", prediction->net_s);
     json_object_set_new(document, "calls", present_count(prediction->calls));
@@ -112,7 +111,7 @@ static void print_csv(const struct prediction *prediction, const struct advice *
     struct sheet_column columns[sizeof keys / sizeof *keys + 1] = {{0}};
     for (size_t index = 0; index < sizeof keys / sizeof *keys; index++)
         columns[index].key = keys[index];
-    present_doubts(prediction->doubts, prediction->doubt_count, SHEET_CSV);
+    present_doubts(&prediction->doubts, SHEET_CSV);
     json_t *rows = list_forecasts(prediction);
     if (advice && advice->found) {
         size_t index = advice->skipped_count ? prediction->forecast_count
@@ -191,7 +190,7 @@ static void print_text(const struct prediction *prediction, const struct advice 
         {"extrapolated_percent", "extrapolated", UNIT_PERCENT},
         {0},
     };
-    present_doubts(prediction->doubts, prediction->doubt_count, SHEET_TEXT);
+    present_doubts(&prediction->doubts, SHEET_TEXT);
     present_run(prediction->recording);
     printf("%s calls, in %s with no monitor.\n",
            sheet_spell(UNIT_COUNT, (double)prediction->calls).text,

@@ -39,7 +39,7 @@ static void print_json(const struct correction *correction, const struct recordi
 
 static void print_csv(const struct correction *correction)
 {
-    present_doubts(correction->doubts, correction->doubt_count, SHEET_CSV);
+    present_doubts(&correction->doubts, SHEET_CSV);
     static const struct sheet_column columns[] = {
         {"function", NULL, UNIT_TEXT},   {"calls", NULL, UNIT_COUNT},
         {"gross_s", NULL, UNIT_SECONDS}, {"tare_s", NULL, UNIT_SECONDS},
@@ -107,7 +107,7 @@ static void print_notes(const struct correction *correction)
 static void print_text(const struct correction *correction, const struct recording *recording,
                        const struct counters_view *counters, bool all)
 {
-    present_doubts(correction->doubts, correction->doubt_count, SHEET_TEXT);
+    present_doubts(&correction->doubts, SHEET_TEXT);
     present_run(recording);
     print_verdict(correction);
     print_notes(correction);

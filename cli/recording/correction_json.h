@@ -2,7 +2,7 @@
 #ifndef MPITARE_CLI_RECORDING_CORRECTION_JSON_H
 #define MPITARE_CLI_RECORDING_CORRECTION_JSON_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef MPITARE_CLI_RECORDING_INPUT_H
 #define MPITARE_CLI_RECORDING_INPUT_H
 
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 #include "cli/common/options.h"
 #include "cli/common/progress.h"
 

@@ -75,23 +75,23 @@ void present_paragraph(const char *lead, const char *text)
     putchar('\n');
 }
 
-void present_doubts(const struct doubt *doubts, size_t count, enum sheet_format format)
+void present_doubts(const struct doubts *doubts, enum sheet_format format)
 {
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < doubts->count; index++)
         if (format == SHEET_TEXT)
-            present_paragraph("Caution: ", doubts[index].text);
+            present_paragraph("Caution: ", doubts->items[index].text);
         else
-            command_warn("%s", doubts[index].text);
-    if (count && format == SHEET_TEXT)
+            command_warn("%s", doubts->items[index].text);
+    if (doubts->count && format == SHEET_TEXT)
         putchar('\n');
 }
 
-json_t *present_doubt_list(const struct doubt *doubts, size_t count)
+json_t *present_doubt_list(const struct doubts *doubts)
 {
     json_t *list = json_array();
-    for (size_t index = 0; index < count; index++)
-        json_array_append_new(list, json_pack("{ss so}", "kind", doubts[index].kind, "text",
-                                              sheet_string(doubts[index].text)));
+    for (size_t index = 0; index < doubts->count; index++)
+        json_array_append_new(list, json_pack("{ss so}", "kind", doubts->items[index].kind, "text",
+                                              sheet_string(doubts->items[index].text)));
     return list;
 }
 

@@ -2,8 +2,8 @@
 #ifndef MPITARE_CLI_RECORDING_PRESENTING_H
 #define MPITARE_CLI_RECORDING_PRESENTING_H
 
+#include "analysis/correct/correct.h"
 #include "analysis/recording/recording.h"
-#include "analysis/replay/correct.h"
 #include "cli/common/sheet.h"
 
 /* Prints the recording's warnings that have not been printed yet. */
@@ -20,8 +20,8 @@ json_t *present_run_fields(const struct recording *recording);
 void present_paragraph(const char *lead, const char *text);
 
 /* In text they are cautions that open the answer; beside another format, warnings. */
-void present_doubts(const struct doubt *doubts, size_t count, enum sheet_format format);
-json_t *present_doubt_list(const struct doubt *doubts, size_t count);
+void present_doubts(const struct doubts *doubts, enum sheet_format format);
+json_t *present_doubt_list(const struct doubts *doubts);
 
 /* The first `most` rows, and how many more there are. */
 void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most);

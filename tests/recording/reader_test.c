@@ -55,7 +55,7 @@ Test(reader, a_cut_file_opens_and_is_incomplete)
     const struct correction *result = corrected("rec");
     cr_assert_not(result->complete);
     cr_assert(result->calls < truth.calls && result->calls > truth.calls - 300);
-    assert_contains(result->doubts[0].text, "rank-1.mpitare is cut short");
+    assert_contains(result->doubts.items[0].text, "rank-1.mpitare is cut short");
     assert_contains(run_ok(MPITARE " show rec").err, "1 of 3 ranks is incomplete");
 }
 

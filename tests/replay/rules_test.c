@@ -26,7 +26,7 @@ Test(replay_rules, a_probe_passes_to_a_waiting_receiver_and_vanishes_in_its_own_
     stage_call(1, 30 * US, 30 * US, 52 * US, RECEIVE(0));
     stage_end();
     assert_near(tare_ns(1), 10 * US, 1);
-    cr_assert_eq(corrected(STAGED)->doubt_count, 0);
+    cr_assert_eq(corrected(STAGED)->doubts.count, 0);
 }
 
 Test(replay_rules, an_early_message_that_becomes_late_is_waited_for)
@@ -191,7 +191,7 @@ Test(replay_rules, a_wildcard_posted_first_takes_the_first_message)
     stage_end();
     assert_near(tare_ns(1), 20 * US, 1);
     cr_assert_eq(corrected(STAGED)->messages, 2);
-    cr_assert_eq(corrected(STAGED)->doubt_count, 0);
+    cr_assert_eq(corrected(STAGED)->doubts.count, 0);
 }
 
 Test(replay_rules, a_cancelled_receive_takes_no_message)
@@ -253,7 +253,7 @@ Test(replay_rules, receives_that_wait_for_each_other_end)
     const struct correction *result = corrected(STAGED);
     cr_assert_eq(result->unmatched, 4);
     cr_assert_eq(result->unmatched_collectives, 1);
-    cr_assert_str_eq(result->doubts[0].kind, "unmatched");
+    cr_assert_str_eq(result->doubts.items[0].kind, "unmatched");
     assert_ns(result->net_high_s, result->gross_s * 1e9);
 }
 
@@ -280,7 +280,7 @@ Test(replay_rules, a_send_taken_during_a_pause_does_not_shift_later_pairs)
     stage_call(0, 10 * US, 50 * US, 51 * US, SEND(1));
     stage_end();
     assert_near(tare_ns(1), 10 * US, 1);
-    cr_assert_str_eq(corrected(STAGED)->doubts[0].kind, "paused");
+    cr_assert_str_eq(corrected(STAGED)->doubts.items[0].kind, "paused");
 }
 
 Test(replay_rules, rings_filters_and_ungauged_calls_are_named_first)
@@ -293,7 +293,7 @@ Test(replay_rules, rings_filters_and_ungauged_calls_are_named_first)
         stage_call(0, US, 50 * US, 60 * US, with(LOCAL, index == 2 ? OPERATION_UNGAUGED : 0, 0));
         stage_end();
         const struct correction *result = corrected(STAGED);
-        cr_assert_str_eq(result->doubts[0].kind, kinds[index]);
+        cr_assert_str_eq(result->doubts.items[0].kind, kinds[index]);
         cr_assert(index == 1 || result->net_low_s < result->net_s - 4e-6);
     }
 }

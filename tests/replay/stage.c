@@ -136,10 +136,7 @@ void stage_forget(void)
 
 bool has_doubt(const struct correction *result, const char *kind)
 {
-    for (size_t index = 0; index < result->doubt_count; index++)
-        if (!strcmp(result->doubts[index].kind, kind))
-            return true;
-    return false;
+    return doubts_have(&result->doubts, kind);
 }
 
 struct simulated_truth simulated(const char *folder, struct simulation simulation)

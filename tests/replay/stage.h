@@ -2,8 +2,8 @@
 #ifndef MPITARE_TESTS_REPLAY_STAGE_H
 #define MPITARE_TESTS_REPLAY_STAGE_H
 
+#include "analysis/correct/correct.h"
 #include "analysis/recording/writer.h"
-#include "analysis/replay/correct.h"
 #include "tests/simulate/simulate.h"
 #include "tests/support/run.h"
 

@@ -301,14 +301,15 @@ static void doubt_rounding(const struct mpip *mpip, struct correction *correctio
     double gross_s = correction->gross_s;
     double rounding_s = mpip->fixed_point ? 0.0005 : 0.005 * pow(10, floor(log10(gross_s)));
     if (mpip->sums.foreign.wanted_ns != 0 && rounding_s > (gross_s - correction->net_low_s) / 10)
-        foreign_doubt(correction, "rounded",
-                      "mpiP rounds the run's time, so gross, net and both bounds may all be off by "
-                      "%.1g s.",
-                      rounding_s);
+        doubts_add_first(
+            &correction->doubts, "rounded",
+            "mpiP rounds the run's time, so gross, net and both bounds may all be off by "
+            "%.1g s.",
+            rounding_s);
 }
 
-static struct correction *correct(struct recording *recording,
-                                  const struct correction_options *options, struct error *error)
+struct correction *mpip_correct(struct recording *recording,
+                                const struct correction_options *options, struct error *error)
 {
     const struct mpip *mpip = recording->source;
     if (foreign_take_table(recording, options, error))
@@ -331,5 +332,4 @@ const struct recording_format mpip_format = {
     .open = open_report,
     .close = sums_close,
     SUMS_STREAM_OPERATIONS,
-    .correct = correct,
 };

@@ -83,6 +83,14 @@ static void close_nothing(struct recording *recording)
     (void)recording;
 }
 
+struct correction *otf2_correct(struct recording *recording,
+                                const struct correction_options *options, struct error *error)
+{
+    (void)options;
+    refuse(recording, error);
+    return NULL;
+}
+
 json_t *speed_list_records(const char *folder)
 {
     (void)folder;

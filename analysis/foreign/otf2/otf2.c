@@ -97,13 +97,13 @@ static void doubt_repairs(const struct archive *archive, struct correction *corr
 {
     double expected_s =
         archive->several_hosts ? 2 * correction->clock_error_s : archive->tick_ns * SECONDS;
-    foreign_drop_doubt(correction, "clocks");
+    doubts_drop(&correction->doubts, "clocks");
     if (correction->clock_repairs > correction->calls / 100 &&
         correction->largest_repair_s > expected_s)
-        foreign_doubt(correction, "clocks",
-                      "%" PRIu64 " calls would have ended before what they waited for, and were "
-                      "repaired. The ranks' clocks disagree, or the table's costs are too high.",
-                      correction->clock_repairs);
+        doubts_add_first(&correction->doubts, "clocks",
+                         "%" PRIu64 " calls would have ended before what they waited for, and were "
+                         "repaired. The ranks' clocks disagree, or the table's costs are too high.",
+                         correction->clock_repairs);
 }
 
 static void add_doubts(struct archive *archive, struct correction *correction)
@@ -115,28 +115,30 @@ static void add_doubts(struct archive *archive, struct correction *correction)
         *(location->has_calls || location->leads ? &archive->foreign.regions
                                                  : &bystanding_regions) += location->regions;
     if (archive->loses_extras)
-        foreign_doubt(correction, "extras",
-                      "The archive's snapshots, thumbnails and markers are in gross time, and were "
-                      "left out of the output.");
+        doubts_add_first(
+            &correction->doubts, "extras",
+            "The archive's snapshots, thumbnails and markers are in gross time, and were "
+            "left out of the output.");
     if (bystanding_regions && archive->has_costs)
-        foreign_doubt(correction, "regions",
-                      "The probes of user regions remain on threads that call no MPI.");
+        doubts_add_first(&correction->doubts, "regions",
+                         "The probes of user regions remain on threads that call no MPI.");
     foreign_conclude(archive->recording, correction);
     if (archive->paused)
-        foreign_doubt(correction, "paused",
-                      "Measurement was switched off for a while. Messages are paired by their "
-                      "order, so some pairs may be wrong. The interval allows for it.");
+        doubts_add_first(&correction->doubts, "paused",
+                         "Measurement was switched off for a while. Messages are paired by their "
+                         "order, so some pairs may be wrong. The interval allows for it.");
     if (calls_are_blind(archive, names, sizeof names))
-        foreign_doubt(correction, "dependencies",
-                      "The trace does not hold the dependencies of %s. Waits that go with those "
-                      "calls count as work, so the net time may be far off. The interval allows "
-                      "for it.",
-                      names);
+        doubts_add_first(&correction->doubts, "dependencies",
+                         "The trace does not hold the dependencies of %s. Waits that go with those "
+                         "calls count as work, so the net time may be far off. The interval allows "
+                         "for it.",
+                         names);
     if (archive->open_receives > 0)
-        foreign_doubt(correction, "dependencies",
-                      "The trace holds no completion for %" PRId64 " of its receives, so what they "
-                      "waited for is not known. The interval allows for it.",
-                      archive->open_receives);
+        doubts_add_first(&correction->doubts, "dependencies",
+                         "The trace holds no completion for %" PRId64
+                         " of its receives, so what they "
+                         "waited for is not known. The interval allows for it.",
+                         archive->open_receives);
 }
 
 /* Streams that were read before the table was known are summed afresh. */
@@ -160,8 +162,8 @@ static int take_table(struct recording *recording, const struct correction_optio
     return 0;
 }
 
-static struct correction *correct(struct recording *recording,
-                                  const struct correction_options *options, struct error *error)
+struct correction *otf2_correct(struct recording *recording,
+                                const struct correction_options *options, struct error *error)
 {
     struct archive *archive = recording->source;
     struct watchers watchers = {.other = options->observer};
@@ -195,5 +197,4 @@ const struct recording_format otf2_format = {
     .close_stream = calls_close,
     .next_call = calls_next,
     .next_tally = next_tally,
-    .correct = correct,
 };

@@ -248,8 +248,8 @@ static int write_folder(struct recording *recording, const struct correction *co
     return output_end(&output, result, error);
 }
 
-static struct correction *correct(struct recording *recording,
-                                  const struct correction_options *options, struct error *error)
+struct correction *tau_correct(struct recording *recording,
+                               const struct correction_options *options, struct error *error)
 {
     const struct tau *tau = recording->source;
     if (foreign_take_table(recording, options, error))
@@ -258,9 +258,10 @@ static struct correction *correct(struct recording *recording,
         sums_price(recording, index, TAU_INSIDE_SHARE, tau->files[index].regions);
     struct correction *correction = sums_correct(recording, options, error);
     if (correction && tau->throttled)
-        foreign_doubt(correction, "throttled",
-                      "TAU stopped counting some timers in mid-run. The cost of their later calls "
-                      "remains, and may put the bare time below the bounds. Set TAU_THROTTLE=0.");
+        doubts_add_first(
+            &correction->doubts, "throttled",
+            "TAU stopped counting some timers in mid-run. The cost of their later calls "
+            "remains, and may put the bare time below the bounds. Set TAU_THROTTLE=0.");
     if (!correction || !options->output || !write_folder(recording, correction, options, error))
         return correction;
     correction_destroy(correction);
@@ -272,5 +273,4 @@ const struct recording_format tau_format = {
     .open = open_folder,
     .close = close_folder,
     SUMS_STREAM_OPERATIONS,
-    .correct = correct,
 };

@@ -1,7 +1,8 @@
 /* Takes the monitor's weight off a recording. docs/correcting.md gives the method. */
-#ifndef MPITARE_ANALYSIS_REPLAY_CORRECT_H
-#define MPITARE_ANALYSIS_REPLAY_CORRECT_H
+#ifndef MPITARE_ANALYSIS_CORRECT_CORRECT_H
+#define MPITARE_ANALYSIS_CORRECT_CORRECT_H
 
+#include "analysis/correct/doubts.h"
 #include "analysis/recording/recording.h"
 
 struct replay_observer;
@@ -34,16 +35,6 @@ struct corrected_function {
     bool outside_run;      /* it opens or closes MPI */
 };
 
-enum {
-    CORRECTION_MAX_DOUBTS = 16,
-};
-
-/* A reason to distrust the figures. */
-struct doubt {
-    const char *kind; /* a word for scripts */
-    char text[400];
-};
-
 struct correction {
     bool replayed; /* else it had no dependencies, and the interval is a pair of bounds */
     bool complete;
@@ -57,8 +48,8 @@ struct correction {
     uint64_t clock_repairs;
     double largest_repair_s, clock_error_s;
     double unsure_share; /* of the dependencies, from 0 to 1: they may be missing or wrong */
-    size_t doubt_count, rank_count, function_count;
-    struct doubt doubts[CORRECTION_MAX_DOUBTS]; /* the gravest first */
+    struct doubts doubts;
+    size_t rank_count, function_count;
     struct corrected_rank *ranks;
     struct corrected_function *functions; /* by falling gross time */
 };
@@ -67,9 +58,18 @@ struct correction {
 struct correction *correction_create(struct recording *recording,
                                      const struct correction_options *options, struct error *error);
 
-/* The same, with the probes as the streams give them: for a format's own `correct`. */
+/* The same, with the probes as the streams give them: for the functions below. */
 struct correction *correction_weigh(struct recording *recording,
                                     const struct correction_options *options, struct error *error);
 void correction_destroy(struct correction *correction);
+
+/* Another tool's file holds no probes: its format places them from the table, and writes it back.
+ */
+#define FORMAT(name)                                                                               \
+    struct correction *name##_correct(struct recording *recording,                                 \
+                                      const struct correction_options *options,                    \
+                                      struct error *error);
+#include "analysis/recording/formats.def"
+#undef FORMAT
 
 #endif

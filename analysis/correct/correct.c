@@ -1,9 +1,9 @@
-#include "analysis/replay/correct.h"
+#include "analysis/correct/correct.h"
 
+#include "analysis/correct/cautions.h"
+#include "analysis/correct/net_recording.h"
 #include "analysis/recording/format.h"
 #include "analysis/recording/profile.h"
-#include "analysis/replay/doubts.h"
-#include "analysis/replay/net_recording.h"
 #include "analysis/replay/unseen.h"
 #include "core/base/array.h"
 #include "core/base/spec.h"
@@ -284,7 +284,7 @@ static int weigh(struct weighing *weighing, struct error *error)
     if (correction->net_low_s < 0)
         correction->net_low_s = 0;
     correction->tare_s = correction->gross_s - correction->net_s;
-    doubts_find(correction, recording, weighing->options->table, &weighing->counts);
+    cautions_find(correction, recording, weighing->options->table, &weighing->counts);
     return 0;
 }
 
@@ -308,8 +308,12 @@ struct correction *correction_create(struct recording *recording,
 {
     static const struct correction_options defaults;
     options = options ? options : &defaults;
-    return recording->format->correct ? recording->format->correct(recording, options, error)
-                                      : correction_weigh(recording, options, error);
+#define FORMAT(name)                                                                               \
+    if (recording->format == &name##_format)                                                       \
+        return name##_correct(recording, options, error);
+#include "analysis/recording/formats.def"
+#undef FORMAT
+    return correction_weigh(recording, options, error);
 }
 
 struct correction *correction_weigh(struct recording *recording,

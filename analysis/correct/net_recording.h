@@ -1,6 +1,6 @@
 /* Writes a replay as a recording with no probes in it. The folder appears whole or not at all. */
-#ifndef MPITARE_ANALYSIS_REPLAY_NET_RECORDING_H
-#define MPITARE_ANALYSIS_REPLAY_NET_RECORDING_H
+#ifndef MPITARE_ANALYSIS_CORRECT_NET_RECORDING_H
+#define MPITARE_ANALYSIS_CORRECT_NET_RECORDING_H
 
 #include "analysis/replay/replay.h"
 

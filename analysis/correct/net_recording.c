@@ -1,4 +1,4 @@
-#include "analysis/replay/net_recording.h"
+#include "analysis/correct/net_recording.h"
 
 #include "analysis/recording/writer.h"
 #include "core/base/container.h"

@@ -1,29 +1,15 @@
-#include "analysis/replay/doubts.h"
+#include "analysis/correct/cautions.h"
 
 #include "analysis/races/races.h"
 #include "core/files/table.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #define DWARFING_TARE 5.0           /* times the net time */
 #define TELLING_STALLS 4            /* fewer may be connections that were being made */
 #define TELLING_STALLED_SHARE 0.05  /* of the net time */
 #define RACE_SEARCH_MESSAGES 500000 /* it keeps them all, at about 250 bytes each */
-
-void doubts_add(struct correction *correction, const char *kind, const char *format, ...)
-{
-    if (correction->doubt_count == CORRECTION_MAX_DOUBTS)
-        return;
-    struct doubt *entry = &correction->doubts[correction->doubt_count++];
-    entry->kind = kind;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(entry->text, sizeof entry->text, format, arguments);
-    va_end(arguments);
-}
 
 static void doubt_gaps(struct correction *correction, const struct recording *recording,
                        const struct replay_counts *counts)
@@ -36,21 +22,22 @@ static void doubt_gaps(struct correction *correction, const struct recording *re
     const char *risk = "Messages are paired by their order, so some pairs may be wrong.";
     if (ring)
         doubts_add(
-            correction, "ring",
+            &correction->doubts, "ring",
             "The ring overwrote the first calls, and their tare is still in the net time. %s",
             risk);
     if (filtered && correction->replayed)
         doubts_add(
-            correction, "filtered",
+            &correction->doubts, "filtered",
             "A filter left calls out, and waits inside those count as the program's work. %s",
             risk);
     if (counts->pauses)
-        doubts_add(correction, "paused", "MPI_Pcontrol turned recording off for a while. %s", risk);
+        doubts_add(&correction->doubts, "paused",
+                   "MPI_Pcontrol turned recording off for a while. %s", risk);
     if (!recording->complete) {
         char losses[300];
         recording_describe_losses(recording, losses, sizeof losses);
-        doubts_add(correction, "incomplete", "%s. The figures cover only what was recorded.",
-                   losses);
+        doubts_add(&correction->doubts, "incomplete",
+                   "%s. The figures cover only what was recorded.", losses);
     }
 }
 
@@ -58,31 +45,32 @@ static void doubt_matching(struct correction *correction, const struct replay_co
 {
     if (counts->overflows)
         doubts_add(
-            correction, "overflow",
+            &correction->doubts, "overflow",
             "More than %zu messages, requests and collectives were in flight at once, and were "
             "given up as unmatched.",
             REPLAY_MAX_IN_FLIGHT);
     if (counts->unmatched || counts->unmatched_collectives)
-        doubts_add(correction, "unmatched",
+        doubts_add(&correction->doubts, "unmatched",
                    "Sends or receives with no partner: %" PRIu64
                    "; collectives that lack a member: "
                    "%" PRIu64 ". Time spent waiting for those cannot be corrected.",
                    counts->unmatched, counts->unmatched_collectives);
     if (counts->mismatched)
         doubts_add(
-            correction, "mismatched",
+            &correction->doubts, "mismatched",
             "In %" PRIu64 " pairs the two sides disagree on the size or the operation. Calls are "
             "missing, such as the program's own PMPI calls, and the pairs are probably wrong.",
             counts->mismatched);
     if (counts->ungauged_calls)
-        doubts_add(correction, "ungauged",
+        doubts_add(&correction->doubts, "ungauged",
                    "In %" PRIu64
                    " calls the tool never passed the call on, so its cost there is not "
                    "known. The interval allows for their whole time.",
                    counts->ungauged_calls);
 }
 
-bool doubts_names_differ(const char *tabled, const char *recorded)
+/* Either name may be cut short, and blanks are no difference. */
+static bool names_differ(const char *tabled, const char *recorded)
 {
     for (; recorded && *(tabled += strspn(tabled, " \t")) && *(recorded += strspn(recorded, " \t"));
          tabled++, recorded++)
@@ -91,27 +79,39 @@ bool doubts_names_differ(const char *tabled, const char *recorded)
     return false;
 }
 
-static void doubt_table(struct correction *correction, const struct recording *recording,
-                        const struct table *table)
+static const struct rank_info *first_rank(const struct recording *recording)
 {
-    const struct table_conditions *conditions = table_conditions(table);
     const struct rank_info *rank = recording->ranks;
     while (!rank->present)
         rank++;
-    struct error ignored;
-    if (*conditions->processor && *rank->processor &&
-        strcmp(conditions->processor, rank->processor) != 0)
-        doubts_add(correction, "table", "The table is from another machine: %s, not %s.",
-                   conditions->processor, rank->processor);
-    else if (*rank->host && !table_has_host(table, rank->host))
-        doubts_add(correction, "table",
-                   "The table is from another machine: it was not measured on %s.", rank->host);
-    if (doubts_names_differ(conditions->mpi_library, recording->mpi_library))
-        doubts_add(correction, "table", "The table is from another MPI library: %s, not %s.",
+    return rank;
+}
+
+void cautions_compare_table(struct doubts *doubts, const struct recording *recording,
+                            const struct table *table)
+{
+    const struct table_conditions *conditions = table_conditions(table);
+    const char *processor = first_rank(recording)->processor;
+    if (*conditions->processor && *processor && strcmp(conditions->processor, processor) != 0)
+        doubts_add(doubts, "table", "The table is from another machine: %s, not %s.",
+                   conditions->processor, processor);
+    if (names_differ(conditions->mpi_library, recording->mpi_library))
+        doubts_add(doubts, "table", "The table is from another MPI library: %s, not %s.",
                    conditions->mpi_library, recording->mpi_library);
+}
+
+static void doubt_table(struct doubts *doubts, const struct recording *recording,
+                        const struct table *table)
+{
+    struct error ignored;
+    const char *host = first_rank(recording)->host;
+    cautions_compare_table(doubts, recording, table);
+    if (!doubts_have(doubts, "table") && *host && !table_has_host(table, host))
+        doubts_add(doubts, "table", "The table is from another machine: it was not measured on %s.",
+                   host);
     if (!table_find_monitor(table, recording->monitor, &ignored) &&
         !table_find_monitor(table, recording->label, &ignored))
-        doubts_add(correction, "table",
+        doubts_add(doubts, "table",
                    "The table is for other monitors than %s: only its network model was used.",
                    recording->monitor);
 }
@@ -123,7 +123,7 @@ static void doubt_races(struct correction *correction, struct recording *recordi
         return;
     if (counts->messages > RACE_SEARCH_MESSAGES) {
         doubts_add(
-            correction, "race",
+            &correction->doubts, "race",
             "The monitor may have changed which messages the wildcard receives took. This run is "
             "too long to check here: use mpitare races.");
         return;
@@ -133,7 +133,7 @@ static void doubt_races(struct correction *correction, struct recording *recordi
     for (size_t index = 0; races && index < races->count; index++)
         if (races->items[index].flipped) {
             doubts_add(
-                correction, "race",
+                &correction->doubts, "race",
                 "Races whose winner the monitor changed: %zu, the first at %.6f s of gross time. "
                 "Net times past that point are in doubt: see mpitare races.",
                 (size_t)races->flipped_count, races->items[index].time_ns * 1e-9);
@@ -151,46 +151,46 @@ static void doubt_cores(struct correction *correction)
             worst = rank;
     if (worst && worst->stalled_s > TELLING_STALLED_SHARE * correction->net_s)
         doubts_add(
-            correction, "stalled",
+            &correction->doubts, "stalled",
             "Rank %td stood still for %.3g s in %" PRIu64 " small calls whose messages had "
             "been sent. Other processes probably took the ranks' cores, and what was lost to "
             "them is still in the net time. Record on idle cores, one for each rank.",
             worst - correction->ranks, worst->stalled_s, worst->stalls);
 }
 
-void doubts_find(struct correction *correction, struct recording *recording,
-                 const struct table *table, const struct replay_counts *counts)
+void cautions_find(struct correction *correction, struct recording *recording,
+                   const struct table *table, const struct replay_counts *counts)
 {
     doubt_gaps(correction, recording, counts);
     doubt_matching(correction, counts);
     doubt_races(correction, recording, table, counts);
     if (table)
-        doubt_table(correction, recording, table);
+        doubt_table(&correction->doubts, recording, table);
     if (recording->clocks_guessed)
         doubts_add(
-            correction, "clocks",
+            &correction->doubts, "clocks",
             "The ranks' clocks were never synchronised; they are aligned by their starts, and "
             "by the order of their messages.");
     else if (counts->unexplained_repairs)
-        doubts_add(correction, "clocks",
+        doubts_add(&correction->doubts, "clocks",
                    "%" PRIu64
                    " messages ran backwards by more than the clocks' error bound. They were "
                    "repaired, but a clock jumped or drifted unevenly.",
                    counts->unexplained_repairs);
     if (correction->tare_s > DWARFING_TARE * correction->net_s)
         doubts_add(
-            correction, "heavy",
+            &correction->doubts, "heavy",
             "The tare dwarfs the net time (%.0f%% of gross), so a small error in it is a large "
             "one in net. Record with a lighter monitor.",
             100 * correction->tare_s / correction->gross_s);
     doubt_cores(correction);
     if (!correction->replayed)
         doubts_add(
-            correction, "bounds",
+            &correction->doubts, "bounds",
             "This recording holds sums, not dependencies, so the run's net time has only bounds, "
             "and a function's still holds its waits for other ranks' probes. Use -m trace.");
     else if (counts->unseen_handovers)
         doubts_add(
-            correction, "threads",
+            &correction->doubts, "threads",
             "Threads may wait for one another outside MPI, unseen. The interval allows for it.");
 }

@@ -1,0 +1,5 @@
+libanalysis_la_SOURCES += \
+	analysis/correct/cautions.c analysis/correct/cautions.h \
+	analysis/correct/correct.c analysis/correct/correct.h \
+	analysis/correct/doubts.c analysis/correct/doubts.h \
+	analysis/correct/net_recording.c analysis/correct/net_recording.h
