@@ -18,7 +18,7 @@ dist_pkgdata_DATA =
 dist_doc_DATA = README.md LICENSE
 manualdir = $(docdir)/docs
 manual_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png)
-BUILT_SOURCES =
+BUILT_SOURCES = config.h
 CLEANFILES =
 EXTRA_DIST = bootstrap docs
 PHONY =
@@ -64,6 +64,7 @@ include core/files/local.mk
 include core/timing/local.mk
 include data/local.mk
 include data/report/local.mk
+include launch/install.mk
 include launch/local.mk
 include library/local.mk
 include monitor/local.mk

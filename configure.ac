@@ -62,6 +62,8 @@ AS_IF([test "$enable_sanitizers" = yes], [
   CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
   WRAPPER_OPTIMIZATION="-O1 -foptimize-sibling-calls"])
 
+AS_IF([test "$with_mpi" != no], [MPITARE_CALL_SITES])
+
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([HAVE_MPI], [test "$with_mpi" != no])
 AM_CONDITIONAL([HAVE_MPIFC], [test "$with_mpi" != no && test -n "$MPIFC"])

@@ -9,7 +9,7 @@ analyzer_budget = -Xclang -analyzer-config -Xclang max-nodes=25000
 
 lint: $(BUILT_SOURCES) lint-report
 	@cd $(srcdir) && $(AWK) -f .ci/layers.awk $(call find_code,'*.[ch]')
-	@cd $(srcdir) && shellcheck bootstrap .ci/run $(call find_code,'*sh' -type f)
+	@cd $(srcdir) && shellcheck bootstrap .ci/run m4/*.sh $(call find_code,'*sh' -type f)
 	@cd $(srcdir) && clang-format --dry-run --Werror $(call find_code,'*.[ch]')
 	@cd $(srcdir) && mypy --strict --explicit-package-bases --cache-dir=/dev/null \
 		--no-error-summary $(call find_code,'*.py')

@@ -42,7 +42,6 @@ pkglib_LTLIBRARIES += libmpitare-bystander.la
 libmpitare_bystander_la_SOURCES = bench/bystander.c
 libmpitare_bystander_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 libmpitare_bystander_la_LDFLAGS = $(libmpitare_floor_la_LDFLAGS)
-libmpitare_bystander_la_LIBADD = $(MPI_LIBS)
 
 pkglibexec_PROGRAMS += mpitare-driver
 mpitare_driver_SOURCES =

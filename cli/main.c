@@ -1,5 +1,6 @@
 #include "cli/common/command.h"
 #include "config.h"
+#include "launch/builds.h"
 
 #include <argp.h>
 #include <signal.h>
@@ -29,6 +30,20 @@ static void print_usage(FILE *out)
           out);
 }
 
+static void print_version(void)
+{
+    struct builds builds;
+    struct error error;
+    puts(argp_program_version);
+    int result = builds_read(&builds, &error);
+    for (const struct build *build = builds.items; build < builds.items + builds.count; build++)
+        printf("  %-8s built with %s; launcher %s%s\n", build->interface->name, build->mpi,
+               build->launcher, build == builds.items && builds.count > 1 ? " (default)" : "");
+    if (result < 0)
+        printf("  %s\n", error.text);
+    builds_clear(&builds);
+}
+
 static int run(int argc, char **argv)
 {
     if (argc < 2) {
@@ -44,7 +59,7 @@ static int run(int argc, char **argv)
         return STATUS_DONE;
     }
     if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
-        puts(argp_program_version);
+        print_version();
         return STATUS_DONE;
     }
     for (const struct command *command = commands; command->name; command++)

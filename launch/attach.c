@@ -3,6 +3,8 @@
 #include "analysis/order/plan.h"
 #include "config.h"
 #include "core/base/environment.h"
+#include "launch/choice.h"
+#include "launch/listing.h"
 #include "launch/paths.h"
 #include "launch/words.h"
 #ifdef HAVE_MPI
@@ -11,15 +13,12 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define MONITOR_LIBRARY "libmpitare-monitor.so"
 #define GAUGE_LIBRARY "libmpitare-gauge.so"
 
 const char **attach_spell(const char *words[static ATTACH_MAX_WORDS], const char *command,
@@ -70,10 +69,35 @@ static int preload(char *path, bool in_front, struct error *error)
     return join_variable("LD_PRELOAD", path, in_front, error);
 }
 
-static int preload_own(enum paths_part part, const char *name, bool in_front, struct error *error)
+static int preload_build(const struct build *build, bool gauged, struct error *error)
 {
     char path[PATH_MAX];
-    return paths_find(part, name, path, error) < 0 ? -1 : preload(path, in_front, error);
+    if (build_find_monitor(build, path, error) < 0 || preload(path, gauged, error) < 0)
+        return -1;
+    if (gauged && build_find_part(build, GAUGE_LIBRARY, path, error) < 0)
+        return -1;
+    return gauged ? preload(path, false, error) : 0;
+}
+
+/*
+ * A script, or a program that loads MPI late, does not show its MPI. It gets every build's monitor,
+ * and all but one withdraw. A tool could keep hold of the wrong gauge, so there is only one.
+ */
+static int preload_own(const char *program, bool gauged, struct error *error)
+{
+    struct builds builds;
+    struct choice choice = {0};
+    char path[PATH_MAX];
+    int result = builds_read(&builds, error);
+    if (builds.count > 1 && paths_find_executable(program, path, error) == 0)
+        choice_ask_loader(&choice, &builds, path, getenv("LD_PRELOAD"));
+    if (result == 0)
+        result = choice_ask_user(&choice, &builds, error);
+    for (size_t index = 0; result == 0 && index < builds.count; index++)
+        if (choice.build ? choice.build == &builds.items[index] : !gauged || !index)
+            result = preload_build(&builds.items[index], gauged, error);
+    builds_clear(&builds);
+    return result;
 }
 
 static int check_library_file(const char *path, struct error *error)
@@ -88,27 +112,12 @@ static int check_library_file(const char *path, struct error *error)
     return is_library ? 0 : error_set(error, "cannot preload '%s': not a shared library", path);
 }
 
-/* The loader lists what it would load, as it does for ldd, and runs none of it. */
 static int check_library_loads(const char *library, struct error *error)
 {
-    char setting[PATH_MAX + 16], search[32768], listing[16384];
-    const char *folders = getenv("LD_LIBRARY_PATH");
-    snprintf(setting, sizeof setting, "LD_PRELOAD=%s", library);
-    snprintf(search, sizeof search, "LD_LIBRARY_PATH=%s", folders ? folders : "");
-    char *environment[] = {"LD_TRACE_LOADED_OBJECTS=1", setting, search, NULL};
-    FILE *output = tmpfile();
+    char listing[16384];
+    FILE *output = listing_open(NULL, library);
     if (!output)
         return 0;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
-    pid_t child;
-    if (!posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char *[]){"mpitare", NULL},
-                     environment))
-        waitpid(child, NULL, 0);
-    posix_spawn_file_actions_destroy(&actions);
-    rewind(output);
     listing[fread(listing, 1, sizeof listing - 1, output)] = '\0';
     fclose(output);
 
@@ -153,18 +162,41 @@ static int for_each_library(const struct spec *spec, int (*act)(char *, struct e
     return 0;
 }
 
+/* A function's name may be one that only some of the builds know. */
+static int check_layer(const struct spec_layer *layer, const struct builds *builds,
+                       struct error *error)
+{
+    int result = 0;
+#ifdef HAVE_MPI
+    for (size_t index = 0; index < builds->count; index++)
+        if ((result = functions_check(layer, builds->items[index].functions, error)) == 0)
+            break;
+#else
+    (void)layer, (void)builds, (void)error;
+#endif
+    return result;
+}
+
+static int check_layers(const struct spec *spec, struct error *error)
+{
+    struct builds builds;
+    char path[PATH_MAX];
+    int result = builds_read(&builds, error) < 0 ||
+                         build_find_monitor(builds.items, path, error) < 0 ||
+                         choice_ask_user(&(struct choice){0}, &builds, error) < 0
+                     ? -1
+                     : check_library_path(path, error);
+    for (size_t index = 0; result == 0 && index < spec->layer_count; index++)
+        result = check_layer(&spec->layers[index], &builds, error);
+    builds_clear(&builds);
+    return result;
+}
+
 static int check_parts(const struct spec *spec, struct error *error)
 {
     char path[PATH_MAX];
-    if (spec->layer_count && (paths_find(PATHS_LIBRARY, MONITOR_LIBRARY, path, error) < 0 ||
-                              check_library_path(path, error) < 0))
+    if (spec->layer_count && check_layers(spec, error) < 0)
         return -1;
-#ifdef HAVE_MPI
-    bool selected[FUNCTION_COUNT];
-    for (size_t index = 0; index < spec->layer_count; index++)
-        if (functions_select(&spec->layers[index], selected, error) < 0)
-            return -1;
-#endif
     if (spec->foreign == SPEC_FOREIGN_PRELOAD)
         return for_each_library(spec, check_library, error);
     if (spec->foreign != SPEC_FOREIGN_WRAP)
@@ -210,10 +242,7 @@ static int become(char **arguments, struct error *error)
 
 static int run_gauged(char **program, struct error *error)
 {
-    if (preload_own(PATHS_LIBRARY, MONITOR_LIBRARY, true, error) < 0 ||
-        preload_own(PATHS_MODULE, GAUGE_LIBRARY, false, error) < 0)
-        return -1;
-    return become(program, error);
+    return preload_own(*program, true, error) < 0 ? -1 : become(program, error);
 }
 
 /* The tool has been loaded into this step too, and TAU, for one, then unsets LD_PRELOAD. */
@@ -278,7 +307,7 @@ int attach_run(const struct spec *spec, const char *folder, bool gauge, char **p
         return -1;
     if (bracket)
         return run_gauged(program, error);
-    if (spec->layer_count && preload_own(PATHS_LIBRARY, MONITOR_LIBRARY, false, error) < 0)
+    if (spec->layer_count && preload_own(*program, false, error) < 0)
         return -1;
     return become(program, error);
 }

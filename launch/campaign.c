@@ -185,7 +185,8 @@ static int prepare_words(struct runner *runner, struct error *error)
     char *const *program = runner->campaign->program;
     if (paths_find(PATHS_COMMAND, "mpitare", runner->command, error) < 0 ||
         (program ? paths_find_program(program[0], runner->program, error)
-                 : paths_find(PATHS_PROGRAM, "mpitare-workload", runner->program, error)) < 0)
+                 : build_find_part(launcher_build(runner->campaign->launcher), "mpitare-workload",
+                                   runner->program, error)) < 0)
         return -1;
     size_t count = 0;
     while (program && program[count])
@@ -231,6 +232,16 @@ static int prepare_series(struct campaign *campaign, struct error *error)
     return 0;
 }
 
+static struct launcher *create_launcher(const struct campaign *campaign, struct error *error)
+{
+    struct launcher_tool tools[CAMPAIGN_MAX_MONITORS] = {{0}};
+    for (size_t index = 0; index < campaign->monitor_count; index++)
+        if (campaign->monitors[index]->foreign == SPEC_FOREIGN_PRELOAD)
+            tools[index].preloaded = campaign->monitors[index]->foreign_text;
+    return launcher_create(campaign->mpiexec, campaign->program ? *campaign->program : NULL, tools,
+                           campaign->monitor_count, error);
+}
+
 enum launch_status campaign_run(struct campaign *campaign, const struct observer *observer)
 {
     struct error error;
@@ -242,7 +253,7 @@ enum launch_status campaign_run(struct campaign *campaign, const struct observer
     for (const int *stop = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *stop; stop++)
         if (signal(*stop, note_interruption) == SIG_IGN)
             signal(*stop, SIG_IGN);
-    if (!(campaign->launcher = launcher_create(campaign->mpiexec, &error))) {
+    if (!(campaign->launcher = create_launcher(campaign, &error))) {
         status = observer_fail(observer, LAUNCH_FAILED, "%s", error.text);
     } else if (prepare_series(campaign, &error) < 0 || prepare_words(&runner, &error) < 0 ||
                prepare_folder(&runner, &error) < 0) {

@@ -1,7 +1,8 @@
 #include "launch/launcher.h"
 
-#include "config.h"
 #include "core/base/clock.h"
+#include "core/files/folder.h"
+#include "launch/choice.h"
 #include "launch/paths.h"
 #include "launch/words.h"
 
@@ -25,19 +26,10 @@ static const char placeholder[] = "{ranks}";
 
 struct launcher {
     char *text;
+    struct builds builds;
+    struct choice choice;
+    char *search_path; /* LD_LIBRARY_PATH=..., if our programs are to load another library */
 };
-
-static const char *default_text(void)
-{
-    const char *text = getenv("MPITARE_MPIEXEC");
-    char path[PATH_MAX];
-    struct error unused;
-    if (text && *text)
-        return text;
-    if (getenv("SLURM_JOB_ID") && paths_find_executable("srun", path, &unused) == 0)
-        return "srun";
-    return DEFAULT_MPIEXEC;
-}
 
 static int split(const char *text, unsigned ranks, wordexp_t *words, struct error *error)
 {
@@ -53,32 +45,141 @@ static int split(const char *text, unsigned ranks, wordexp_t *words, struct erro
     return words_split(line, words, error) < 0 ? error_prefix(error, "the launcher") : 0;
 }
 
-struct launcher *launcher_create(const char *typed, struct error *error)
+/* NULL if nothing but the MPI decides. */
+static const char *find_given_text(const char *typed)
 {
-    const char *text = typed ? typed : default_text();
-    wordexp_t words;
+    const char *text = getenv("MPITARE_MPIEXEC");
     char path[PATH_MAX];
+    struct error unused;
+    if (typed || (text && *text))
+        return typed ? typed : text;
+    return getenv("SLURM_JOB_ID") && paths_find_executable("srun", path, &unused) == 0 ? "srun"
+                                                                                       : NULL;
+}
+
+static int find_command(const char *text, char path[PATH_MAX], struct error *error)
+{
+    wordexp_t words;
     if (split(text, 1, &words, error) < 0)
-        return NULL;
+        return -1;
     int found = paths_find_executable(words.we_wordv[0], path, error);
     wordfree(&words);
-    if (found < 0) {
+    if (found < 0)
         error_append(error, "; name the MPI launcher with --mpiexec or MPITARE_MPIEXEC");
+    return found;
+}
+
+static void ask_loader(struct launcher *launcher, const char *program, const char *preloaded)
+{
+    char path[PATH_MAX];
+    struct error unused;
+    bool found = program && paths_find_executable(program, path, &unused) == 0;
+    if (found || preloaded)
+        choice_ask_loader(&launcher->choice, &launcher->builds, found ? path : NULL, preloaded);
+}
+
+/* With one build and no launcher given, the MPI is the one that it was made with. */
+static void ask_launchers(struct launcher *launcher, const char *given)
+{
+    char path[PATH_MAX];
+    struct error unused;
+    if (given && find_command(given, path, &unused) == 0)
+        choice_ask_launcher(&launcher->choice, &launcher->builds, path);
+    if (launcher->builds.count > 1 && paths_find_executable("mpiexec", path, &unused) == 0)
+        choice_ask_launcher(&launcher->choice, &launcher->builds, path);
+    if (!launcher->choice.build)
+        launcher->choice.build = launcher->builds.items;
+}
+
+static bool is_builds_own_library(const struct launcher *launcher)
+{
+    char driver[PATH_MAX];
+    struct error unused;
+    struct choice own = {0};
+    if (!*launcher->choice.library)
+        return true;
+    if (build_find_part(launcher->choice.build, "mpitare-driver", driver, &unused) == 0)
+        choice_ask_loader(&own, &launcher->builds, driver, NULL);
+    return !strcmp(own.library, launcher->choice.library);
+}
+
+/*
+ * Our programs ask for the library by the name that it had in the build. A link of that name, in
+ * the folder where they run, leads to the chosen one, whose own folder has what that needs.
+ */
+static int redirect_library(struct launcher *launcher, struct error *error)
+{
+    const char *library = launcher->choice.library, *rest = getenv("LD_LIBRARY_PATH");
+    if (asprintf(&launcher->search_path, "LD_LIBRARY_PATH=.:%.*s%s%s",
+                 (int)(strrchr(library, '/') - library), library, rest && *rest ? ":" : "",
+                 rest ? rest : "") >= 0)
+        return 0;
+    launcher->search_path = NULL;
+    return error_set(error, "out of memory");
+}
+
+static char *quote(const char *word)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (out) {
+        words_print_quoted(out, word);
+        fclose(out);
+    }
+    return text;
+}
+
+static int settle(struct launcher *launcher, const char *given, bool runs_ours, struct error *error)
+{
+    char path[PATH_MAX];
+    if (choice_ask_user(&launcher->choice, &launcher->builds, error) < 0)
+        return -1;
+    ask_launchers(launcher, given);
+    bool is_own = is_builds_own_library(launcher);
+    if (!is_own && runs_ours && redirect_library(launcher, error) < 0)
+        return -1;
+    if (!given && !is_own && choice_find_launcher(&launcher->choice, path))
+        launcher->text = quote(path);
+    else
+        launcher->text = strdup(given ? given : launcher->choice.build->launcher);
+    return launcher->text ? find_command(launcher->text, path, error)
+                          : error_set(error, "out of memory");
+}
+
+struct launcher *launcher_create(const char *typed, const char *program,
+                                 const struct launcher_tool *tools, size_t tool_count,
+                                 struct error *error)
+{
+    struct launcher *launcher = calloc(1, sizeof *launcher);
+    if (!launcher) {
+        error_format(error, "out of memory");
         return NULL;
     }
-    struct launcher *launcher = malloc(sizeof *launcher);
-    if (launcher && (launcher->text = strdup(text)))
-        return launcher;
-    free(launcher);
-    error_format(error, "out of memory");
+    if (builds_read(&launcher->builds, error) == 0) {
+        ask_loader(launcher, program, NULL);
+        for (size_t index = 0; index < tool_count; index++)
+            ask_loader(launcher, tools[index].driver, tools[index].preloaded);
+        if (settle(launcher, find_given_text(typed), !program, error) == 0)
+            return launcher;
+    }
+    launcher_destroy(launcher);
     return NULL;
 }
 
 void launcher_destroy(struct launcher *launcher)
 {
-    if (launcher)
-        free(launcher->text);
+    if (!launcher)
+        return;
+    builds_clear(&launcher->builds);
+    free(launcher->search_path);
+    free(launcher->text);
     free(launcher);
+}
+
+const struct build *launcher_build(const struct launcher *launcher)
+{
+    return launcher->choice.build;
 }
 
 const char *launcher_text(const struct launcher *launcher)
@@ -111,6 +212,8 @@ static int compose(const struct launcher *launcher, const struct launch *launch,
     append(line, (const char *const *)line->launcher_words.we_wordv);
     if (through_env)
         append(line, (const char *[]){"env", launch->folder ? "-C" : NULL, launch->folder, NULL});
+    if (launch->folder)
+        append(line, (const char *[]){launcher->search_path, NULL});
     append(line, launch->environment);
     append(line, launch->argv);
     if (line->count <= MAX_WORDS)
@@ -188,12 +291,25 @@ static void keep_end(int output, struct launch_outcome *outcome)
     outcome->output[length > 0 ? length : 0] = '\0';
 }
 
+static int link_library(const struct launcher *launcher, const char *folder, struct error *error)
+{
+    char link[PATH_MAX];
+    if (!launcher->search_path || !folder)
+        return 0;
+    if (folder_join(folder, launcher->choice.build->library, link, error) < 0)
+        return -1;
+    if (symlink(launcher->choice.library, link) < 0)
+        return error_set(error, "cannot make the link %s: %s", link, strerror(errno));
+    return 0;
+}
+
 int launcher_run(const struct launcher *launcher, const struct launch *launch,
                  struct launch_outcome *outcome, struct error *error)
 {
     *outcome = (struct launch_outcome){0};
     struct command_line line = {0};
-    if (compose(launcher, launch, &line, error) < 0)
+    if (link_library(launcher, launch->folder, error) < 0 ||
+        compose(launcher, launch, &line, error) < 0)
         return -1;
     sigset_t awaited, former;
     sigemptyset(&awaited);

@@ -2,20 +2,31 @@
 #ifndef MPITARE_LAUNCH_LAUNCHER_H
 #define MPITARE_LAUNCH_LAUNCHER_H
 
-#include "core/base/error.h"
+#include "launch/builds.h"
 
 #include <stdio.h>
 
 struct launcher;
 
+/* Either may be NULL. */
+struct launcher_tool {
+    const char *preloaded; /* as in LD_PRELOAD */
+    const char *driver;
+};
+
 /*
  * `typed` (from --mpiexec), or if that is NULL: $MPITARE_MPIEXEC, srun inside a Slurm allocation,
- * or the launcher that configure found. It is split into words with a shell's quoting. The number
- * of ranks replaces {ranks}, or else follows as "-n N". Fails if the command cannot be found.
+ * or the launcher of the chosen MPI. It is split into words with a shell's quoting. The number of
+ * ranks replaces {ranks}, or else follows as "-n N". Fails if the command cannot be found.
+ *
+ * The MPI is chosen to suit `program`, which is NULL where our own are to be launched, and `tools`.
  */
-struct launcher *launcher_create(const char *typed, struct error *error);
+struct launcher *launcher_create(const char *typed, const char *program,
+                                 const struct launcher_tool *tools, size_t tool_count,
+                                 struct error *error);
 void launcher_destroy(struct launcher *launcher);
 const char *launcher_text(const struct launcher *launcher);
+const struct build *launcher_build(const struct launcher *launcher);
 
 struct launch {
     unsigned ranks;

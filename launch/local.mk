@@ -1,8 +1,11 @@
 noinst_LTLIBRARIES += liblaunch.la
 liblaunch_la_SOURCES = \
 	launch/attach.c launch/attach.h \
+	launch/builds.c launch/builds.h \
 	launch/campaign.c launch/campaign.h \
+	launch/choice.c launch/choice.h \
 	launch/launcher.c launch/launcher.h \
+	launch/listing.c launch/listing.h \
 	launch/observer.c launch/observer.h \
 	launch/paths.c launch/paths.h \
 	launch/sandbox.c launch/sandbox.h \
@@ -10,8 +13,7 @@ liblaunch_la_SOURCES = \
 	launch/trial.c launch/trial.h \
 	launch/watch.c launch/watch.h \
 	launch/words.c launch/words.h
-liblaunch_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
-	-DPKGLIBDIR='"$(pkglibdir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
+liblaunch_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DBUILDSDIR='"$(buildsdir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_top_srcdir)"'
 
 # It holds the prefix, which configuring again may change.

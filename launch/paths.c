@@ -17,9 +17,7 @@ static const struct {
     const char *installed;
 } folders[] = {
     [PATHS_COMMAND] = {".", BINDIR},
-    [PATHS_PROGRAM] = {".", PKGLIBEXECDIR},
-    [PATHS_LIBRARY] = {".libs", LIBDIR},
-    [PATHS_MODULE] = {".libs", PKGLIBDIR},
+    [PATHS_BUILDS] = {".", BUILDSDIR},
     [PATHS_DATA] = {SRCDIR "/data", PKGDATADIR},
 };
 
@@ -61,13 +59,17 @@ int paths_find(enum paths_part part, const char *name, char path[PATH_MAX], stru
     }
     fprintf(out, "/%s", name);
     fclose(out);
-    if (realpath(wanted, path))
-        return 0;
+    return realpath(wanted, path) ? 0 : paths_explain_absence(part, wanted, error);
+}
+
+int paths_explain_absence(enum paths_part part, const char *path, struct error *error)
+{
 #ifndef HAVE_MPI
-    if (part != PATHS_DATA)
+    if (part == PATHS_BUILDS)
         return error_set(error, "this mpitare was configured --without-mpi, and can only analyse");
 #endif
-    return error_set(error, "%s: %s; build or install mpitare again", wanted, strerror(errno));
+    return error_set(error, "%s: %s; build or install mpitare again", path,
+                     part == PATHS_BUILDS ? "no build for an MPI is there" : strerror(errno));
 }
 
 static bool is_executable(const char *path)

@@ -8,14 +8,15 @@
 
 enum paths_part {
     PATHS_COMMAND, /* "mpitare" itself */
-    PATHS_PROGRAM, /* a driver or workload */
-    PATHS_LIBRARY, /* the monitor, which programs may also link */
-    PATHS_MODULE,  /* a library that only mpitare preloads */
+    PATHS_BUILDS,  /* the parts that use MPI: see builds.h */
     PATHS_DATA,    /* a file or folder under data/ */
 };
 
 /* The absolute path of a part that exists. */
 int paths_find(enum paths_part part, const char *name, char path[PATH_MAX], struct error *error);
+
+/* Says what to do about a part that is not at `path`, and is -1. */
+int paths_explain_absence(enum paths_part part, const char *path, struct error *error);
 
 /* The file that execvp would run for `name`. */
 int paths_find_executable(const char *name, char path[PATH_MAX], struct error *error);

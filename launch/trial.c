@@ -6,6 +6,7 @@
 #include "core/files/document.h"
 #include "core/files/folder.h"
 #include "core/files/results.h"
+#include "core/files/suite.h"
 #include "launch/attach.h"
 #include "launch/paths.h"
 #include "launch/sandbox.h"
@@ -55,16 +56,36 @@ enum trial_yield trial_yield(const json_t *monitor)
     return yield;
 }
 
-static int find_driver(const json_t *monitor, char path[PATH_MAX], struct error *error)
+struct launcher *trial_create_launcher(const char *typed, const json_t *monitors,
+                                       struct error *error)
+{
+    struct spec *specs[SUITE_MAX_MONITORS];
+    struct launcher_tool tools[SUITE_MAX_MONITORS];
+    size_t count = 0;
+    for (const json_t *monitor;
+         count < SUITE_MAX_MONITORS && (monitor = json_array_get(monitors, count)); count++) {
+        const struct spec *spec = specs[count] = spec_of(monitor, error);
+        tools[count] = (struct launcher_tool){
+            spec && spec->foreign == SPEC_FOREIGN_PRELOAD ? spec->foreign_text : NULL,
+            json_string_value(json_object_get(monitor, "driver"))};
+    }
+    struct launcher *launcher = launcher_create(typed, NULL, tools, count, error);
+    while (count)
+        spec_destroy(specs[--count]);
+    return launcher;
+}
+
+static int find_driver(const struct launcher *launcher, const json_t *monitor, char path[PATH_MAX],
+                       struct error *error)
 {
     if (!json_object_get(monitor, "driver"))
-        return paths_find(PATHS_PROGRAM, "mpitare-driver", path, error);
+        return build_find_part(launcher_build(launcher), "mpitare-driver", path, error);
     if (paths_find_program(document_text(monitor, "driver"), path, error) < 0)
         return error_prefix(error, "the driver of '%s'", document_text(monitor, "monitor"));
     return 0;
 }
 
-int trial_check(const json_t *monitor, struct error *error)
+int trial_check(const struct launcher *launcher, const json_t *monitor, struct error *error)
 {
     char path[PATH_MAX];
     if (json_array_size(json_object_get(monitor, "env")) > MAX_VARIABLES)
@@ -72,7 +93,7 @@ int trial_check(const json_t *monitor, struct error *error)
     struct spec *spec = spec_of(monitor, error);
     int result = spec ? attach_check(spec, error) : -1;
     spec_destroy(spec);
-    return result < 0 ? -1 : find_driver(monitor, path, error);
+    return result < 0 ? -1 : find_driver(launcher, monitor, path, error);
 }
 
 static bool is_gauged(const struct trial *trial)
@@ -84,7 +105,8 @@ static int write_spec(struct run *run, struct error *error)
 {
     if (is_gauged(run->trial) && results_is_bare(run->trial->monitor)) {
         char *path = stpcpy(run->spec, "preload:");
-        return paths_find(PATHS_MODULE, "libmpitare-bystander.so", path, error);
+        return build_find_part(launcher_build(run->trial->launcher), "libmpitare-bystander.so",
+                               path, error);
     }
     char here[PATH_MAX];
     struct spec *spec = spec_of(run->trial->monitor, error);
@@ -125,7 +147,8 @@ static int compose(struct run *run, struct error *error)
         folder_join(run->work, "recording", run->recording, error) < 0 ||
         folder_join(run->scratch, RESULTS_DRIVER_HEARTBEAT, run->heartbeat, error) < 0 ||
         paths_find(PATHS_COMMAND, "mpitare", run->command, error) < 0 ||
-        find_driver(trial->monitor, run->driver, error) < 0 || write_spec(run, error) < 0)
+        find_driver(trial->launcher, trial->monitor, run->driver, error) < 0 ||
+        write_spec(run, error) < 0)
         return -1;
     const char **word =
         attach_spell(run->argv, run->command, run->spec, run->recording, is_gauged(trial));
@@ -158,7 +181,8 @@ void trial_print(FILE *out, const struct trial *trial)
 static int furnish(const struct run *run, struct error *error)
 {
     char plan[PATH_MAX], floor[PATH_MAX];
-    if (paths_find(PATHS_MODULE, "libmpitare-floor.so", floor, error) < 0)
+    if (build_find_part(launcher_build(run->trial->launcher), "libmpitare-floor.so", floor, error) <
+        0)
         return -1;
     document_set_text(run->trial->plan, "floor", floor);
     if (mkdir(run->work, 0777) < 0)

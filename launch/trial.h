@@ -15,8 +15,12 @@ struct trial {
     void *context;
 };
 
+/* A launcher whose MPI suits these monitors' tools. `typed` may be NULL. */
+struct launcher *trial_create_launcher(const char *typed, const json_t *monitors,
+                                       struct error *error);
+
 /* Whether the monitor's libraries, commands and driver are there, before anything is launched. */
-int trial_check(const json_t *monitor, struct error *error);
+int trial_check(const struct launcher *launcher, const json_t *monitor, struct error *error);
 
 /* What a recorded launch would tell of the monitor. */
 enum trial_yield {

@@ -1,18 +1,23 @@
 generate = $(srcdir)/monitor/generate
 generator_inputs = monitor/generate/roles.txt monitor/generate/parse.awk monitor/generate/body.awk \
 	monitor/generate/c.awk monitor/generate/entries.awk monitor/generate/fortran.awk \
-	monitor/generate/functions.awk monitor/generate/gauge.awk
+	monitor/generate/functions.awk monitor/generate/gauge.awk monitor/generate/next.awk \
+	monitor/generate/weak.awk monitor/generate/build.awk
 EXTRA_DIST += $(generator_inputs)
 
 if HAVE_MPI
-lib_LTLIBRARIES += libmpitare-monitor.la
-libmpitare_monitor_la_SOURCES = \
+noinst_LTLIBRARIES += libmonitor.la
+libmonitor_la_SOURCES = \
+	core/timing/clock_sync.c \
 	monitor/strategy.h \
 	monitor/engine/calibrate.c monitor/engine/calibrate.h \
 	monitor/engine/call.h \
 	monitor/engine/cores.c monitor/engine/cores.h \
 	monitor/engine/dispatch.c monitor/engine/dispatch.h \
+	monitor/engine/entry.h \
+	monitor/engine/library.c monitor/engine/library.h \
 	monitor/engine/lifecycle.c monitor/engine/lifecycle.h \
+	monitor/engine/linkage.c monitor/engine/linkage.h \
 	monitor/engine/loader.c monitor/engine/loader.h \
 	monitor/engine/monitor.c monitor/engine/monitor.h \
 	monitor/engine/probe.c monitor/engine/probe.h \
@@ -57,14 +62,30 @@ libmpitare_monitor_la_SOURCES = \
 	perturb/strategies/pollute.c \
 	perturb/strategies/receives.h \
 	perturb/strategies/replay.c perturb/strategies/replay.h
-libmpitare_monitor_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS) $(PAPI_CFLAGS)
-libmpitare_monitor_la_LIBADD = libwrappers.la libtiming.la libbase.la $(MPI_LIBS)
+weak_mpi_flags = $(MPI_SIDE_CPPFLAGS) -include generated/weak.h
+libmonitor_la_CPPFLAGS = $(weak_mpi_flags) $(PAPI_CFLAGS)
+libmonitor_la_LIBADD = libwrappers.la libbase.la
+monitor/%.lo perturb/%.lo: override LIBTOOLFLAGS += --tag=disable-static
+
+# What record preloads names no MPI library, and so serves all that have this interface.
+pkglib_LTLIBRARIES += libmpitare-preload.la
+nodist_libmpitare_preload_la_SOURCES = generated/next.c
+libmpitare_preload_la_CPPFLAGS = $(weak_mpi_flags)
+libmpitare_preload_la_LIBADD = libmonitor.la
+libmpitare_preload_la_LDFLAGS = -module -shared -avoid-version -release $(MPI_INTERFACE) \
+	-Wl,--no-undefined
+
+# What programs link names MPI's functions firmly, or the linker might leave MPI out.
+pkglib_LTLIBRARIES += libmpitare-monitor.la
+nodist_libmpitare_monitor_la_SOURCES = generated/next.c
+libmpitare_monitor_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_monitor_la_LIBADD = libmonitor.la $(MPI_LIBS)
 libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 
 noinst_LTLIBRARIES += libwrappers.la
 nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
 	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c
-libwrappers_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libwrappers_la_CPPFLAGS = $(weak_mpi_flags)
 generated/%.lo: override CFLAGS += $(WRAPPER_OPTIMIZATION) -g1 -fno-stack-protector -fno-tree-vectorize
 
 pkglib_LTLIBRARIES += libmpitare-gauge.la
@@ -74,9 +95,9 @@ libmpitare_gauge_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 libmpitare_gauge_la_LIBADD = libbase.la
 libmpitare_gauge_la_LDFLAGS = -module -shared -avoid-version -Wl,--no-undefined
 
-BUILT_SOURCES += generated/functions.def
+BUILT_SOURCES += generated/functions.def generated/weak.h
 CLEANFILES += generated/mpi.i generated/mpi.stamp generated/functions.def generated/gauge.c \
-	$(nodist_libwrappers_la_SOURCES)
+	generated/next.c generated/weak.h $(nodist_libwrappers_la_SOURCES)
 
 # Configuring again, as for another prefix, rebuilds the wrappers only if mpi.h has changed.
 generated/mpi.i: generated/mpi.stamp ;
@@ -93,8 +114,13 @@ include tests/monitor/local.mk
 generated/functions.def: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/functions.awk)
 
-generated/entries.c generated/gauge.c: generated/mpi.i $(generator_inputs)
-	$(AM_V_GEN)$(call run_generator,-f $(generate)/$(@F:.c=.awk))
+build.json: generated/mpi.i $(generator_inputs) config.status
+	$(AM_V_GEN)interface=$(MPI_INTERFACE) mpi='$(MPI_DESCRIPTION)' library='$(MPI_LIBRARY)' \
+		launcher=$(call quoted,$(CONFIGURED_MPIEXEC)) $(call run_generator,-f $(generate)/build.awk)
+
+generated/entries.c generated/gauge.c generated/next.c generated/weak.h: generated/mpi.i \
+		$(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/$(basename $(@F)).awk)
 
 generated/fortran.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/fortran.awk)

@@ -193,12 +193,11 @@ static json_t *reopen(const struct options *options, struct error *error)
     return NULL;
 }
 
-static json_t *begin(const struct options *options, const struct launcher *launcher,
-                     struct error *error)
+static json_t *begin(const struct options *options, struct error *error)
 {
     json_t *suite = choose_suite(options, error);
     unsigned seed = (unsigned)random_mix(clock_monotonic_ns() ^ (uint64_t)getpid() << 40);
-    json_t *manifest = suite ? results_plan(suite, launcher_text(launcher), seed) : NULL;
+    json_t *manifest = suite ? results_plan(suite, "", seed) : NULL;
     json_decref(suite);
     return manifest;
 }
@@ -247,7 +246,7 @@ static int conduct(const struct options *options, json_t *manifest, bool resumin
     size_t index;
     const json_t *monitor;
     json_array_foreach (results_monitors(manifest), index, monitor)
-        if (trial_check(monitor, &error) < 0)
+        if (trial_check(launcher, monitor, &error) < 0)
             return command_fail(STATUS_BAD_INPUT, "%s", error.text);
     const char *folder = options->shared.output;
     struct console console;
@@ -268,14 +267,17 @@ static int conduct(const struct options *options, json_t *manifest, bool resumin
 static int bench(const struct options *options)
 {
     struct error error;
-    struct launcher *launcher = launcher_create(options->launcher, &error);
-    if (!launcher)
-        return command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
     bool resuming =
         options->resume && options->shared.output && results_exist(options->shared.output);
-    json_t *manifest = resuming ? reopen(options, &error) : begin(options, launcher, &error);
-    int status = manifest ? conduct(options, manifest, resuming, launcher)
-                          : command_fail(STATUS_BAD_INPUT, "%s", error.text);
+    json_t *manifest = resuming ? reopen(options, &error) : begin(options, &error);
+    if (!manifest)
+        return command_fail(STATUS_BAD_INPUT, "%s", error.text);
+    struct launcher *launcher =
+        trial_create_launcher(options->launcher, results_monitors(manifest), &error);
+    if (launcher && !resuming)
+        document_set_text(manifest, "launcher", launcher_text(launcher));
+    int status = launcher ? conduct(options, manifest, resuming, launcher)
+                          : command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
     json_decref(manifest);
     launcher_destroy(launcher);
     return status;

@@ -4,6 +4,7 @@
 
 #define ENVIRONMENT_MONITOR "MPITARE_MONITOR"
 #define ENVIRONMENT_OUTPUT "MPITARE_OUTPUT"
+#define ENVIRONMENT_MPI "MPITARE_MPI"   /* to the command, where it cannot tell */
 #define ENVIRONMENT_PLAN "MPITARE_PLAN" /* a descriptor, from record to replay only */
 
 #define DEFAULT_MONITOR "trace"

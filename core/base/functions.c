@@ -16,11 +16,12 @@ static const char *const class_names[CLASS_COUNT] = {
     [CLASS_IO] = "io",
 };
 
-static int mark(const char *list, bool value, bool selected[FUNCTION_COUNT], struct error *error)
+static int mark(const char *list, const char *others, bool value, bool selected[FUNCTION_COUNT],
+                struct error *error)
 {
     for (size_t length; *list; list += length + (list[length] == '/')) {
         length = strcspn(list, "/");
-        bool known = false;
+        bool known = *others && word_is_among(others, list, length);
         for (enum function function = 0; function < FUNCTION_COUNT; function++)
             if (function_infos[function].recorded &&
                 (word_is_among(function_name(function), list, length) ||
@@ -42,14 +43,26 @@ static int mark(const char *list, bool value, bool selected[FUNCTION_COUNT], str
     return 0;
 }
 
-int functions_select(const struct spec_layer *layer, bool selected[FUNCTION_COUNT],
-                     struct error *error)
+static int apply(const struct spec_layer *layer, const char *others, bool selected[FUNCTION_COUNT],
+                 struct error *error)
 {
     const char *only = spec_text(layer, "only"), *skip = spec_text(layer, "skip");
     memset(selected, !only || !*only, FUNCTION_COUNT);
-    if (only && mark(only, true, selected, error) < 0)
+    if (only && mark(only, others, true, selected, error) < 0)
         return error_prefix(error, "option 'only'");
-    if (skip && mark(skip, false, selected, error) < 0)
+    if (skip && mark(skip, others, false, selected, error) < 0)
         return error_prefix(error, "option 'skip'");
     return 0;
+}
+
+int functions_select(const struct spec_layer *layer, bool selected[FUNCTION_COUNT],
+                     struct error *error)
+{
+    return apply(layer, "", selected, error);
+}
+
+int functions_check(const struct spec_layer *layer, const char *others, struct error *error)
+{
+    bool unused[FUNCTION_COUNT];
+    return apply(layer, others, unused, error);
 }

@@ -29,4 +29,7 @@ static inline const char *function_name(enum function function)
 int functions_select(const struct spec_layer *layer, bool selected[FUNCTION_COUNT],
                      struct error *error);
 
+/* Only checks the names, and also accepts `others`, as in "MPI_Send_c/MPI_Recv_c". */
+int functions_check(const struct spec_layer *layer, const char *others, struct error *error);
+
 #endif

@@ -1,4 +1,4 @@
-# The monitor links this too, so it needs nothing but MPI and libc.
+# The monitor compiles this too, so it needs nothing but MPI and libc.
 if HAVE_MPI
 noinst_LTLIBRARIES += libtiming.la
 libtiming_la_SOURCES = core/timing/clock_sync.c core/timing/clock_sync.h

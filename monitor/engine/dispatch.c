@@ -1,6 +1,13 @@
 #include "monitor/engine/dispatch.h"
 
+#include "monitor/engine/library.h"
 #include "monitor/engine/monitor.h"
+#include "monitor/gauge/outer.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+static _Atomic bool is_connected;
 
 static routine choose(enum function function)
 {
@@ -22,6 +29,45 @@ static routine choose(enum function function)
 
 void dispatch_update(void)
 {
+    if (!is_connected)
+        return;
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
         atomic_store_explicit(&dispatch_table[function], choose(function), memory_order_relaxed);
+}
+
+/* But for our name, the dynamic loader would have stopped the program in the same way. */
+static void stop_for_lack(void)
+{
+    monitor_say("the program called an MPI function that none of its libraries defines");
+    _exit(127);
+}
+
+static void connect_to(enum library_fit fit)
+{
+    for (enum function function = 0; function < FUNCTION_COUNT; function++) {
+        if (fit == LIBRARY_LEFT)
+            dispatch_next[function] = (routine)dlsym(RTLD_NEXT, function_name(function));
+        if (!dispatch_next[function])
+            dispatch_next[function] = stop_for_lack;
+    }
+    if (fit == LIBRARY_LEFT)
+        monitor_set_phase(PHASE_OVER);
+    else
+        monitor.gauged = gauge_connect();
+    is_connected = true;
+}
+
+void dispatch_connect(uintptr_t site)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!is_connected) {
+        enum library_fit fit = library_join(site, monitor.phase != PHASE_OVER);
+        if (fit != LIBRARY_ABSENT)
+            connect_to(fit);
+        else if (site)
+            stop_for_lack();
+        dispatch_update();
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -33,6 +33,12 @@ extern routine dispatch_next[FUNCTION_COUNT]; /* what a wrapper calls: MPI, or a
 int MPI_Calibration(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 int PMPI_Calibration(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 
+/*
+ * The table starts with functions that call this: it joins the program's MPI, once. Before main,
+ * with `site` 0, it leaves that to the first call if no MPI is loaded yet.
+ */
+void dispatch_connect(uintptr_t site);
+
 /* Fills the table to suit the monitor's state. */
 void dispatch_update(void);
 #pragma GCC visibility pop

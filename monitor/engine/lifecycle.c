@@ -2,7 +2,6 @@
 
 #include "core/base/environment.h"
 #include "monitor/engine/cores.h"
-#include "monitor/engine/loader.h"
 #include "monitor/engine/probe.h"
 #include "monitor/engine/process.h"
 #include "monitor/engine/world.h"
@@ -34,19 +33,16 @@ static void leave_child_alone(void)
     dispatch_update();
 }
 
-/* Before main, which may change the folder or the environment. glibc passes main's arguments. */
-__attribute__((constructor)) static void load(int argument_count, char **arguments)
+/* Before main, which may change the folder or the environment. */
+__attribute__((constructor)) static void load(void)
 {
-    (void)argument_count;
     const char *text = getenv(ENVIRONMENT_MONITOR), *folder = getenv(ENVIRONMENT_OUTPUT);
     output_locate(folder && *folder ? folder : DEFAULT_OUTPUT, output_folder);
     spec = spec_create(text && *text ? text : DEFAULT_MONITOR, &spec_error);
     bool is_none = spec && !spec->layer_count && !spec->foreign;
-    monitor.gauged = gauge_connect();
-    if (is_none || loader_step_aside(arguments))
+    if (is_none)
         monitor_set_phase(PHASE_OVER);
-    else
-        dispatch_update();
+    dispatch_connect(0);
     pthread_atfork(NULL, NULL, leave_child_alone);
 }
 
@@ -103,10 +99,6 @@ void lifecycle_starting(struct call *call)
         return;
     if (!spec || monitor_configure(spec, &spec_error) < 0) {
         monitor_say("warning: nothing is recorded: %s", spec_error.text);
-        monitor_set_phase(PHASE_OVER);
-        return;
-    }
-    if (loader_step_aside(NULL)) {
         monitor_set_phase(PHASE_OVER);
         return;
     }

@@ -12,14 +12,10 @@ void *loader_find(const char *name, uintptr_t site);
 /* The same for the definition that ours hides. */
 routine loader_next(const char *name, uintptr_t site);
 
+/* A symbol of one loaded object, or else of its dependencies. */
+void *loader_find_in(const char *object, const char *name);
+
 /* The file that holds an address, or "". */
 const char *loader_file(const void *address);
-
-/*
- * If another MPI library than ours is loaded, says so and gets out of its way. Before main, with
- * the program's `arguments`, it starts the program again without us; later it points every call at
- * that library, and returns true.
- */
-bool loader_step_aside(char **arguments);
 
 #endif

@@ -50,6 +50,9 @@ END {
     print "#include \"monitor/wrappers/fortran.h\""
     print "#include \"monitor/wrappers/general_steps.h\""
     print "#include \"monitor/wrappers/wrappers.h\"\n"
+    # The standard ABI leaves the Fortran names to a library on top of the C ones.
+    if (header !~ /PMPI_Status_f2c/)
+        exit
     print_body(0, "fortran_local")
     for (f = 1; f <= functions; f++) {
         if (class[f] == "forward" || name[f] == "Calibration")

@@ -87,7 +87,7 @@ function add_function(returned, short_name, list,    f, base, role, hook, hooks)
 }
 
 # The profiling names are the ones read: a function without one cannot be wrapped.
-function parse_header(    n, count, statement, text, opening, head) {
+function read_functions(    n, count, statement, text, opening, head) {
     gsub(/[ \t]+/, " ", header)
     count = split(header, statement, /[;{}]/)
     for (n = 1; n <= count; n++) {
@@ -104,6 +104,10 @@ function parse_header(    n, count, statement, text, opening, head) {
         exit 1
     }
     add_function("int", "Calibration", "const void *b, int n, MPI_Datatype t, int to, int tag, MPI_Comm c")
+}
+
+function parse_header() {
+    read_functions()
     print "/* Generated from mpi.h by the scripts in monitor/generate. */"
 }
 

@@ -50,6 +50,7 @@ static void find_special_arguments(uintptr_t site)
 static void find_routine(const struct fortran_entry *entry)
 {
     struct fortran_routine *named = entry->routine;
+    dispatch_connect(entry->site);
     routine next = loader_next(named->symbol, entry->site);
     if (!next) {
         /* The program would not have loaded without it, but for the name that we define. */

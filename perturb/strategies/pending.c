@@ -147,12 +147,15 @@ static void post_wildcard(struct entry *entry)
 {
     const struct receive *receive = &entry->receive;
 #if MPI_VERSION >= 4
-    PMPI_Irecv_c(receive->buffer, receive->count, receive->type, MPI_ANY_SOURCE, receive->tag,
-                 receive->comm, &entry->actual);
-#else
+    /* Only then must the program's MPI have that function. */
+    if (receive->count > INT_MAX) {
+        PMPI_Irecv_c(receive->buffer, receive->count, receive->type, MPI_ANY_SOURCE, receive->tag,
+                     receive->comm, &entry->actual);
+        return;
+    }
+#endif
     PMPI_Irecv(receive->buffer, (int)receive->count, receive->type, MPI_ANY_SOURCE, receive->tag,
                receive->comm, &entry->actual);
-#endif
 }
 
 void pending_release(void)

@@ -30,7 +30,7 @@ Test(manual, every_command_has_a_man_page_with_all_its_options)
 
 Test(manual, every_command_gives_the_version)
 {
-    cr_assert_str_eq(run_ok(MPITARE " --version").out, PACKAGE_STRING "\n");
+    cr_assert_str_eq(run_ok(MPITARE " --version | sed 1q").out, PACKAGE_STRING "\n");
     for (size_t index = 0; index < sizeof commands / sizeof *commands; index++)
         cr_assert_str_eq(run_ok(MPITARE " %s --version", commands[index]).out, PACKAGE_STRING "\n");
 }

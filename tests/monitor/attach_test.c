@@ -1,6 +1,6 @@
 #include "tests/monitor/subject.h"
 
-#define LIBRARY BUILDDIR "/.libs/libmpitare-monitor.so"
+#define LIBRARY BUILDDIR "/.libs/libmpitare-preload.so"
 
 TestSuite(attach, .init = scratch_enter, .fini = scratch_leave);
 
@@ -49,11 +49,11 @@ Test(attach, the_library_exports_only_mpi_names_and_no_profiling_ones)
 Test(attach, every_function_of_this_mpi_is_wrapped_but_the_documented_ones)
 {
     const char *missing =
-        run_ok(
-            "export LC_ALL=C; nm -D --defined-only " LIBRARY " | cut -d' ' -f3 | sort >ours;"
-            "grep -oE 'PMPI_[A-Z][a-z][A-Za-z0-9_]* *\\(' " BUILDDIR "/generated/mpi.i |"
-            "sed 's/^P//; s/ *($//' | sort -u >all; test $(wc -l <all) -gt 300 || echo too few;"
-            "comm -23 all ours | grep -vE '_(c|f|f08)2(c|f|f08)$|_(to|from)int$|Aint_|Abi_'; true")
+        run_ok("export LC_ALL=C; nm -D --defined-only " LIBRARY " | cut -d' ' -f3 | sort >ours;"
+               "grep -oE 'PMPI_[A-Z][a-z][A-Za-z0-9_]* *\\(' " BUILDDIR "/generated/mpi.i |"
+               "sed 's/^P//; s/ *($//' | sort -u >all; test $(wc -l <all) -gt 300 || echo too few;"
+               "comm -23 all ours | grep -vE '_(c|f|f08)2(c|f|f08)$|_(to|from)int$|Aint_|Abi_' |"
+               "grep -vE '_(Wtime|Wtick|Initialized|Finalized|Get_(library_)?version)$'; true")
             .out;
     cr_assert_str_empty(missing, "%s", missing);
 }

@@ -15,8 +15,8 @@ TestSuite(surroundings, .init = scratch_enter, .fini = scratch_leave);
 /* As much of a build tree as `record` needs. */
 static void copy_build_to(const char *folder)
 {
-    run_ok("mkdir -p %s/.libs && cp " MPITARE " " BUILDDIR "/config.status %s && cp " BUILDDIR
-           "/.libs/libmpitare-monitor.so* %s/.libs",
+    run_ok("mkdir -p %s/.libs && cp " MPITARE " " BUILDDIR "/config.status " BUILDDIR
+           "/build.json %s && cp " BUILDDIR "/.libs/libmpitare-preload*.so %s/.libs",
            folder, folder, folder);
 }
 
