@@ -159,7 +159,8 @@ static int count_members(const struct member_run *runs, size_t run_count, size_t
     for (const struct member_run *run = runs; run < runs + run_count; run++) {
         int64_t last = run->first + run->stride * (int64_t)(run->count ? run->count - 1 : 0);
         if (run->first >= (int64_t)bound || last >= (int64_t)bound)
-            return error_set(error, "a communicator names a rank that the run does not have");
+            return error_set(error,
+                             "damaged: a communicator names a rank that the run does not have");
         *size += run->count;
     }
     return 0;

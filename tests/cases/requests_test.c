@@ -80,6 +80,17 @@ Test(cases_requests, a_spin_takes_little_room_and_keeps_every_poll)
     expect_messages(2, true);
     run_ok(DEFAULT_MPIEXEC " -n 2 " MPITARE " record -o idle -- " SCENARIOS " plain");
     uint64_t size_bytes = folder_size_bytes("out"), least_bytes = folder_size_bytes("idle");
-    cr_assert(size_bytes < least_bytes + 8192, "%lld polls took %ju bytes, and 12 calls %ju",
-              tests + probes, (uintmax_t)size_bytes, (uintmax_t)least_bytes);
+    /* Unfolded, a poll takes 4 bytes or more. Each interruption of the loop takes some too. */
+    cr_assert(size_bytes < least_bytes + 8192 + (uint64_t)(tests + probes),
+              "%lld polls took %ju bytes, and 12 calls %ju", tests + probes, (uintmax_t)size_bytes,
+              (uintmax_t)least_bytes);
+}
+
+Test(cases_requests, a_call_with_more_than_the_reader_takes_is_not_called_damage)
+{
+    run_ok(RECORD SCENARIOS " millions_of_requests", 1, "trace");
+    struct run refusal = run(MPITARE " show out");
+    cr_assert_eq(refusal.status, 2);
+    assert_contains(refusal.err, "the limit is 4194304 requests in one call");
+    cr_assert_null(strstr(refusal.err, "damaged"), "%s", refusal.err);
 }

@@ -153,8 +153,10 @@ static int read_parts(struct native_stream *stream, size_t *count, double *befor
             *before_ticks += (double)stream->raw.numbers[0];
         } else {
             if (*count > RECORDING_MAX_PARTS)
-                return cursor_damaged(&stream->cursor, error, "a call may have %d requests",
-                                      RECORDING_MAX_PARTS);
+                return cursor_refuse(&stream->cursor, error,
+                                     "the limit is %d requests in one call; record with -m "
+                                     "profile, or wait for fewer at a time",
+                                     RECORDING_MAX_PARTS);
             if (*count >= stream->operation_capacity &&
                 !array_reserve(&stream->operations, &stream->operation_capacity, *count,
                                sizeof *stream->operations))

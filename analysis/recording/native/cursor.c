@@ -24,13 +24,23 @@ void cursor_stop(struct cursor *cursor)
     cursor->decompressor = NULL;
 }
 
-void cursor_place_error(const struct cursor *cursor, struct error *error)
+static void place(const struct cursor *cursor, const char *verdict, struct error *error)
 {
     uint64_t offset = cursor->chunk_offset;
     if (!(cursor->chunk.flags & CHUNK_ZSTD) && cursor->raw_bytes)
         offset += sizeof cursor->chunk + cursor->raw_bytes - (uint64_t)(cursor->end - cursor->at);
-    error_format_place(error, "%s: damaged near offset %" PRIu64,
-                       cursor->native->files[cursor->file].path, offset);
+    error_format_place(error, "%s: %s near offset %" PRIu64,
+                       cursor->native->files[cursor->file].path, verdict, offset);
+}
+
+void cursor_place_error(const struct cursor *cursor, struct error *error)
+{
+    place(cursor, "reading stopped", error);
+}
+
+void cursor_place_damage(const struct cursor *cursor, struct error *error)
+{
+    place(cursor, "damaged", error);
 }
 
 static int open_next_chunk(struct cursor *cursor, struct error *error)
@@ -125,8 +135,8 @@ static int decompress(struct cursor *cursor, uint8_t *to, size_t *size, struct e
     if (cursor->raw_bytes + out.pos > cursor->chunk.raw_bytes)
         return cursor_damaged(cursor, error, "the chunk is larger than its header says");
     if (cursor->raw_bytes > (cursor->stored_bytes + 64) * RECORDING_MAX_EXPANSION)
-        return cursor_damaged(cursor, error, "a compressed chunk may expand %d times",
-                              RECORDING_MAX_EXPANSION);
+        return cursor_refuse(cursor, error, "a compressed chunk may expand %d times",
+                             RECORDING_MAX_EXPANSION);
     if (cursor->drained)
         cursor_stop(cursor);
     *size = out.pos;

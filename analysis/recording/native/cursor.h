@@ -56,9 +56,12 @@ int cursor_decode(struct cursor *cursor, const struct raw_record *raw, struct re
 /* The next typed record, past all others. */
 int cursor_read_typed(struct cursor *cursor, struct record *record, struct error *error);
 
-/* Puts the file and offset before the cause in `error`. */
+/* Put the file and offset before the cause in `error`. A whole file may be past a limit too. */
 void cursor_place_error(const struct cursor *cursor, struct error *error);
-#define cursor_damaged(cursor, error, ...)                                                         \
+void cursor_place_damage(const struct cursor *cursor, struct error *error);
+#define cursor_refuse(cursor, error, ...)                                                          \
     (error_format(error, __VA_ARGS__), cursor_place_error(cursor, error), error_result())
+#define cursor_damaged(cursor, error, ...)                                                         \
+    (error_format(error, __VA_ARGS__), cursor_place_damage(cursor, error), error_result())
 
 #endif

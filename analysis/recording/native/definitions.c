@@ -9,7 +9,7 @@ int definitions_function(const struct definitions *definitions, uint64_t number,
                          struct error *error)
 {
     if (number >= definitions->function_capacity || !definitions->functions[number])
-        return error_set(error, "function %" PRIu64 " was never defined", number);
+        return error_set(error, "damaged: function %" PRIu64 " was never defined", number);
     *function = definitions->functions[number] - 1;
     return 0;
 }
@@ -77,7 +77,7 @@ static int add_members(struct definitions *definitions, const struct members_rec
         list->member_count += record->runs[index].count;
     }
     if (list->member_count > counts[record->list])
-        return error_set(error, "a communicator has more members than it declared");
+        return error_set(error, "damaged: a communicator has more members than it declared");
     if (list->count == former_count || list->member_count < counts[record->list])
         return 0;
     struct scope *scope = &definitions->scopes[owner->slot];

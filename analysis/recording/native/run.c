@@ -125,8 +125,8 @@ static int note_module(struct survey *survey, struct process *process)
 {
     const struct module_record *module = &survey->record.module;
     if (process->mapping_count == RECORDING_MAX_MODULES)
-        return cursor_damaged(&survey->cursor, survey->error, "a rank may load %d libraries",
-                              RECORDING_MAX_MODULES);
+        return cursor_refuse(&survey->cursor, survey->error, "a rank may load %d libraries",
+                             RECORDING_MAX_MODULES);
     if (!array_reserve(&process->mappings, &process->mapping_capacity, process->mapping_count,
                        sizeof *process->mappings))
         return error_set(survey->error, "out of memory");

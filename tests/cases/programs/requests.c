@@ -1,6 +1,7 @@
 #include "tests/cases/programs/scenario.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* MPICH gives all sends that are already complete one handle. */
 SCENARIO(shared_handles)
@@ -167,4 +168,19 @@ SCENARIO(spinning)
         MPI_Iprobe(0, 1, WORLD, &found, MPI_STATUS_IGNORE);
     MPI_Recv(received, 1, MPI_INT, 0, 1, WORLD, MPI_STATUS_IGNORE);
     printf("%ld %ld\n", tests, probes);
+}
+
+SCENARIO(millions_of_requests)
+{
+    enum {
+        COUNT = (1 << 22) + 1,
+    };
+    MPI_Request *requests = calloc(COUNT, sizeof(MPI_Request));
+    MPI_Status *statuses = calloc(COUNT, sizeof(MPI_Status));
+    CHECK(requests && statuses);
+    for (int index = 0; index < COUNT; index++)
+        PMPI_Isend(sent, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[index]);
+    MPI_Waitall(COUNT, requests, statuses);
+    free(requests);
+    free(statuses);
 }
