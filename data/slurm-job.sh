@@ -19,8 +19,12 @@ results=${MPITARE_RESULTS:-mpitare-results}
 # Cyclic placement puts the smallest sweep across two nodes; larger ones have neighbours as well.
 export MPITARE_MPIEXEC="${MPITARE_MPIEXEC:-srun --distribution=cyclic --nodes=1-$SLURM_JOB_NUM_NODES}"
 
+# Some versions of Slurm set SLURM_NTASKS only for --ntasks. The other is a list like "2(x3),1".
+ranks=${SLURM_NTASKS:-$(echo "$SLURM_TASKS_PER_NODE" | tr , '\n' |
+    awk -F '[(x)]+' '{ sum += $1 * (NF > 1 ? $2 : 1) } END { print sum }')}
+
 status=0
-"$mpitare" bench --suite full -n "2..$SLURM_NTASKS" --time 20min --resume -o "$results" "$@" ||
+"$mpitare" bench --suite full -n "2..$ranks" --time 20min --resume -o "$results" "$@" ||
     status=$?
 "$mpitare" compare "$results"
 "$mpitare" table "$results" --force -o "$results/table.json"

@@ -16,6 +16,12 @@ struct contents {
     unsigned recordings, others;
 };
 
+static bool is_left_by_a_kill(const char *name)
+{
+    return fnmatch("*" RECORDING_SUFFIX STAGED_SUFFIX, name, 0) == 0 ||
+           fnmatch("*" RECORDING_SUFFIX WAITING_SUFFIX, name, 0) == 0;
+}
+
 static int survey(const char *folder, bool remove_recording, struct contents *contents)
 {
     *contents = (struct contents){0};
@@ -24,7 +30,8 @@ static int survey(const char *folder, bool remove_recording, struct contents *co
         return -1;
     int code = 0;
     for (struct dirent *entry; !code && (entry = readdir(entries));) {
-        if (fnmatch("*" RECORDING_SUFFIX, entry->d_name, 0) != 0)
+        if (fnmatch("*" RECORDING_SUFFIX, entry->d_name, 0) != 0 &&
+            !(remove_recording && is_left_by_a_kill(entry->d_name)))
             contents->others += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
         else if (!remove_recording)
             contents->recordings++;

@@ -13,6 +13,7 @@ libmonitor_la_SOURCES = \
 	monitor/engine/calibrate.c monitor/engine/calibrate.h \
 	monitor/engine/call.h \
 	monitor/engine/cores.c monitor/engine/cores.h \
+	monitor/engine/deep_stack.c monitor/engine/deep_stack.h \
 	monitor/engine/dispatch.c monitor/engine/dispatch.h \
 	monitor/engine/entry.h \
 	monitor/engine/library.c monitor/engine/library.h \
@@ -22,6 +23,7 @@ libmonitor_la_SOURCES = \
 	monitor/engine/monitor.c monitor/engine/monitor.h \
 	monitor/engine/probe.c monitor/engine/probe.h \
 	monitor/engine/process.c monitor/engine/process.h \
+	monitor/engine/roll_call.c monitor/engine/roll_call.h \
 	monitor/engine/symbols.h \
 	monitor/engine/thread.c monitor/engine/thread.h \
 	monitor/engine/world.c monitor/engine/world.h \
@@ -33,8 +35,11 @@ libmonitor_la_SOURCES = \
 	monitor/output/buffer.c monitor/output/buffer.h \
 	monitor/output/chunk_file.c monitor/output/chunk_file.h \
 	monitor/output/collector.c monitor/output/collector.h \
+	monitor/output/mirror.c monitor/output/mirror.h \
+	monitor/output/mover.c monitor/output/mover.h \
 	monitor/output/output.c monitor/output/output.h \
 	monitor/output/stream.c monitor/output/stream.h \
+	monitor/output/termination.c monitor/output/termination.h \
 	monitor/sinks/sinks.def \
 	monitor/sinks/call.c monitor/sinks/collective.c monitor/sinks/discard.c monitor/sinks/end.c \
 	monitor/sinks/full.c monitor/sinks/map.c monitor/sinks/online.c monitor/sinks/ring.c \

@@ -10,6 +10,9 @@
 #include <stdint.h>
 
 #define RECORDING_SUFFIX ".mpitare"
+/* After a file's name: a link to its staged original, and the sign of a rank that waits. */
+#define STAGED_SUFFIX ".staged"
+#define WAITING_SUFFIX ".waiting"
 #define RECORDING_MAGIC "mpitare\x1a"
 #define RECORDING_VERSION 1U
 #define CHUNK_MAGIC 0x6b6e6863U

@@ -23,7 +23,7 @@ static routine choose(enum function function)
         return general;
     if (monitor.phase == PHASE_WAITING || !monitor.has_probes)
         return dispatch_next[function];
-    bool records = monitor.recording && monitor.watches[function];
+    bool records = monitor.recording && monitor.watches[function] && !monitor.has_errand;
     return hot && (records || function == FUNCTION_Calibration) ? hot : general;
 }
 

@@ -1,4 +1,7 @@
-/* The monitor starts with the first call that opens MPI, and ends with the last that closes it. */
+/*
+ * The monitor starts with the first call that opens MPI, and ends with the last that closes it. A
+ * program that has used only sessions may open MPI again, so its recording ends with the process.
+ */
 #ifndef MPITARE_MONITOR_ENGINE_LIFECYCLE_H
 #define MPITARE_MONITOR_ENGINE_LIFECYCLE_H
 

@@ -15,7 +15,8 @@ static const struct strategy *const strategies[] = {
 };
 
 static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool paused, warning_held = true;
+static uint64_t debt_ticks;
+static bool paused, closed, warning_held = true;
 static _Atomic bool faulted;
 static char fault[1024];
 
@@ -78,7 +79,7 @@ int monitor_configure(const struct spec *spec, struct error *error)
 
 static void apply_state(void)
 {
-    monitor.recording = monitor.phase == PHASE_RUNNING && !paused && !faulted;
+    monitor.recording = monitor.phase == PHASE_RUNNING && !paused && !closed && !faulted;
     dispatch_update();
     for (const struct layer *layer = monitor.layers; layer < monitor.layers + monitor.layer_count;
          layer++)
@@ -86,35 +87,81 @@ static void apply_state(void)
             layer->strategy->run_background(layer, monitor.recording);
 }
 
+static void lock_state(sigset_t *former)
+{
+    monitor_hold_signals(former);
+    pthread_mutex_lock(&state_lock);
+}
+
+static void unlock_state(const sigset_t *former)
+{
+    pthread_mutex_unlock(&state_lock);
+    monitor_release_signals(former);
+}
+
 void monitor_set_phase(enum phase phase)
 {
-    pthread_mutex_lock(&state_lock);
+    sigset_t former;
+    lock_state(&former);
     monitor.phase = phase;
     apply_state();
-    pthread_mutex_unlock(&state_lock);
+    unlock_state(&former);
+}
+
+static void set_switch(bool *state, bool is_on)
+{
+    sigset_t former;
+    lock_state(&former);
+    if (*state != is_on) {
+        *state = is_on;
+        apply_state();
+    }
+    unlock_state(&former);
 }
 
 void monitor_set_paused(bool now_paused)
 {
-    sigset_t former;
-    monitor_hold_signals(&former);
-    pthread_mutex_lock(&state_lock);
-    if (paused != now_paused) {
-        paused = now_paused;
-        apply_state();
-    }
-    pthread_mutex_unlock(&state_lock);
-    monitor_release_signals(&former);
+    set_switch(&paused, now_paused);
 }
 
+void monitor_set_closed(bool now_closed)
+{
+    set_switch(&closed, now_closed);
+}
+
+void monitor_owe(uint64_t ticks)
+{
+    sigset_t former;
+    lock_state(&former);
+    debt_ticks += ticks;
+    if (!atomic_exchange(&monitor.has_errand, true))
+        dispatch_update();
+    unlock_state(&former);
+}
+
+uint64_t monitor_take_debt(void)
+{
+    sigset_t former;
+    lock_state(&former);
+    uint64_t ticks = debt_ticks;
+    debt_ticks = 0;
+    monitor.has_errand = false;
+    dispatch_update();
+    unlock_state(&former);
+    return ticks;
+}
+
+/* One write, so that ranks' lines do not mix. fprintf to stderr would take 8 KiB more of stack. */
 void monitor_say(const char *format, ...)
 {
-    char text[4096];
+    char text[4096] = "mpitare: ";
+    size_t lead = strlen(text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text + lead, sizeof text - lead - 1, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "mpitare: %s\n", text);
+    memcpy(text + strlen(text), "\n", 2);
+    fputs(text, stderr);
 }
 
 static void print_warning(void)

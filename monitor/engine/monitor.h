@@ -20,7 +20,7 @@ struct monitor {
     _Atomic bool recording; /* running, and neither paused nor faulted */
     bool weighed;           /* every probe is timed, where a calibration could not tell its cost */
     bool gauged;
-    _Atomic bool has_errand; /* the next recorded call is to move staged data (output/mover.h) */
+    _Atomic bool has_errand; /* for the next recorded call: see monitor_owe */
     bool is_mixed;           /* some rank has another monitor, so sinks may not act together */
     bool has_probes;         /* some layer acts on entry or exit */
     bool is_threaded;        /* the program may call MPI from several threads at once */
@@ -33,7 +33,8 @@ struct monitor {
     uint64_t start_ticks;
     int rank, world_size;
     const struct spec *spec;
-    const char *stage; /* folder, or NULL */
+    char folder[PATH_MAX]; /* of the recording */
+    const char *stage;     /* folder, or NULL */
     size_t layer_count;
     struct layer layers[SPEC_MAX_LAYERS];
     bool watches[FUNCTION_COUNT]; /* by any layer */
@@ -47,6 +48,14 @@ int monitor_configure(const struct spec *spec, struct error *error);
 /* Each of these starts or stops the layers' background work to match. */
 void monitor_set_phase(enum phase phase);
 void monitor_set_paused(bool paused);
+void monitor_set_closed(bool closed); /* the program's sessions are, and it may open MPI again */
+
+/*
+ * Counts as tare what the monitor took from the program outside any probe. The next recorded call
+ * takes the general path, adds the debt to the time before it, and moves any staged data.
+ */
+void monitor_owe(uint64_t ticks);
+uint64_t monitor_take_debt(void);
 
 /* Stops recording for good, marks the run incomplete, and warns the first time. */
 void monitor_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -2,6 +2,7 @@
 
 #include "monitor/gauge/slot.h"
 #include "monitor/handles/scopes.h"
+#include "monitor/output/output.h"
 
 INLINE void mark(const struct call *call, enum probe_point point)
 {
@@ -114,11 +115,18 @@ static void record(struct call *call)
     struct thread *thread = call->thread;
     if (monitor.weighed)
         call->before_ticks = ticks_between(call->begin_ticks, call->enter_ticks);
+    bool has_errand = UNLIKELY(monitor.has_errand) && !thread->is_rehearsal;
+    if (has_errand) {
+        thread_stall(thread);
+        call->before_ticks += monitor_take_debt();
+    }
     for (size_t index = thread->lane_count; index--;) {
         const struct layer *layer = &monitor.layers[index];
         if (layer->strategy->leave && layer->watches[call->operation.function])
             layer->strategy->leave(thread->lanes[index], call);
     }
+    if (has_errand)
+        output_move();
     mark(call, PROBE_CLOSING);
     if (monitor.weighed || thread->stalled_ticks || call->part_count > PROBE_UNTIMED_PARTS)
         settle(call);

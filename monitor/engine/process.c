@@ -1,5 +1,6 @@
 #include "monitor/engine/process.h"
 
+#include "monitor/engine/deep_stack.h"
 #include "monitor/engine/monitor.h"
 #include "monitor/output/output.h"
 
@@ -105,12 +106,12 @@ static int add_module(struct dl_phdr_info *object, size_t size, void *unused)
     return 0;
 }
 
-static void add_new_modules(void)
+static void add_new_modules(void *unused)
 {
     sigset_t former;
     monitor_hold_signals(&former);
     pthread_mutex_lock(&lock);
-    dl_iterate_phdr(add_module, NULL);
+    dl_iterate_phdr(add_module, unused);
     flush();
     pthread_mutex_unlock(&lock);
     monitor_release_signals(&former);
@@ -119,7 +120,7 @@ static void add_new_modules(void)
 void process_note_address(uintptr_t address)
 {
     if (!is_known(address))
-        add_new_modules();
+        deep_stack_call(add_new_modules, NULL);
 }
 
 char *process_read_start(const char *path, char *text, size_t size)
@@ -172,5 +173,5 @@ void process_describe(uint64_t run_id)
     };
     process_write(&(struct record){RECORD_PROCESS, .process = process});
     process_write_rate();
-    add_new_modules();
+    add_new_modules(NULL);
 }

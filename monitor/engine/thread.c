@@ -1,6 +1,7 @@
 #include "monitor/engine/thread.h"
 
 #include "monitor/engine/calibrate.h"
+#include "monitor/engine/deep_stack.h"
 #include "monitor/gauge/outer.h"
 
 #include <stdlib.h>
@@ -100,8 +101,9 @@ static void create_exit_key(void)
         monitor_fault("no thread-specific key is left");
 }
 
-void thread_attach(void)
+static void attach(void *unused)
 {
+    (void)unused;
     current_thread.attached = true;
     pthread_once(&exit_key_once, create_exit_key);
     struct thread *thread = newest;
@@ -116,6 +118,11 @@ void thread_attach(void)
     if (!monitor_faulted())
         pthread_setspecific(exit_key, thread);
     current_thread.self = current_thread.idle = thread;
+}
+
+void thread_attach(void)
+{
+    deep_stack_call(attach, NULL);
 }
 
 void thread_mark_run(bool is_start)

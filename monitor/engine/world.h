@@ -8,6 +8,9 @@
 
 /* Sets monitor.rank and world_size. Collective if the program has MPI_COMM_WORLD. */
 int world_open(bool has_comm_world);
+
+/* Ends world_comm, after a last world_synchronise. */
+void world_part(void);
 void world_close(void);
 
 MPI_Group world_group(void);
@@ -18,10 +21,14 @@ MPI_Comm world_comm(void);
 /* Collective over `comm`. True if it has become the source of world_comm. */
 bool world_adopt(MPI_Comm comm);
 
-/* The rest are collective over world_comm, so a rank calls them even after a fault. */
+/* What all ranks learned from one another when world_comm was made. */
+struct world_terms {
+    uint64_t run_id;  /* 0 if some rank had begun its recording before, with a session */
+    bool is_intruder; /* these are spawned processes, and the folder is their parents' */
+};
+struct world_terms world_terms(void);
 
-/* 0 with no communicator. */
-uint64_t world_run_id(void);
+/* The rest are collective over world_comm, so a rank calls them even after a fault. */
 
 /* Records this rank's clock against rank 0's. */
 void world_synchronise(void);

@@ -58,7 +58,7 @@ END {
         if (class[f] == "forward" || name[f] == "Calibration")
             continue
         body = "fortran_local"
-        if (snippet[f, "describe"] snippet[f, "before"] snippet[f, "release"] != "")
+        if (snippet[f, "describe"] snippet[f, "before"] snippet[f, "release"] snippet[f, "after"] != "")
             print_body(f, body = "fortran_" name[f])
         stem = "mpi_" tolower(name[f])
         large = sub(/_c$/, "", stem) ? "large_" : ""

@@ -1,6 +1,7 @@
 #include "monitor/output/chunk_file.h"
 
 #include "monitor/engine/monitor.h"
+#include "monitor/output/mirror.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,12 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/sendfile.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 enum {
     ZERO_PIECES = 64,
+    MOVE_BYTES = 512 << 10, /* so that little is ever left to move at SIGTERM */
 };
 
 static char zeros[64 << 10];
@@ -58,34 +59,87 @@ static void write_at_end(struct chunk_file *file, const struct iovec *pieces, in
     fail(file, ftruncate(file->descriptor, file->size_bytes) < 0 ? errno : code);
 }
 
-/* The link claims the name, and says where the file is if the run dies. */
-static int create_staged(struct chunk_file *file, const char *stage)
+struct link_path {
+    char text[PATH_MAX + 48];
+};
+
+static struct link_path link_path(const struct chunk_file *file)
+{
+    struct link_path path;
+    snprintf(path.text, sizeof path.text, "%s" STAGED_SUFFIX, file->path);
+    return path;
+}
+
+static void write_header(struct chunk_file *file)
+{
+    struct file_header header = file_header_make();
+    file->size_bytes = 0;
+    write_at_end(file, &(struct iovec){&header, sizeof header}, 1);
+}
+
+/* The link says where the rest is if the run is killed. Some file systems have no links. */
+static void stage_in(struct chunk_file *file, const char *stage)
 {
     snprintf(file->staged_path, sizeof file->staged_path, "%s/mpitare-XXXXXX", stage);
     int descriptor = mkostemp(file->staged_path, O_CLOEXEC);
-    if (descriptor < 0 || symlink(file->staged_path, file->path) == 0)
-        return descriptor;
-    int code = errno;
-    close(descriptor);
-    unlink(file->staged_path);
-    file->staged_path[0] = '\0';
-    errno = code;
-    return -1;
+    if (descriptor < 0) {
+        if (monitor.rank == 0)
+            monitor_say("warning: recording in place, which may be slow: cannot stage in %s: %s",
+                        stage, strerror(errno));
+        file->staged_path[0] = '\0';
+        return;
+    }
+    file->copy_descriptor = file->descriptor;
+    file->descriptor = descriptor;
+    write_header(file);
+    file->mirror = mirror_create(descriptor, file->copy_descriptor);
+    if (symlink(file->staged_path, link_path(file).text) < 0)
+        return;
 }
 
 void chunk_file_create(struct chunk_file *file, const char *folder, const char *kind, int rank,
                        const char *stage)
 {
     snprintf(file->path, sizeof file->path, "%s/%s-%d" RECORDING_SUFFIX, folder, kind, rank);
-    file->descriptor = stage ? create_staged(file, stage)
-                             : open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    file->descriptor = open(file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file->descriptor < 0) {
         fail(file, errno);
         return;
     }
-    struct file_header header = file_header_make();
-    write_at_end(file, &(struct iovec){&header, sizeof header}, 1);
+    /* A reader would prefer an earlier run's staged file to this one. */
+    unlink(link_path(file).text);
+    write_header(file);
     file->is_open = !file->is_broken;
+    if (stage && file->is_open)
+        stage_in(file, stage);
+}
+
+static void warn_unmoved(struct chunk_file *file)
+{
+    if (!file->has_warned)
+        monitor_say("warning: cannot move %s to %s: %s; unless a later try works, it stays where "
+                    "it is",
+                    file->staged_path, file->path, strerror(errno));
+    file->has_warned = true;
+}
+
+/* With the lock held, as for the next. False if nothing was moved. */
+static bool move(struct chunk_file *file, enum mirror_effort effort)
+{
+    file->unmoved_bytes = 0;
+    if (!file->mirror)
+        return false;
+    bool moved = mirror_update(file->mirror, file->size_bytes, effort);
+    if (!moved)
+        warn_unmoved(file);
+    return moved;
+}
+
+static void move_if_much(struct chunk_file *file, size_t sealed_bytes)
+{
+    file->unmoved_bytes += sealed_bytes;
+    if (file->unmoved_bytes >= MOVE_BYTES)
+        move(file, MIRROR_SEALED);
 }
 
 void chunk_file_append(struct chunk_file *file, const struct chunk_header *header,
@@ -96,6 +150,7 @@ void chunk_file_append(struct chunk_file *file, const struct chunk_header *heade
                                    {zeros, header->span_bytes - header->stored_bytes}};
     pthread_mutex_lock(&file->lock);
     write_at_end(file, pieces, 3);
+    move_if_much(file, sizeof *header + header->span_bytes);
     pthread_mutex_unlock(&file->lock);
 }
 
@@ -137,7 +192,8 @@ static void touch_pages(const struct window *window)
         ((volatile char *)pages)[at] = 0;
 }
 
-struct window chunk_file_map(struct chunk_file *file, struct chunk_header header, size_t span_bytes)
+struct window chunk_file_map(struct chunk_file *file, struct chunk_header header, size_t span_bytes,
+                             uint8_t *const *cursor)
 {
     header.span_bytes = (uint32_t)span_bytes;
     pthread_mutex_lock(&file->lock);
@@ -152,10 +208,34 @@ struct window chunk_file_map(struct chunk_file *file, struct chunk_header header
         window.chunk = (struct chunk_header *)(pages + lead);
     else if (!file->is_broken)
         fail(file, errno);
+    if (window.chunk && file->mirror &&
+        !mirror_follow(file->mirror, window.offset, window.chunk, cursor))
+        window.chunk = NULL;
     pthread_mutex_unlock(&file->lock);
     if (window.chunk)
         touch_pages(&window);
     return window;
+}
+
+void chunk_file_seal(struct chunk_file *file, struct chunk_header *chunk, size_t used_bytes)
+{
+    pthread_mutex_lock(&file->lock);
+    chunk_seal(chunk, chunk + 1, used_bytes, used_bytes);
+    pthread_mutex_unlock(&file->lock);
+}
+
+/* In this order, a kill at any moment leaves a chunk that is either whole or empty. */
+void chunk_file_reuse(struct chunk_file *file, const struct window *window, uint32_t sequence)
+{
+    uint8_t *records = (uint8_t *)(window->chunk + 1);
+    pthread_mutex_lock(&file->lock);
+    window->chunk->flags = CHUNK_RING;
+    atomic_signal_fence(memory_order_release);
+    records[0] = 0;
+    atomic_signal_fence(memory_order_release);
+    window->chunk->sequence = sequence;
+    memset(records, 0, window->span_bytes);
+    pthread_mutex_unlock(&file->lock);
 }
 
 void chunk_file_trim(struct chunk_file *file, const struct window *window, size_t used_bytes)
@@ -163,8 +243,8 @@ void chunk_file_trim(struct chunk_file *file, const struct window *window, size_
     size_t kept_bytes = (used_bytes + 7) / 8 * 8;
     off_t records = window->offset + (off_t)sizeof *window->chunk;
     off_t cut = records + (off_t)kept_bytes, end = records + (off_t)window->span_bytes;
-    chunk_seal(window->chunk, window->chunk + 1, used_bytes, used_bytes);
     pthread_mutex_lock(&file->lock);
+    chunk_seal(window->chunk, window->chunk + 1, used_bytes, used_bytes);
     if (end == file->size_bytes) {
         window->chunk->span_bytes = (uint32_t)kept_bytes;
         if (ftruncate(file->descriptor, cut) < 0)
@@ -173,6 +253,9 @@ void chunk_file_trim(struct chunk_file *file, const struct window *window, size_
     } else if (end - cut > 2 * sysconf(_SC_PAGESIZE)) {
         fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, cut, end - cut);
     }
+    if (file->mirror)
+        mirror_note_sealed(file->mirror, window->offset, file->size_bytes);
+    move_if_much(file, used_bytes);
     pthread_mutex_unlock(&file->lock);
 }
 
@@ -187,34 +270,37 @@ void chunk_file_note_fault(const struct chunk_file *file, const char *text)
     struct file_header header = file_header_make();
     snprintf(header.fault, sizeof header.fault, "%s", text);
     /* If even this fails, the missing end still marks the rank incomplete. */
-    if (file->is_open && pwrite(file->descriptor, &header, sizeof header, 0) < 0)
+    if (!file->is_open || pwrite(file->descriptor, &header, sizeof header, 0) < 0 ||
+        (*file->staged_path && pwrite(file->copy_descriptor, &header, sizeof header, 0) < 0))
         return;
 }
 
-static bool copy_whole(const struct chunk_file *file, int copy)
+void chunk_file_move(struct chunk_file *file)
 {
-    for (off_t offset = 0; offset < file->size_bytes;)
-        if (sendfile(copy, file->descriptor, &offset, (size_t)(file->size_bytes - offset)) <= 0)
-            return false;
-    return true;
+    pthread_mutex_lock(&file->lock);
+    move(file, MIRROR_ALL);
+    pthread_mutex_unlock(&file->lock);
+}
+
+/* NFS reports a failed write only when a descriptor is closed. */
+static bool has_arrived(struct chunk_file *file)
+{
+    int twin = fcntl(file->copy_descriptor, F_DUPFD_CLOEXEC, 0);
+    if (twin >= 0 && close(twin) == 0)
+        return true;
+    warn_unmoved(file);
+    return false;
 }
 
 void chunk_file_publish(struct chunk_file *file)
 {
-    if (!file->is_open || !*file->staged_path)
-        return;
-    char partial[sizeof file->path + 8];
-    snprintf(partial, sizeof partial, "%s.part", file->path);
     pthread_mutex_lock(&file->lock);
-    int copy = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    bool copied = copy >= 0 && copy_whole(file, copy);
-    if (copy >= 0 && close(copy) == 0 && copied && rename(partial, file->path) == 0) {
+    if (move(file, MIRROR_ALL) && has_arrived(file)) {
+        unlink(link_path(file).text);
         unlink(file->staged_path);
-    } else {
-        monitor_say("warning: cannot move %s to %s: %s; it stays where it is", file->staged_path,
-                    file->path, strerror(errno));
-        if (copy >= 0)
-            unlink(partial);
     }
+    if (file->mirror)
+        mirror_destroy(file->mirror);
+    file->mirror = NULL;
     pthread_mutex_unlock(&file->lock);
 }

@@ -2,6 +2,7 @@
 
 #include "monitor/engine/monitor.h"
 #include "monitor/output/collector.h"
+#include "monitor/output/mover.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,6 @@ static const struct file_system {
     {0, false, "other"},
 };
 
-static const char *folder;
 static const struct file_system *file_system;
 static char stage[PATH_MAX];
 static struct chunk_file rank_file = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -41,7 +41,7 @@ void output_locate(const char *path, char absolute[PATH_MAX])
 
 static void create_rank_file(void)
 {
-    chunk_file_create(&rank_file, folder, "rank", monitor.rank, *stage ? stage : NULL);
+    chunk_file_create(&rank_file, monitor.folder, "rank", monitor.rank, *stage ? stage : NULL);
 }
 
 struct chunk_file *output_file(void)
@@ -53,7 +53,7 @@ struct chunk_file *output_file(void)
 static void choose_stage(void)
 {
     struct statfs status = {0};
-    statfs(folder, &status);
+    statfs(monitor.folder, &status);
     for (file_system = file_systems; file_system->magic; file_system++)
         if (file_system->magic == (uint32_t)status.f_type)
             break;
@@ -68,14 +68,51 @@ static void choose_stage(void)
 
 static struct chunk_file *create_node_file(void)
 {
-    chunk_file_create(&node_file, folder, "node", monitor.rank, *stage ? stage : NULL);
+    chunk_file_create(&node_file, monitor.folder, "node", monitor.rank, *stage ? stage : NULL);
     return &node_file;
 }
 
-void output_open(const char *path, MPI_Comm world)
+bool output_is_taken(void)
 {
-    folder = path;
-    mkdir(folder, 0777);
+    char path[PATH_MAX + 32];
+    for (const char *const *kind = (const char *[]){"rank", "node", NULL}; *kind; kind++) {
+        snprintf(path, sizeof path, "%s/%s-0" RECORDING_SUFFIX, monitor.folder, *kind);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void for_both_files(void (*act)(struct chunk_file *file))
+{
+    sigset_t former;
+    monitor_hold_signals(&former);
+    act(&rank_file);
+    act(&node_file);
+    monitor_release_signals(&former);
+}
+
+void output_move(void)
+{
+    for_both_files(chunk_file_move);
+}
+
+static void publish(void)
+{
+    for_both_files(chunk_file_publish);
+}
+
+void output_keep_moving(void)
+{
+    if (!rank_file.mirror && !node_file.mirror)
+        return;
+    output_move();
+    mover_start(output_move, publish);
+}
+
+void output_open(MPI_Comm world)
+{
+    mkdir(monitor.folder, 0777);
     choose_stage();
     bool wants_collector = false;
     for (size_t index = 0; index < monitor.layer_count; index++)
@@ -98,8 +135,8 @@ void output_append(struct chunk_header *header, const void *stored, size_t store
 void output_close(enum output_ending ending)
 {
     collector_disconnect(ending == OUTPUT_FINISHED ? 600 : 1);
-    chunk_file_publish(&rank_file);
-    chunk_file_publish(&node_file);
+    publish();
+    mover_stop();
 }
 
 void output_note_fault(const char *text)

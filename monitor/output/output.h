@@ -14,9 +14,16 @@ enum output_ending {
 /* Makes a path absolute, whether or not it exists. */
 void output_locate(const char *path, char absolute[PATH_MAX]);
 
+/* Whether the folder already holds the recording of some rank 0. */
+bool output_is_taken(void);
+
 /* Collective over `world`, which may be null. */
-void output_open(const char *folder, MPI_Comm world);
+void output_open(MPI_Comm world);
 void output_close(enum output_ending ending);
+
+/* If the files are staged: brings their copies up to date, from now on or just this once. */
+void output_keep_moving(void);
+void output_move(void);
 
 /* Seals a chunk and writes it. */
 void output_append(struct chunk_header *header, const void *stored, size_t stored_bytes,

@@ -1,5 +1,6 @@
 #include "monitor/output/stream.h"
 
+#include "monitor/engine/deep_stack.h"
 #include "monitor/engine/monitor.h"
 #include "monitor/handles/scopes.h"
 
@@ -25,21 +26,28 @@ static void open_chunk(struct stream *stream)
     stream->end = stream->cursor + stream->chunk->span_bytes;
 }
 
-/* Calibrations rehearse into the discard sink, and must not time a system call that probes lack. */
-static void next_chunk(struct stream *stream)
+static void change_chunk(void *argument)
 {
-    sigset_t former;
-    bool is_kept = stream->sink != &discard_sink;
-    if (is_kept)
-        monitor_hold_signals(&former);
+    struct stream *stream = argument;
     if (stream->chunk) {
         stream->passed_bytes += stream_used_bytes(stream);
         if (stream->sink->close)
             stream->sink->close(stream);
     }
     open_chunk(stream);
-    if (is_kept)
-        monitor_release_signals(&former);
+}
+
+/* Calibrations rehearse into the discard sink, and must not time a system call that probes lack. */
+static void next_chunk(struct stream *stream)
+{
+    sigset_t former;
+    if (stream->sink == &discard_sink) {
+        change_chunk(stream);
+        return;
+    }
+    monitor_hold_signals(&former);
+    deep_stack_call(change_chunk, stream);
+    monitor_release_signals(&former);
 }
 
 void stream_flush(struct stream *stream)
@@ -130,22 +138,24 @@ void stream_define_function(struct stream *stream, enum function function)
     stream->function_defined[function] = true;
     struct function_record record = {function, function_infos[function].function_class,
                                      text_of(function_name(function))};
-    stream_write(stream, &(struct record){RECORD_FUNCTION, .function = record});
+    stream->draft.type = RECORD_FUNCTION;
+    stream->draft.function = record;
+    stream_write(stream, &stream->draft);
 }
 
 static void write_members(struct stream *stream, enum member_list list, const struct ranks *ranks)
 {
-    struct record record;
-    record.type = RECORD_MEMBERS;
-    record.members.list = list;
+    struct record *record = &stream->draft;
+    record->type = RECORD_MEMBERS;
+    record->members.list = list;
     for (size_t done = 0, count = (size_t)ranks->count; done < count;) {
         if (ranks->ranks) {
-            done += members_fill(&record.members, ranks->ranks + done, count - done);
+            done += members_fill(&record->members, ranks->ranks + done, count - done);
         } else {
-            record.members.run_count = 1;
-            record.members.runs[0] = (struct member_run){.stride = 1, .count = done = count};
+            record->members.run_count = 1;
+            record->members.runs[0] = (struct member_run){.stride = 1, .count = done = count};
         }
-        stream_write(stream, &record);
+        stream_write(stream, record);
     }
 }
 
@@ -163,7 +173,9 @@ uint64_t stream_define_scope(struct stream *stream, const struct scope *scope)
                                   (uint64_t)scope->local.count,
                                   (uint64_t)scope->remote.count,
                                   (uint64_t)scope->sources.count};
-    stream_write(stream, &(struct record){RECORD_SCOPE, .scope = record});
+    stream->draft.type = RECORD_SCOPE;
+    stream->draft.scope = record;
+    stream_write(stream, &stream->draft);
     write_members(stream, MEMBERS_LOCAL, &scope->local);
     write_members(stream, MEMBERS_REMOTE, &scope->remote);
     write_members(stream, MEMBERS_SOURCES, &scope->sources);

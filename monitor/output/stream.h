@@ -30,6 +30,7 @@ struct stream {
     uint64_t scope_serials[SCOPE_SLOTS];
     uint64_t calibrated_at_bytes, passed_bytes;
 
+    struct record draft; /* for definitions, which nest too deep for a small stack */
     struct {
         struct chunk_header header;
         uint8_t records[8192];

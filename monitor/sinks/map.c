@@ -17,7 +17,7 @@ static struct chunk_header *open_window(struct stream *stream, size_t largest)
     struct window *window = stream->sink_state;
     size_t span_bytes = window->span_bytes ? 4 * window->span_bytes : FIRST_BYTES;
     *window = chunk_file_map(output_file(), stream->next_header,
-                             span_bytes < largest ? span_bytes : largest);
+                             span_bytes < largest ? span_bytes : largest, &stream->cursor);
     return window->chunk;
 }
 

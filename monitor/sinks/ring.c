@@ -3,22 +3,10 @@
 #include "monitor/output/output.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     SEGMENTS = 8,
 };
-
-/* In this order, a kill at any moment leaves a chunk that is either whole or empty. */
-static void empty(const struct window *window, uint32_t sequence)
-{
-    window->chunk->flags = CHUNK_RING;
-    atomic_signal_fence(memory_order_release);
-    chunk_records(window->chunk)[0] = 0;
-    atomic_signal_fence(memory_order_release);
-    window->chunk->sequence = sequence;
-    memset(chunk_records(window->chunk), 0, window->span_bytes);
-}
 
 static struct chunk_header *open_segment(struct stream *stream)
 {
@@ -30,17 +18,16 @@ static struct chunk_header *open_segment(struct stream *stream)
     stream->next_header.flags = CHUNK_RING;
     stream->wants_restart = sequence > 0;
     if (window->chunk)
-        empty(window, sequence);
+        chunk_file_reuse(output_file(), window, sequence);
     else
         *window = chunk_file_map(output_file(), stream->next_header,
-                                 stream->buffer_bytes / SEGMENTS / 8 * 8);
+                                 stream->buffer_bytes / SEGMENTS / 8 * 8, &stream->cursor);
     return window->chunk;
 }
 
 static void seal(struct stream *stream)
 {
-    size_t used_bytes = stream_used_bytes(stream);
-    chunk_seal(stream->chunk, chunk_records(stream->chunk), used_bytes, used_bytes);
+    chunk_file_seal(output_file(), stream->chunk, stream_used_bytes(stream));
 }
 
 static void finish(struct stream *stream)

@@ -13,6 +13,9 @@ void keep_child(struct call *call, MPI_Comm parent, MPI_Comm child);
 /* A communicator that only its own members made. */
 void keep_orphan(struct call *call, MPI_Comm comm, int tag);
 
+/* An inter-communicator, or null, whose other side may be processes of another run. */
+void keep_outsiders(struct call *call, MPI_Comm comm);
+
 /* Files the described operation under its request, and leaves a local call. */
 void keep_persistent(struct call *call);
 

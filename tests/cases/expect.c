@@ -112,13 +112,20 @@ void expect_program(int ranks, const char *command, const struct row *rows, int 
     expect_messages(messages, true);
 }
 
+void skip_unless_mpi_has(const char *scenario)
+{
+    char entry[128];
+    snprintf(entry, sizeof entry, "<%s>", scenario);
+    const char *known = run_ok(SCENARIOS).out;
+    if (!strstr(known, entry) && strstr(known, "before MPI 4"))
+        cr_skip_test("this MPI lacks the calls of %s", scenario);
+    assert_contains(known, entry);
+}
+
 void expect_scenario(int ranks, const char *name, const struct row *rows, int messages)
 {
     char text[4096];
-    snprintf(text, sizeof text, "<%s>", name);
-    const char *known = run_ok(SCENARIOS).out;
-    if (!strstr(known, text) && strstr(known, "before MPI 4"))
-        cr_skip_test("this MPI lacks the calls of %s", name);
+    skip_unless_mpi_has(name);
     snprintf(text, sizeof text, SCENARIOS " %s", name);
     expect_program(ranks, text, rows, messages);
 }

@@ -47,6 +47,7 @@ void expect_program(int ranks, const char *command, const struct row *rows, int 
 
 /* The same for a scenario, which is skipped if this MPI lacks its calls. */
 void expect_scenario(int ranks, const char *name, const struct row *rows, int messages);
+void skip_unless_mpi_has(const char *scenario);
 
 /* What a rank received, as sorted words "SOURCE:TAG:BYTES" with sources as world ranks. */
 void expect_received(unsigned rank, const char *expected);

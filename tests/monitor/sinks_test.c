@@ -111,6 +111,6 @@ Test(sinks, staged_files_are_moved_at_the_end)
 Test(sinks, a_killed_run_links_to_its_staged_files)
 {
     run(RECORD_SUBJECT " 500 kill", "trace:stage=local");
-    assert_contains(run_ok("readlink out/rank-0.mpitare").out, "/local/mpitare-");
+    assert_contains(run_ok("readlink out/rank-0.mpitare.staged").out, "/local/mpitare-");
     cr_assert_str_eq(shown("", "^0,MPI_Send,", "3"), "500\n");
 }

@@ -164,6 +164,26 @@ static int index_file(struct recording *recording, struct native *native, struct
     return result;
 }
 
+/* A killed run leaves a link to each staged file, which is ahead of its copy if it is in reach. */
+static void prefer_staged(struct recording *recording, struct native *native, char path[PATH_MAX])
+{
+    char link[PATH_MAX + sizeof STAGED_SUFFIX], target[PATH_MAX] = "";
+    snprintf(link, sizeof link, "%s" STAGED_SUFFIX, path);
+    if (readlink(link, target, sizeof target - 1) < 0)
+        return;
+    if (strlen(link) < PATH_MAX && access(link, R_OK) == 0) {
+        memcpy(path, link, strlen(link) + 1);
+        return;
+    }
+    if (!native->lacks_staged)
+        recording_warn(recording,
+                       "the run ended while it was staged, and the last seconds may not have been "
+                       "moved. If the nodes still have the files that the *" STAGED_SUFFIX
+                       " links name, copy them over: %s over %s, and so on",
+                       target, path);
+    native->lacks_staged = true;
+}
+
 static int add_file(struct recording *recording, struct native *native, const char *name,
                     struct error *error)
 {
@@ -171,6 +191,7 @@ static int add_file(struct recording *recording, struct native *native, const ch
     struct stat status;
     if (snprintf(path, sizeof path, "%s/%s", recording->path, name) >= (int)sizeof path)
         return error_set(error, "%s: the path is too long", recording->path);
+    prefer_staged(recording, native, path);
     if (stat(path, &status)) {
         int cause = errno;
         if (readlink(path, target, sizeof target - 1) < 0)

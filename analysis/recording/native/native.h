@@ -64,6 +64,7 @@ struct process {
 struct native {
     struct file *files;
     size_t file_count, file_capacity;
+    bool lacks_staged; /* a link to a staged file leads nowhere */
     struct extent *extents;
     size_t extent_count, extent_capacity;
     struct process *processes;        /* by rank */
