@@ -29,6 +29,7 @@ static json_t *list_monitors(void)
     }
     add_monitor(rows, "preload:LIBRARY", "a foreign PMPI library, or several joined by ':'");
     add_monitor(rows, "wrap:COMMAND", "a foreign launcher, such as tau_exec");
+    add_monitor(rows, "linked", "the foreign tool that the program was linked with");
     return rows;
 }
 

@@ -152,7 +152,7 @@ static int parse_layer(struct spec *spec, char *text, struct error *error)
         error_format(error, "no monitor is called '%s'; choose from none", name);
         for (id = 0; id < STRATEGY_COUNT; id++)
             error_append(error, ", %s", strategy_infos[id].name);
-        error_append(error, ", preload:LIBRARY, wrap:COMMAND");
+        error_append(error, ", preload:LIBRARY, wrap:COMMAND, linked");
         return -1;
     }
     if (spec->layer_count == SPEC_MAX_LAYERS)
@@ -182,6 +182,15 @@ static int parse_foreign(struct spec *spec, enum spec_foreign kind, char *text, 
     return 0;
 }
 
+static int parse_linked(struct spec *spec, const char *rest, struct error *error)
+{
+    spec->foreign = SPEC_FOREIGN_LINKED;
+    spec->foreign_text = rest + strspn(rest, " \t");
+    if (*spec->foreign_text == '+')
+        return error_set(error, "a foreign tool must come last in a stack");
+    return *spec->foreign_text ? error_set(error, "linked takes no options") : 0;
+}
+
 static int parse_stack(struct spec *spec, char *text, struct error *error)
 {
     while (text) {
@@ -191,6 +200,9 @@ static int parse_stack(struct spec *spec, char *text, struct error *error)
             return parse_foreign(spec, SPEC_FOREIGN_PRELOAD, text + length, error);
         if (word_is_among("wrap", text, length))
             return parse_foreign(spec, SPEC_FOREIGN_WRAP, text + length, error);
+        length = strcspn(text, ":+ \t");
+        if (word_is_among("linked", text, length))
+            return parse_linked(spec, text + length, error);
         if (parse_layer(spec, strsep(&text, "+"), error) < 0)
             return -1;
     }

@@ -1,4 +1,4 @@
-/* Monitor specs: `[NAME=]strategy[:key=value,...][+strategy...][+preload:LIB|+wrap:COMMAND]`. */
+/* Monitor specs: `[NAME=]strategy[:key=value,...][+strategy...][+preload:X|+wrap:X|+linked]`. */
 #ifndef MPITARE_CORE_BASE_SPEC_H
 #define MPITARE_CORE_BASE_SPEC_H
 
@@ -22,6 +22,7 @@ enum spec_foreign {
     SPEC_FOREIGN_NONE,
     SPEC_FOREIGN_PRELOAD,
     SPEC_FOREIGN_WRAP,
+    SPEC_FOREIGN_LINKED, /* whatever tool the program was linked with */
 };
 
 /* `none` has no layers and no foreign tool. */
@@ -31,7 +32,7 @@ struct spec {
     size_t layer_count;
     struct spec_layer layers[SPEC_MAX_LAYERS]; /* outermost first */
     enum spec_foreign foreign;                 /* always innermost */
-    const char *foreign_text;                  /* the libraries or the command */
+    const char *foreign_text;                  /* the libraries or the command; "" if linked */
     char storage[];
 };
 

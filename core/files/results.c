@@ -113,7 +113,7 @@ const json_t *results_monitors(const json_t *manifest)
 
 bool results_is_bare(const json_t *monitor)
 {
-    return !strcmp(document_text(monitor, "spec"), "none") && !json_object_get(monitor, "driver");
+    return !strcmp(document_text(monitor, "spec"), "none");
 }
 
 bool results_exist(const char *folder)
@@ -161,8 +161,13 @@ json_t *results_read_manifest(const char *folder, struct error *error)
     }
     json_t *manifest = document_read(path, RESULTS_FORMAT, error);
     const char *damage = manifest ? find_damage(manifest) : NULL;
-    if (!damage)
+    if (!damage) {
+        size_t index;
+        json_t *monitor;
+        json_array_foreach (results_monitors(manifest), index, monitor)
+            suite_name_linked_tool(monitor);
         return manifest;
+    }
     error_format(error, "%s is damaged: \"%s\" is missing or out of range", path, damage);
     json_decref(manifest);
     return NULL;

@@ -36,6 +36,15 @@ int suite_extend(json_t *suite, const char *key, const char *text, struct error 
  */
 int suite_add_monitor(json_t *suite, const char *typed, const json_t *extras, struct error *error);
 
+/* Adds those of the list `defined` that have this name, or else takes it as a spec. */
+int suite_add_named(json_t *suite, const char *typed, const json_t *defined, struct error *error);
+
+/* Sets the driver of every monitor that ends in `linked`. Fails if there is none. */
+int suite_give_driver(json_t *suite, const char *driver, struct error *error);
+
+/* A monitor with a driver and no other spec is `linked`. Older results say `none`. */
+void suite_name_linked_tool(json_t *monitor);
+
 /* Refuses a suite whose lists multiply past the limits. Every change above ends with it. */
 int suite_check_size(const json_t *suite, struct error *error);
 

@@ -21,6 +21,7 @@ struct parser {
     struct lines lines;
     json_t *suite;
     json_t *given;   /* the keys that the file has set */
+    json_t *listed;  /* [line, text] of each of `monitors`, which may name a later section */
     json_t *monitor; /* the [monitor NAME] being read, or NULL */
     size_t monitor_line;
     size_t fault_line; /* 0 while all is well */
@@ -77,6 +78,16 @@ static int begin_section(struct parser *parser, const char *line)
     return 0;
 }
 
+/* Word processors and web pages curl quotes: U+2018, U+2019, U+201C and U+201D. */
+static void straighten_quotes(char *line)
+{
+    for (char *at = line; (at = strstr(at, "\xe2\x80")); at++)
+        if (at[2] && strchr("\x98\x99\x9c\x9d", at[2])) {
+            *at = strchr("\x98\x99", at[2]) ? '\'' : '"';
+            memmove(at + 1, at + 3, strlen(at + 3) + 1);
+        }
+}
+
 /* Without its indent, a line cannot be taken to continue the one before. */
 static char *give_line(char *buffer, int size, void *context)
 {
@@ -110,17 +121,46 @@ static size_t spec_length(const char *text)
     }
 }
 
-static int add_monitors(struct parser *parser, char *list)
+/* Also as TOML or Python write a list. A quoted spec may hold blanks. */
+static int list_monitors(struct parser *parser, char *list)
 {
+    size_t length = strlen(list);
+    if (*list == '[' && list[length - 1] == ']') {
+        list[length - 1] = '\0';
+        list++;
+    }
     while (*(list += strspn(list, ",; \t"))) {
-        char *end = list + spec_length(list), separator = *end;
+        char *closing = strchr("\"'", *list) ? strchr(list + 1, *list) : NULL;
+        char *end = closing ? closing : list + spec_length(list), separator = *end;
         *end = '\0';
-        if (suite_add_monitor(parser->suite, list, NULL, parser->error) < 0)
-            return -1;
+        json_t *entry = json_pack("[Is]", (json_int_t)parser->lines.number, list + !!closing);
+        if (json_array_append_new(parser->listed, entry) < 0)
+            return error_set(parser->error, "monitors: the value is not UTF-8");
         *end = separator;
-        list = end;
+        list = end + !!closing;
     }
     return 0;
+}
+
+/* Those of the list come first, in its order, and then the sections that it does not name. */
+static void add_listed(struct parser *parser)
+{
+    json_t *defined = json_incref(json_object_get(parser->suite, "monitors")), *item;
+    json_object_set_new(parser->suite, "monitors", json_pack("[O]", json_array_get(defined, 0)));
+    size_t index, line = 0;
+    int result = 0;
+    json_array_foreach (parser->listed, index, item)
+        if (result == 0) {
+            line = (size_t)json_integer_value(json_array_get(item, 0));
+            result = suite_add_named(parser->suite, json_string_value(json_array_get(item, 1)),
+                                     defined, parser->error);
+        }
+    json_array_foreach (defined, index, item)
+        if (result == 0)
+            result = suite_add_named(parser->suite, document_text(item, "monitor"), defined,
+                                     parser->error);
+    parser->fault_line = result < 0 ? line : 0;
+    json_decref(defined);
 }
 
 static int set_in_monitor(struct parser *parser, const char *key, const char *value)
@@ -154,7 +194,7 @@ static int set(struct parser *parser, const char *key, char *value)
     if (parser->monitor)
         return set_in_monitor(parser, key, value);
     if (!strcmp(key, "monitors"))
-        return add_monitors(parser, value);
+        return list_monitors(parser, value);
     return (again ? suite_extend : suite_set)(parser->suite, key, value, parser->error);
 }
 
@@ -175,6 +215,9 @@ static int take_pair(void *context, const char *section, const char *name, const
     snprintf(text, sizeof text, "%s", value);
     for (char *at = key; *at; at++)
         *at = (char)tolower((unsigned char)*at);
+    /* Elsewhere in a path or a variable, they are meant. */
+    if (!strncmp(text + (*text == '['), "\xe2\x80", 2))
+        straighten_quotes(text);
     if (check_quote(text, parser->error) < 0 || set(parser, key, unquote(text)) < 0)
         parser->fault_line = parser->lines.number;
     return 1;
@@ -189,6 +232,7 @@ json_t *suite_read(const char *path, struct error *error)
         ini_max_line = MAX_LINE_BYTES;
     parser.suite = suite_create();
     parser.given = json_object();
+    parser.listed = json_array();
     int stray_line = ini_parse_stream(give_line, &parser, take_pair, &parser);
     if (!parser.fault_line)
         finish_monitor(&parser);
@@ -197,6 +241,8 @@ json_t *suite_read(const char *path, struct error *error)
         error_format(error, "this is not 'key = value', a [section] or a comment, which starts "
                             "with #; to continue a list, repeat its key");
     }
+    if (!parser.fault_line)
+        add_listed(&parser);
     bool empty = !json_object_size(parser.given);
     if (parser.fault_line)
         error_format_place(error, "%s:%zu", path, parser.fault_line);
@@ -204,6 +250,7 @@ json_t *suite_read(const char *path, struct error *error)
         error_format(error, "%s has no settings, so it is not a suite", path);
     json_decref(parser.monitor);
     json_decref(parser.given);
+    json_decref(parser.listed);
     lines_close(&parser.lines);
     if (!parser.fault_line && !empty)
         return parser.suite;

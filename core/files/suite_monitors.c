@@ -31,6 +31,12 @@ static int add_once(json_t *suite, json_t *monitor, struct error *error)
     return suite_check_size(suite, error);
 }
 
+void suite_name_linked_tool(json_t *monitor)
+{
+    if (json_object_get(monitor, "driver") && !strcmp(document_text(monitor, "spec"), "none"))
+        document_set_text(monitor, "spec", "linked");
+}
+
 /* `choices` are what the sweeps gave, to tell named monitors apart. */
 static int add_swept(json_t *suite, const char *typed, const char *choices, const json_t *extras,
                      struct error *error)
@@ -47,6 +53,7 @@ static int add_swept(json_t *suite, const char *typed, const char *choices, cons
     document_set_text(monitor, "monitor", label);
     /* However it was typed, the control is known by this spelling. */
     document_set_text(monitor, "spec", spec->layer_count || spec->foreign ? spec->text : "none");
+    suite_name_linked_tool(monitor);
     int result = add_once(suite, monitor, error);
     json_decref(monitor);
     spec_destroy(spec);
@@ -116,18 +123,53 @@ int suite_add_monitor(json_t *suite, const char *typed, const json_t *extras, st
     return 0;
 }
 
+/* A swept monitor's labels are its name, with the choices in brackets. */
+static bool is_called(const json_t *monitor, const char *name)
+{
+    const char *label = document_text(monitor, "monitor");
+    size_t length = strlen(name);
+    return !strncmp(label, name, length) && (!label[length] || label[length] == '[');
+}
+
+int suite_add_named(json_t *suite, const char *typed, const json_t *defined, struct error *error)
+{
+    bool is_defined = false;
+    size_t index;
+    json_t *monitor;
+    json_array_foreach (defined, index, monitor)
+        if (is_called(monitor, typed)) {
+            is_defined = true;
+            if (add_once(suite, monitor, error) < 0)
+                return -1;
+        }
+    return is_defined ? 0 : suite_add_monitor(suite, typed, NULL, error);
+}
+
 int suite_choose_monitors(json_t *suite, const json_t *typed, struct error *error)
 {
     json_t *defined = json_incref(json_object_get(suite, "monitors")), *word;
     json_object_set_new(suite, "monitors", json_pack("[O]", json_array_get(defined, 0)));
     int result = 0;
     size_t index;
-    json_array_foreach (typed, index, word) {
-        json_t *monitor = find_monitor(defined, json_string_value(word));
+    json_array_foreach (typed, index, word)
         if (result == 0)
-            result = monitor ? add_once(suite, monitor, error)
-                             : suite_add_monitor(suite, json_string_value(word), NULL, error);
-    }
+            result = suite_add_named(suite, json_string_value(word), defined, error);
     json_decref(defined);
     return result;
+}
+
+int suite_give_driver(json_t *suite, const char *driver, struct error *error)
+{
+    bool is_given = false;
+    size_t index;
+    json_t *monitor;
+    json_array_foreach (json_object_get(suite, "monitors"), index, monitor) {
+        struct spec *spec = spec_create(document_text(monitor, "spec"), error);
+        if (spec && spec->foreign == SPEC_FOREIGN_LINKED) {
+            document_set_text(monitor, "driver", driver);
+            is_given = true;
+        }
+        spec_destroy(spec);
+    }
+    return is_given ? 0 : error_set(error, "a driver is for a linked tool: add -m linked");
 }

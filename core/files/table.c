@@ -223,7 +223,9 @@ struct estimate table_region_ns(const struct table_monitor *monitor)
 
 const char *table_monitor_spec(const struct table_monitor *monitor)
 {
-    return document_text(monitor->object, "spec");
+    /* Older tables say "none" for a tool that was linked into a driver. */
+    const char *spec = document_text(monitor->object, "spec");
+    return json_object_get(monitor->object, "driver") && !strcmp(spec, "none") ? "linked" : spec;
 }
 
 struct table_burden table_burden(const struct table_monitor *monitor, unsigned ranks)

@@ -42,11 +42,21 @@ Test(spec, a_foreign_tool_takes_the_rest_of_the_text)
     spec_destroy(spec);
 }
 
+Test(spec, a_linked_tool_is_foreign_and_may_stand_under_our_strategies)
+{
+    struct spec *spec = parse("Score-P=profile + Linked");
+    cr_assert_eq(spec->layer_count, 1);
+    cr_assert_eq(spec->foreign, SPEC_FOREIGN_LINKED);
+    spec_destroy(spec);
+}
+
 Test(spec, mistakes_name_the_cause_and_the_choices)
 {
     static const char *const cases[][2] = {
         {"tracer", "choose from none, null, count"},
         {"", "no monitor is called ''"},
+        {"linked+trace", "must come last"},
+        {"linked:x", "takes no options"},
         {"trace+", "no monitor is called ''"},
         {"trace:size=1", "it takes to, buffer"},
         {"trace:to=disk", "not one of map/end"},

@@ -59,6 +59,39 @@ Test(suite, lists_may_be_written_as_in_toml)
     json_decref(suite);
 }
 
+Test(suite, a_whole_list_or_each_item_may_be_quoted_also_with_curled_quotes)
+{
+    static const char *const forms[] = {
+        "ops = \"probe, bcast\"\nmonitors = \"count, null\"\n",
+        "ops = \"probe\", \"bcast\"\nmonitors = \"count\", 'null'\n",
+        "ops = “probe, bcast”\nmonitors = [‘count’, “null”]\n",
+    };
+    json_t *plain = read_text("ops = probe, bcast\nmonitors = count null\n");
+    for (size_t index = 0; index < sizeof forms / sizeof *forms; index++) {
+        json_t *suite = read_text(forms[index]);
+        cr_assert(suite != NULL, "%s", error.text);
+        cr_assert(json_equal(suite, plain), "%s", forms[index]);
+        json_decref(suite);
+    }
+    json_decref(plain);
+}
+
+Test(suite, the_list_of_monitors_may_name_sections_wherever_they_stand)
+{
+    json_t *suite = read_text("[monitor own]\ndriver = ./d\n[suite]\nmonitors = mpiP, count, t\n"
+                              "[monitor t]\nspec = trace:to={end,full}\n"
+                              "[monitor mpiP]\nspec = preload:libmpiP.so\n");
+    cr_assert(suite != NULL, "%s", error.text);
+    assert_holds(suite, "monitors",
+                 "[{\"monitor\": \"none\", \"spec\": \"none\"},"
+                 " {\"monitor\": \"mpiP\", \"spec\": \"preload:libmpiP.so\"},"
+                 " {\"monitor\": \"count\", \"spec\": \"count\"},"
+                 " {\"monitor\": \"t[end]\", \"spec\": \"trace:to=end\"},"
+                 " {\"monitor\": \"t[full]\", \"spec\": \"trace:to=full\"},"
+                 " {\"monitor\": \"own\", \"spec\": \"linked\", \"driver\": \"./d\"}]");
+    json_decref(suite);
+}
+
 Test(suite, ranges_and_sweeps_expand)
 {
     json_t *suite = read_text("bytes = 8..1k*8\nbytes = 0\nranks = 2 .. 12\n[monitor t]\n"
@@ -86,6 +119,7 @@ Test(suite, errors_give_the_file_the_line_and_the_cause)
         {"ops = probe,\n  pingpong\ntime = x\n", "s.ini:2: this is not 'key = value'"},
         {"time = 1\n[monitor a]\n[monitor b]\nspec = count\n", "s.ini:2: the monitor needs a spec"},
         {"[monitor a]\nspec = trice\n", "s.ini:1: "},
+        {"time = 1\nmonitors = mpip\n[monitor a]\nspec = count\n", "s.ini:2: monitor 'mpip'"},
         {"[sweet]\n", "s.ini:1: no section is called [sweet]"},
         {"monitors = a=count a=null\n", "two different monitors are called 'a'"},
         {"monitors = delay:ns={1,2,3,4,5,6,7}{1,2,3,4,5,6,7}{1,2,3,4,5,6,7}\n", "more than 256"},
