@@ -1,5 +1,7 @@
 #include "bench/api.h"
 
+#include "core/base/loaded.h"
+
 #include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
@@ -10,17 +12,25 @@ const char *const api_function_names[FUNCTION_COUNT] = {
 #undef X
 };
 
+/* The library is known by a function that tools have no cause to replace. */
+#define MPI_LANDMARK ((void *)PMPI_T_init_thread)
+
 int api_fill(struct api arms[ARM_COUNT], const char *floor_path, struct error *error)
 {
+    void *library = loaded_library(MPI_LANDMARK);
 #define X(name)                                                                                    \
-    arms[ARM_BARE].name = PMPI_##name;                                                             \
+    arms[ARM_BARE].name = loaded_symbol(library, "PMPI_" #name, (void *)PMPI_##name);              \
     arms[ARM_MONITORED].name = MPI_##name;
     API_FUNCTIONS(X)
 #undef X
     arms[ARM_FLOOR] = arms[ARM_BARE];
     void *floor = dlopen(floor_path, RTLD_NOW | RTLD_LOCAL);
-    arms[ARM_FLOOR].Send = floor ? dlsym(floor, "MPI_Send") : NULL;
-    return arms[ARM_FLOOR].Send ? 0 : error_set(error, "cannot load the floor: %s", dlerror());
+    void (*set_real)(__typeof__(PMPI_Send) *) = floor ? dlsym(floor, "floor_set_real_send") : NULL;
+    arms[ARM_FLOOR].Send = set_real ? dlsym(floor, "MPI_Send") : NULL;
+    if (!arms[ARM_FLOOR].Send)
+        return error_set(error, "cannot load the floor: %s", dlerror());
+    set_real(arms[ARM_BARE].Send);
+    return 0;
 }
 
 static void *address_of(const struct api *api, size_t function)
@@ -31,31 +41,22 @@ static void *address_of(const struct api *api, size_t function)
     return address;
 }
 
-static void *object_of(void *address)
-{
-    Dl_info info;
-    return dladdr(address, &info) ? info.dli_fbase : NULL;
-}
-
 unsigned api_wrapped_count(const struct api arms[ARM_COUNT])
 {
     /* A tool may be linked into the driver, even beside a static MPI. */
-    void *library = object_of((void *)PMPI_T_init_thread), *driver = object_of((void *)api_fill);
+    bool is_static = loaded_together(MPI_LANDMARK, (void *)api_fill);
     unsigned count = 0;
     for (size_t function = 0; function < FUNCTION_COUNT; function++) {
         void *monitored = address_of(&arms[ARM_MONITORED], function);
         count += monitored != address_of(&arms[ARM_BARE], function) &&
-                 (library == driver || object_of(monitored) != library);
+                 (is_static || !loaded_together(monitored, MPI_LANDMARK));
     }
     return count;
 }
 
-/* The library is known by a function that tools have no cause to replace. */
-bool api_bare_is_bare(const struct api arms[ARM_COUNT])
+bool api_profiling_names_are_taken(const struct api arms[ARM_COUNT])
 {
-    void *library = object_of((void *)PMPI_T_init_thread);
-    for (size_t function = FUNCTION_Comm_rank; function < FUNCTION_File_open; function++)
-        if (object_of(address_of(&arms[ARM_BARE], function)) != library)
-            return false;
-    return true;
+#define X(name) arms[ARM_BARE].name != PMPI_##name ||
+    return API_FUNCTIONS(X) false;
+#undef X
 }

@@ -48,9 +48,9 @@ struct api {
 /* clang-format on */
 
 enum arm {
-    ARM_BARE,      /* PMPI_* */
+    ARM_BARE,      /* the MPI library's own PMPI_*, past any that a tool defines */
     ARM_MONITORED, /* MPI_* */
-    ARM_FLOOR,     /* PMPI_*, with the floor's wrapper around MPI_Send */
+    ARM_FLOOR,     /* bare, with the floor's wrapper around MPI_Send */
     ARM_COUNT,
 };
 
@@ -62,7 +62,7 @@ int api_fill(struct api arms[ARM_COUNT], const char *floor_path, struct error *e
 /* How many MPI_* functions something other than the MPI library defines. */
 unsigned api_wrapped_count(const struct api arms[ARM_COUNT]);
 
-/* Whether every PMPI_* function is the MPI library's own, so that the bare arm is bare. */
-bool api_bare_is_bare(const struct api arms[ARM_COUNT]);
+/* Whether a tool defines PMPI_* functions too. */
+bool api_profiling_names_are_taken(const struct api arms[ARM_COUNT]);
 
 #endif

@@ -48,15 +48,16 @@ static void inspect_monitor(struct session *session)
     struct error error;
     if (api_fill(session->arms, document_text(session->plan, "floor"), &error) < 0)
         session_abort("%s", error.text);
-    bool paired = api_bare_is_bare(session->arms);
     unsigned wrapped = api_wrapped_count(session->arms);
-    if (planned(session, "monitored") && paired && !wrapped)
+    if (planned(session, "monitored") && !wrapped)
         session_abort(
             "the monitor wraps no MPI function: it failed to load, or is not a PMPI tool");
-    if (!planned(session, "monitored") && (wrapped || !paired))
+    if (!planned(session, "monitored") && wrapped)
         session_warn(session, "the control 'none' is not bare: something wraps MPI in every "
                               "launch (see LD_PRELOAD)");
-    json_object_set_new(session->output, "paired", json_boolean(paired));
+    json_object_set_new(session->output, "paired", json_true());
+    json_object_set_new(session->output, "defines_pmpi",
+                        json_boolean(api_profiling_names_are_taken(session->arms)));
 }
 
 /* The counter should keep one rate against the monotonic clock. */

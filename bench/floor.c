@@ -23,11 +23,19 @@ static __attribute__((constructor)) void touch_events(void)
         events[index].code = 0;
 }
 
+static __typeof__(PMPI_Send) *real_send = PMPI_Send;
+
+/* For the driver, since a tool may have taken the name PMPI_Send. */
+__attribute__((visibility("default"))) void floor_set_real_send(__typeof__(PMPI_Send) *send)
+{
+    real_send = send;
+}
+
 __attribute__((visibility("default"))) int
 MPI_Send(const void *buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
 {
     uint64_t enter_ticks = clock_counter_ticks();
-    int code = PMPI_Send(buffer, count, type, peer, tag, comm);
+    int code = real_send(buffer, count, type, peer, tag, comm);
     uint64_t leave_ticks = clock_counter_ticks();
     volatile struct event *event = &events[next++ % EVENTS];
     event->enter_ticks = enter_ticks;

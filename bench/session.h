@@ -64,17 +64,9 @@ static inline uint64_t session_ticks(const struct session *session)
 /* Read only once all earlier instructions have finished, and before any later one starts. */
 static inline uint64_t session_settled_ticks(const struct session *session)
 {
-#if defined(__x86_64__)
-#define SETTLE "lfence"
-#elif defined(__aarch64__)
-#define SETTLE "isb"
-#else
-#define SETTLE ""
-#endif
-    __asm__ volatile(SETTLE ::: "memory");
+    clock_settle();
     uint64_t ticks = session_ticks(session);
-    __asm__ volatile(SETTLE ::: "memory");
-#undef SETTLE
+    clock_settle();
     return ticks;
 }
 

@@ -32,13 +32,25 @@ const char **attach_spell(const char *words[static ATTACH_MAX_WORDS], const char
     return word;
 }
 
+/* AddressSanitizer's runtime refuses to start unless it is the first library. */
+static size_t leading_sanitizer_length(const char *list)
+{
+    size_t length = strcspn(list, ": ");
+    return memmem(list, length, "libasan.", 8) || memmem(list, length, "libclang_rt.asan", 16)
+               ? length
+               : 0;
+}
+
 static int join_variable(const char *name, const char *item, bool in_front, struct error *error)
 {
-    const char *rest = getenv(name);
+    const char *list = getenv(name);
     char *joined = NULL;
-    if (rest && *rest &&
-        asprintf(&joined, "%s:%s", in_front ? item : rest, in_front ? rest : item) < 0)
-        return error_set(error, "out of memory");
+    if (list && *list) {
+        size_t ahead = in_front ? leading_sanitizer_length(list) : strlen(list);
+        if (asprintf(&joined, "%.*s%s%s%s%s", (int)ahead, list, ahead ? ":" : "", item,
+                     ahead ? "" : ":", list + ahead) < 0)
+            return error_set(error, "out of memory");
+    }
     int code = setenv(name, joined ? joined : item, 1);
     free(joined);
     return code < 0 ? error_set(error, "cannot set %s: %s", name, strerror(errno)) : 0;
@@ -72,7 +84,7 @@ static int preload(char *path, bool in_front, struct error *error)
 static int preload_build(const struct build *build, bool gauged, struct error *error)
 {
     char path[PATH_MAX];
-    if (build_find_monitor(build, path, error) < 0 || preload(path, gauged, error) < 0)
+    if (build_find_monitor(build, path, error) < 0 || preload(path, true, error) < 0)
         return -1;
     if (gauged && build_find_part(build, GAUGE_LIBRARY, path, error) < 0)
         return -1;

@@ -27,6 +27,8 @@ libmonitor_la_SOURCES = \
 	monitor/engine/symbols.h \
 	monitor/engine/thread.c monitor/engine/thread.h \
 	monitor/engine/world.c monitor/engine/world.h \
+	monitor/gauge/cost.c monitor/gauge/cost.h \
+	monitor/gauge/gotcha.c monitor/gauge/gotcha.h \
 	monitor/gauge/outer.c monitor/gauge/outer.h monitor/gauge/slot.h \
 	monitor/handles/cache.c monitor/handles/cache.h \
 	monitor/handles/resolve.c monitor/handles/resolve.h \
@@ -89,12 +91,13 @@ libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 
 noinst_LTLIBRARIES += libwrappers.la
 nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
-	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c
+	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
+	generated/gauged.c
 libwrappers_la_CPPFLAGS = $(weak_mpi_flags)
 generated/%.lo: override CFLAGS += $(WRAPPER_OPTIMIZATION) -g1 -fno-stack-protector -fno-tree-vectorize
 
 pkglib_LTLIBRARIES += libmpitare-gauge.la
-libmpitare_gauge_la_SOURCES = monitor/gauge/inner.c monitor/gauge/inner.h
+libmpitare_gauge_la_SOURCES = monitor/gauge/frames.c monitor/gauge/inner.c monitor/gauge/inner.h
 nodist_libmpitare_gauge_la_SOURCES = generated/gauge.c
 libmpitare_gauge_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 libmpitare_gauge_la_LIBADD = libbase.la
@@ -130,7 +133,7 @@ generated/entries.c generated/gauge.c generated/next.c generated/weak.h: generat
 generated/fortran.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/fortran.awk)
 
-generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c: \
-		generated/mpi.i $(generator_inputs)
+generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
+		generated/gauged.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/c.awk -v path=$(@F:.c=))
 endif

@@ -1,6 +1,7 @@
 #include "perturb/twin.h"
 
 #include "core/base/clock.h"
+#include "core/base/loaded.h"
 #include "core/base/random.h"
 
 #include <fcntl.h>
@@ -40,7 +41,9 @@ static void *allocate(size_t size_bytes)
 
 static void create_arms(struct twins *twins)
 {
-#define BARE(name) .name = PMPI_##name,
+    /* A tool may define the profiling names too, but has no cause to define this one. */
+    void *mpi = loaded_library((void *)PMPI_T_init_thread);
+#define BARE(name) .name = loaded_symbol(mpi, "PMPI_" #name, (void *)PMPI_##name),
 #define MONITORED(name) .name = MPI_##name,
     twins->arms[ARM_BARE] = (struct arm){ARM_CALLS(BARE)};
     twins->arms[ARM_MONITORED] = (struct arm){ARM_CALLS(MONITORED)};

@@ -315,6 +315,11 @@ static int reduce(struct reduction *reduction, const json_t *launch)
     size_t index;
     json_array_foreach (json_object_get(launch, "warnings"), index, item)
         json_object_set_new(survey->warnings, json_string_value(item), json_true());
+    if (json_is_true(json_object_get(launch, "defines_pmpi")))
+        survey_warn(survey,
+                    "%s defines PMPI_* too. Bare calls go past it, but what it wraps beneath MPI, "
+                    "as Darshan does POSIX I/O, slows both arms and is not in its figures",
+                    context->monitor);
     /* MPI_THREAD_MULTIPLE changes everything, so such launches give only their own cells. */
     json_t *burden =
         context->threaded

@@ -52,6 +52,7 @@ struct rank_info {
     uint32_t clock;        /* ranks with the same number read the same clock */
     double clock_error_ns; /* a bound, against rank 0 */
     double clock_offset_s, clock_drift_ppm;
+    double gauge_ns; /* the gauge's own part of a call's probe: 0 with no gauge, NaN if not known */
     size_t first_stream, stream_count;
 
     /* Each is NULL or 0 where the recording does not tell. */

@@ -23,6 +23,7 @@
 enum {
     KEY_MPIEXEC = KEY_OWN,
     KEY_SUITE,
+    KEY_DRIVER,
     KEY_RESUME,
     KEY_DRY_RUN,
     KEY_LIST,
@@ -32,7 +33,7 @@ enum {
 
 struct options {
     struct shared_options shared;
-    const char *launcher, *suite;
+    const char *launcher, *suite, *driver;
     json_t *monitors; /* as typed */
     json_t *settings; /* [key, text] */
     bool resume, dry_run, list, verify;
@@ -45,6 +46,7 @@ static const struct argp_option option_table[] = {
     {"mpiexec", KEY_MPIEXEC, "CMD", 0, "the MPI launcher, with its options", 1},
     {"suite", KEY_SUITE, "NAME|FILE", 0,
      "quick, strategies, probes, full, or a file of your own [quick]", 1},
+    {"driver", KEY_DRIVER, "FILE", 0, "for -m linked: the driver, linked with the tool", 1},
     {NULL, 0, NULL, 0, "In place of the suite's settings:", 2},
     {"ops", KEY_SETTING, "A,B", 0, "operations or families; see --list", 2},
     {"bytes", KEY_SETTING + 1, "8,4k", 0, "message sizes, measured as given", 2},
@@ -85,6 +87,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case KEY_MPIEXEC:
         options->launcher = argument;
+        return 0;
+    case KEY_DRIVER:
+        options->driver = argument;
         return 0;
     case KEY_SUITE:
         options->suite = argument;
@@ -154,9 +159,10 @@ static int apply_options(json_t *suite, const struct options *options, struct er
         if (!strcmp(key, "bytes"))
             suite_set(suite, "refine", "no", error);
     }
-    if (json_array_size(options->monitors))
-        return suite_choose_monitors(suite, options->monitors, error);
-    return 0;
+    if (json_array_size(options->monitors) &&
+        suite_choose_monitors(suite, options->monitors, error) < 0)
+        return -1;
+    return options->driver ? suite_give_driver(suite, options->driver, error) : 0;
 }
 
 static json_t *choose_suite(const struct options *options, struct error *error)

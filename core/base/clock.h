@@ -35,6 +35,18 @@ static inline uint64_t clock_ticks(enum clock_source source)
     return source == CLOCK_SOURCE_COUNTER ? clock_counter_ticks() : clock_monotonic_ns();
 }
 
+/* Waits until all earlier instructions have finished, and starts no later one before. */
+static inline void clock_settle(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#else
+    __asm__ volatile("" ::: "memory");
+#endif
+}
+
 /* Both clocks at one instant. Two marks give the tick rate. */
 struct clock_mark {
     uint64_t ticks;

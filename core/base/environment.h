@@ -4,8 +4,9 @@
 
 #define ENVIRONMENT_MONITOR "MPITARE_MONITOR"
 #define ENVIRONMENT_OUTPUT "MPITARE_OUTPUT"
-#define ENVIRONMENT_MPI "MPITARE_MPI"   /* to the command, where it cannot tell */
-#define ENVIRONMENT_PLAN "MPITARE_PLAN" /* a descriptor, from record to replay only */
+#define ENVIRONMENT_MPI "MPITARE_MPI"             /* to the command, where it cannot tell */
+#define ENVIRONMENT_PLAN "MPITARE_PLAN"           /* a descriptor, from record to replay only */
+#define ENVIRONMENT_BYPASS "MPITARE_BYPASS_TOOLS" /* if set, calls go past every linked tool */
 
 #define DEFAULT_MONITOR "trace"
 #define DEFAULT_OUTPUT "mpitare-recording"

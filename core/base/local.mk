@@ -8,6 +8,7 @@ libbase_la_SOURCES = \
 	core/base/error.c core/base/error.h \
 	core/base/estimate.h \
 	core/base/interfaces.c core/base/interfaces.h \
+	core/base/loaded.c core/base/loaded.h \
 	core/base/map.c core/base/map.h \
 	core/base/operations.h core/base/outcomes.h \
 	core/base/quantity.c core/base/quantity.h \

@@ -199,6 +199,11 @@ static void body(struct codec *codec, struct record *record)
     case RECORD_OUTSIDERS:
         text(codec, &record->outsiders, 128);
         break;
+    case RECORD_GAUGE:
+        number(codec, &record->gauge.calls);
+        number(codec, &record->gauge.timed_ticks);
+        number(codec, &record->gauge.calibrated_ticks);
+        break;
     case RECORD_BEGIN:
         number(codec, &record->begin.detail);
         number(codec, &record->begin.flags);

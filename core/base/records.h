@@ -32,6 +32,7 @@ enum record_type {
     RECORD_STOPPED = 7,
     RECORD_CORES = 8,
     RECORD_OUTSIDERS = 9, /* the MPI function that joined this rank to processes of another run */
+    RECORD_GAUGE = 12,
     /* In a thread's stream. */
     RECORD_BEGIN = 16,
     RECORD_FUNCTION = 17,
@@ -99,6 +100,13 @@ struct cores_record {
     struct text affinity; /* the hardware threads that it may run on, as in "0-3,8" */
     uint64_t watched_ns;  /* 0 if the waiting was not measured */
     uint64_t waited_ns;   /* of those, while it was ready to run and had no core */
+};
+
+/* The gauge's own part of a rank's probes, as against the tool's, summed over its `calls`. */
+struct gauge_record {
+    uint64_t calls;
+    uint64_t timed_ticks;      /* of their BEFOREs and AFTERs */
+    uint64_t calibrated_ticks; /* all that the calibrations give for them */
 };
 
 enum detail {
@@ -241,6 +249,7 @@ struct record {
         struct lifecycle_record lifecycle;
         struct cores_record cores;
         struct text outsiders;
+        struct gauge_record gauge;
         struct begin_record begin;
         struct function_record function;
         struct scope_record scope;

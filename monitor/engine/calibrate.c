@@ -1,6 +1,7 @@
 #include "monitor/engine/calibrate.h"
 
 #include "monitor/engine/thread.h"
+#include "monitor/gauge/outer.h"
 
 #include <stdlib.h>
 
@@ -46,18 +47,23 @@ static uint64_t milliticks_per_call(int64_t block_ticks)
     return block_ticks > 0 ? (uint64_t)block_ticks * 1000 / BLOCK_CALLS : 0;
 }
 
-static struct calibration_record measure(struct thread *rehearsal, size_t blocks, bool is_timed)
+/* `empty_milliticks` is what the gauge reads as a tool's cost when there is no tool. */
+static struct calibration_record measure(struct thread *rehearsal, size_t blocks, bool is_timed,
+                                         uint64_t *empty_milliticks)
 {
-    int64_t costs[CALIBRATE_THOROUGHLY], reads[CALIBRATE_THOROUGHLY];
+    int64_t costs[CALIBRATE_THOROUGHLY], reads[CALIBRATE_THOROUGHLY], empties[CALIBRATE_THOROUGHLY];
     time_block(MPI_Calibration);
     for (size_t block = 0; block < blocks; block++) {
-        rehearsal->weighed_ticks = 0;
+        rehearsal->weighed_ticks = rehearsal->gauge_cost.tool_ticks = 0;
         costs[block] = time_block(MPI_Calibration) - time_block(PMPI_Calibration);
-        costs[block] -= (int64_t)rehearsal->weighed_ticks;
+        empties[block] = (int64_t)rehearsal->gauge_cost.tool_ticks;
+        costs[block] -= (int64_t)rehearsal->weighed_ticks + empties[block];
         reads[block] = time_clock_reads();
     }
     qsort(costs, blocks, sizeof *costs, compare);
     qsort(reads, blocks, sizeof *reads, compare);
+    qsort(empties, blocks, sizeof *empties, compare);
+    *empty_milliticks = milliticks_per_call(empties[blocks / 2]);
     uint64_t cost = milliticks_per_call(costs[blocks / 2]);
     uint64_t read = milliticks_per_call(reads[blocks / 2]);
 
@@ -81,9 +87,16 @@ void calibrate(struct lane *lane, enum calibration_effort effort)
     thread_stall(lane->thread);
     uint64_t start = monitor_now();
     bool is_timed = monitor.needs & NEEDS_TIMES;
+    uint64_t empty_milliticks;
+    rehearsal->gauge = gauge_slot();
     current_thread.idle = rehearsal;
-    struct calibration_record calibration = measure(rehearsal, effort, is_timed);
+    struct calibration_record calibration = measure(rehearsal, effort, is_timed, &empty_milliticks);
     current_thread.idle = NULL;
+    struct gauge_cost *own = &lane->thread->gauge_cost;
+    own->calibrations++;
+    own->empty_milliticks += empty_milliticks;
+    own->untimed_milliticks += calibration.before_milliticks + calibration.inside_milliticks +
+                               calibration.after_milliticks;
     if (!is_timed && lane->layer->detail != DETAIL_SAMPLED)
         calibration.inside_milliticks = 0;
     stream_calibrate(&lane->stream, calibration);
@@ -97,6 +110,7 @@ void calibrate_rehearse_marks(struct lane *lane, int calls)
     if (!rehearsal)
         return;
     rehearsal->marked = lane;
+    rehearsal->gauge = gauge_slot();
     current_thread.idle = rehearsal;
     for (; calls > 0; calls--)
         MPI_Calibration(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_NULL);

@@ -11,11 +11,10 @@ static _Atomic bool is_connected;
 
 static routine choose(enum function function)
 {
-    static const routine *const wrappers[] = {[PATH_ANY] = any_wrappers,
-                                              [PATH_COUNT] = count_wrappers,
-                                              [PATH_PROFILE] = profile_wrappers,
-                                              [PATH_TRACE] = trace_wrappers,
-                                              [PATH_SKIP] = skip_wrappers};
+    static const routine *const wrappers[] = {
+        [PATH_ANY] = any_wrappers,         [PATH_COUNT] = count_wrappers,
+        [PATH_PROFILE] = profile_wrappers, [PATH_TRACE] = trace_wrappers,
+        [PATH_GAUGED] = gauged_wrappers,   [PATH_SKIP] = skip_wrappers};
     routine general = any_wrappers[function], hot = wrappers[monitor.path][function];
     if (!general || monitor.phase == PHASE_OVER)
         return dispatch_next[function];
@@ -42,7 +41,7 @@ static void stop_for_lack(void)
     _exit(127);
 }
 
-static void connect_to(enum library_fit fit)
+static void connect_to(enum library_fit fit, uintptr_t site)
 {
     for (enum function function = 0; function < FUNCTION_COUNT; function++) {
         if (fit == LIBRARY_LEFT)
@@ -53,7 +52,7 @@ static void connect_to(enum library_fit fit)
     if (fit == LIBRARY_LEFT)
         monitor_set_phase(PHASE_OVER);
     else
-        monitor.gauged = gauge_connect();
+        monitor.gauged = gauge_connect(site);
     is_connected = true;
 }
 
@@ -64,7 +63,7 @@ void dispatch_connect(uintptr_t site)
     if (!is_connected) {
         enum library_fit fit = library_join(site, monitor.phase != PHASE_OVER);
         if (fit != LIBRARY_ABSENT)
-            connect_to(fit);
+            connect_to(fit, site);
         else if (site)
             stop_for_lack();
         dispatch_update();

@@ -16,18 +16,20 @@ enum path {
     PATH_COUNT,
     PATH_PROFILE,
     PATH_TRACE,
-    PATH_SKIP, /* passes most calls on, and takes the general path for the rest */
+    PATH_GAUGED, /* a trace around a foreign tool */
+    PATH_SKIP,   /* passes most calls on, and takes the general path for the rest */
 };
 
 #pragma GCC visibility push(hidden)
 extern const routine any_wrappers[FUNCTION_COUNT], count_wrappers[FUNCTION_COUNT],
-    profile_wrappers[FUNCTION_COUNT], trace_wrappers[FUNCTION_COUNT], skip_wrappers[FUNCTION_COUNT];
+    profile_wrappers[FUNCTION_COUNT], trace_wrappers[FUNCTION_COUNT],
+    gauged_wrappers[FUNCTION_COUNT], skip_wrappers[FUNCTION_COUNT];
 
 /* The functions that start, pause or end the monitor, and are wrapped under any strategy. */
 extern const bool dispatch_controls[FUNCTION_COUNT];
 
 extern _Atomic(routine) dispatch_table[FUNCTION_COUNT];
-extern routine dispatch_next[FUNCTION_COUNT]; /* what a wrapper calls: MPI, or a gauged tool */
+extern routine dispatch_next[FUNCTION_COUNT]; /* what a wrapper calls: MPI, or another tool */
 
 /* A send's wrapper around nothing, and that nothing. */
 int MPI_Calibration(const void *, int, MPI_Datatype, int, int, MPI_Comm);

@@ -41,13 +41,15 @@ static void leave_child_alone(void)
     dispatch_update();
 }
 
-/* Before main, which may change the folder or the environment. */
-__attribute__((constructor)) static void load(void)
+/* Before main, which may change the folder or the environment. glibc passes main's arguments. */
+__attribute__((constructor)) static void load(int argument_count, char **arguments)
 {
+    (void)argument_count;
     const char *text = getenv(ENVIRONMENT_MONITOR), *folder = getenv(ENVIRONMENT_OUTPUT);
     output_locate(folder && *folder ? folder : DEFAULT_OUTPUT, monitor.folder);
     spec = spec_create(text && *text ? text : DEFAULT_MONITOR, &spec_error);
     bool is_none = spec && !spec->layer_count && !spec->foreign;
+    gauge_prepare(spec, arguments);
     if (is_none)
         monitor_set_phase(PHASE_OVER);
     dispatch_connect(0);
@@ -62,6 +64,9 @@ static void end_recording(struct text function, uint64_t enter_ticks)
         thread_finish(thread);
     monitor.ticks_per_ns = clock_ticks_per_ns(monitor.clock, first_mark);
     process_write_rate();
+    gauge_write_cost();
+    if (monitor.rank == 0)
+        gauge_tell_of_misses();
     if (!monitor_faulted())
         process_write(
             &(struct record){RECORD_STOPPING, .lifecycle = {function, .enter_ticks = enter_ticks}});
@@ -89,6 +94,7 @@ static void salvage(void)
         if (thread == current_thread.self || !atomic_exchange(&thread->in_use, true))
             thread_finish(thread);
     cores_record_watch();
+    gauge_write_cost();
     output_close(OUTPUT_ABANDONED);
 }
 
@@ -107,7 +113,7 @@ static void watch_real_call(const struct call *call)
 {
     struct gauge_slot *gauge = gauge_slot();
     if (gauge)
-        gauge_expect(gauge, call->operation.function, 0, monitor.clock);
+        gauge_expect(gauge, call->operation.function, 0, 0, monitor.clock);
     turn.real_enter_ticks = monitor_now();
 }
 
@@ -186,6 +192,7 @@ void lifecycle_starting(struct call *call)
         monitor_set_phase(PHASE_OVER);
         return;
     }
+    gauge_require_tool();
     /* Fortran takes the general path, so that is the one to calibrate. */
     if (call->binding != BINDING_C)
         monitor.path = PATH_ANY;
@@ -252,6 +259,8 @@ void lifecycle_started(struct call *call)
     thread_attach();
     output_keep_moving();
     monitor_release_warning(world_is_first(monitor_faulted()));
+    if (monitor.rank == 0)
+        gauge_tell_of_other_tools();
     cores_start_watch();
     started.leave_ticks = monitor_now();
     process_write(&(struct record){RECORD_STARTED, .lifecycle = started});

@@ -50,6 +50,14 @@ static int add_layer(const struct spec_layer *options, struct error *error)
     return 0;
 }
 
+/* For a lone layer. Only a plain trace has wrappers that weigh a tool. */
+static enum path choose_path(enum path own)
+{
+    if (!monitor.weighed)
+        return own;
+    return own == PATH_TRACE && !(monitor.needs & NEEDS_WEIGHING) ? PATH_GAUGED : PATH_ANY;
+}
+
 int monitor_configure(const struct spec *spec, struct error *error)
 {
     static const struct spec_layer plain_trace = {.strategy = STRATEGY_trace};
@@ -72,8 +80,8 @@ int monitor_configure(const struct spec *spec, struct error *error)
         records && (monitor.layer_count > 1 || monitor.gauged || monitor.needs & NEEDS_WEIGHING);
     if (monitor.weighed)
         monitor.needs |= NEEDS_TIMES;
-    else if (monitor.layer_count == 1 && monitor.clock == CLOCK_SOURCE_COUNTER)
-        monitor.path = monitor.layers[0].strategy->hot_path;
+    if (monitor.layer_count == 1 && monitor.clock == CLOCK_SOURCE_COUNTER)
+        monitor.path = choose_path(monitor.layers[0].strategy->hot_path);
     return 0;
 }
 

@@ -64,20 +64,40 @@ void probe_enter(struct call *call)
     mark(call, PROBE_ENTERING);
     if (call->needs & NEEDS_TIMES)
         call->enter_ticks = monitor_now();
-    if (thread->gauge)
-        gauge_expect(thread->gauge, call->operation.function, call->first_argument, monitor.clock);
+    if (!thread->gauge)
+        return;
+    gauge_expect(thread->gauge, call->operation.function, call->first_argument,
+                 call->binding == BINDING_C ? call->operation.site : 0, monitor.clock);
+    thread->gauge->begin_ticks = call->enter_ticks;
+}
+
+/* Narrows the call's times from the tool's wrapper to the real call, and books the tool's part. */
+static void take_gauged_times(struct call *call)
+{
+    struct thread *thread = call->thread;
+    struct gauge_slot *gauge = thread->gauge;
+    if (gauge_collect(gauge, &call->enter_ticks, &call->leave_ticks)) {
+        call->enter_ticks -= thread->steered_ticks;
+    } else {
+        call->enter_ticks = gauge->begin_ticks;
+        call->leave_ticks = gauge->end_ticks;
+        call->operation.flags |= OPERATION_UNGAUGED;
+    }
+    uint64_t tool_ticks = ticks_between(gauge->begin_ticks, call->enter_ticks) +
+                          ticks_between(call->leave_ticks, gauge->end_ticks);
+    thread->steered_ticks = 0;
+    thread->gauge_cost.calls++;
+    thread->gauge_cost.tool_ticks += tool_ticks;
+    thread->weighed_ticks -= tool_ticks; /* settle adds the whole probe */
 }
 
 void probe_leave(struct call *call)
 {
-    struct gauge_slot *gauge = call->thread->gauge;
-    uint64_t steered_ticks = call->thread->steered_ticks;
-    call->thread->steered_ticks = 0;
-    if (gauge && gauge_collect(gauge, &call->enter_ticks, &call->leave_ticks)) {
-        call->enter_ticks -= steered_ticks;
+    if (call->thread->gauge) {
+        call->thread->gauge->end_ticks = gauge_ticks_when_done(monitor.clock);
+        take_gauged_times(call);
     } else {
         call->leave_ticks = call->needs & NEEDS_TIMES ? monitor_now() : 0;
-        call->operation.flags |= gauge ? OPERATION_UNGAUGED : 0U;
     }
     mark(call, PROBE_LEFT);
 }
@@ -157,6 +177,10 @@ void probe_close_hot(struct thread *thread, const struct operation *operation, s
     call.begin_ticks = call.enter_ticks = enter_ticks;
     call.before_ticks = 0;
     call.leave_ticks = leave_ticks;
+    if (thread->gauge) {
+        call.begin_ticks = thread->gauge->begin_ticks;
+        take_gauged_times(&call);
+    }
     if (part_count > PROBE_UNTIMED_PARTS && !thread->stalled_ticks)
         thread->stalled_ticks = leave_ticks;
     probe_close(&call);

@@ -80,7 +80,8 @@ static struct thread *create_calibrated(void)
             continue;
         /* Weighed layers are timed as they work, so only the wrapper around them is rehearsed. */
         if (!thread->rehearsal)
-            thread->rehearsal = create(monitor.weighed ? 0 : monitor.layer_count, true);
+            thread->rehearsal =
+                create(monitor.weighed && monitor.path == PATH_ANY ? 0 : monitor.layer_count, true);
         calibrate(thread->lanes[index], CALIBRATE_THOROUGHLY);
     }
     thread->older = newest;

@@ -3,6 +3,7 @@
 #define MPITARE_MONITOR_ENGINE_THREAD_H
 
 #include "monitor/engine/monitor.h"
+#include "monitor/gauge/cost.h"
 
 /* Room that grows to the largest need so far. */
 struct scratch {
@@ -19,7 +20,8 @@ struct thread {
     struct lane *lanes[SPEC_MAX_LAYERS];
     struct lane *marked; /* the one whose strategy has `mark`, or NULL */
     struct gauge_slot *gauge;
-    uint64_t weighed_ticks;
+    struct gauge_cost gauge_cost;
+    uint64_t weighed_ticks; /* of its probes, less a gauged tool's part */
     uint64_t steered_ticks; /* that replay waited, in this call, before a gauged tool got it */
     bool is_rehearsal;
     struct thread *rehearsal; /* a twin that records into nothing, for calibration */

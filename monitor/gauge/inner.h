@@ -6,21 +6,29 @@
 #ifndef MPITARE_MONITOR_GAUGE_INNER_H
 #define MPITARE_MONITOR_GAUGE_INNER_H
 
-#include "monitor/engine/symbols.h"
 #include "monitor/gauge/slot.h"
-
-#include <stdatomic.h>
 
 #pragma GCC visibility push(hidden)
 extern THREAD_LOCAL struct gauge_slot inner_slot;
 extern _Atomic(routine) inner_routines[FUNCTION_COUNT];
-routine inner_look_up(enum function function);
+extern struct gauge_inner inner;
+extern const routine inner_relays[FUNCTION_COUNT];
+routine inner_look_up(enum function function, const void *caller);
+int inner_calibration(const void *, int, MPI_Datatype, int, int, MPI_Comm);
+
+/* The definition that ours hides from the code at `caller`, wherever that code was loaded. */
+void *inner_find_hidden(const char *name, const void *caller);
 #pragma GCC visibility pop
 
-INLINE routine inner_real(enum function function)
+INLINE routine inner_untimed(enum function function)
 {
     routine real = atomic_load_explicit(&inner_routines[function], memory_order_relaxed);
-    return LIKELY(real) ? real : inner_look_up(function);
+    return LIKELY(real) ? real : inner_look_up(function, __builtin_return_address(0));
+}
+
+INLINE routine inner_wrappee(enum function function)
+{
+    return (routine)inner.get_wrappee(inner.handles[function]);
 }
 
 INLINE bool inner_expects(enum function function)
@@ -31,7 +39,7 @@ INLINE bool inner_expects(enum function function)
 INLINE uint64_t inner_enter(void)
 {
     inner_slot.expected = 0;
-    return clock_ticks(inner_slot.clock);
+    return gauge_ticks_when_done(inner_slot.clock);
 }
 
 INLINE void inner_leave(enum function function, uintptr_t first_argument, uint64_t enter_ticks)

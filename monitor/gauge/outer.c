@@ -1,58 +1,227 @@
 #include "monitor/gauge/outer.h"
 
+#include "core/base/environment.h"
+#include "core/base/loaded.h"
 #include "monitor/engine/loader.h"
 #include "monitor/engine/monitor.h"
-#include "monitor/gauge/slot.h"
+#include "monitor/gauge/gotcha.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static struct gauge_slot *(*find_slot)(void);
+static bool watches, weighs_linked;
+static char **program_arguments;
+static struct gauge_inner *loaded_inner, *inner; /* the second is NULL unless a tool is weighed */
+static void *mpi_library, *calling_library;
+static uintptr_t user_site;
 
-static void refuse(const char *tool, const char *cause)
+/* An address in each, or NULL. */
+static const void *weighed_tool, *other_tool, *enclosed_gotcha;
+
+static _Noreturn void refuse(const char *tool, const char *cause)
 {
-    monitor_say("cannot gauge %s: %s. The program was not started. 'mpitare bench' may still "
-                "weigh it",
+    monitor_say("cannot gauge %s: %s. The program was stopped before MPI started",
                 *tool ? tool : "the tool", cause);
     _exit(2);
 }
 
-static bool is_inner(const void *address)
+static void *mpi_own(enum function function)
 {
-    return !strcmp(loader_file(address), loader_file((const void *)find_slot));
+    return loaded_symbol(mpi_library, function_infos[function].profiling_name, NULL);
 }
 
-bool gauge_connect(void)
+/* `definition`, if it is neither MPI's nor ours. MPI's two names are mostly one address. */
+static void *if_tools(void *definition, enum function function)
 {
-    find_slot = (struct gauge_slot * (*)(void)) dlsym(RTLD_DEFAULT, GAUGE_SLOT_SYMBOL);
-    if (!find_slot)
-        return false;
-    const void *rewriter = dlsym(RTLD_DEFAULT, "gotcha_wrap");
-    if (rewriter)
-        refuse("", "it uses GOTCHA to rewrite the program's linkage, and would bypass the gauge");
+    const void *own = mpi_own(function);
+    if (!definition || !own || definition == own || loaded_together(definition, own))
+        return NULL;
+    const char *file = basename(loader_file(definition));
+    bool is_ours = strstr(file, "libmpitare-") == file && !strstr(file, "-bystander");
+    return is_ours ? NULL : definition;
+}
 
-    bool wraps = false;
+/* A tool that the program was linked with was loaded privately, or lies behind all of ours. */
+static void *find_linked(const char *name, enum function function)
+{
+    void *tool = if_tools(loaded_symbol(calling_library, name, NULL), function);
+    return tool || !loaded_inner ? tool : if_tools(loaded_inner->find_behind(name), function);
+}
+
+/* The program's calls to a function of its own never pass the loader, nor us. */
+static bool program_defines(const char *name)
+{
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    void *found = dlsym(RTLD_DEFAULT, name);
+    return found && !loaded_library(found) && !loaded_together(found, &monitor) &&
+           dladdr1(found, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx != SHN_UNDEF;
+}
+
+static void pass_through_tools(void)
+{
     for (enum function function = 0; function < FUNCTION_COUNT; function++) {
-        void *next = dlsym(RTLD_NEXT, function_name(function));
-        if (!next)
-            continue;
-        dispatch_next[function] = (routine)next;
-        if (!function_infos[function].recorded)
-            continue;
-        const void *real = dlsym(RTLD_DEFAULT, function_infos[function].profiling_name);
-        if (!is_inner(real))
-            refuse(loader_file(real),
-                   "it defines PMPI functions itself, which hides the real ones");
-        wraps |= !is_inner(next);
+        void *tool = if_tools(dlsym(RTLD_NEXT, function_name(function)), function);
+        tool = tool ? tool : find_linked(function_name(function), function);
+        if (tool) {
+            dispatch_next[function] = (routine)tool;
+            other_tool = tool;
+        }
     }
-    if (!wraps)
+}
+
+static void bypass_tools(void)
+{
+    for (enum function function = 0; function < FUNCTION_COUNT; function++)
+        if (mpi_own(function))
+            dispatch_next[function] = (routine)mpi_own(function);
+    if (gotcha_find(user_site))
+        gotcha_enclose(NULL, user_site);
+}
+
+/*
+ * A tool that defines PMPI_X goes on to the next one, so the inner library must come after it. If
+ * it was linked, only preloading it too can put it there.
+ */
+static _Noreturn void start_again_with(const char *tool)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    const char *last = preloaded ? strrchr(preloaded, ':') : NULL;
+    char *list, program[PATH_MAX];
+    if (!user_site && last && !strstr(preloaded, tool) && !strpbrk(tool, ": ") &&
+        realpath("/proc/self/exe", program) &&
+        asprintf(&list, "%.*s:%s%s", (int)(last - preloaded), preloaded, tool, last) > 0) {
+        setenv("LD_PRELOAD", list, 1);
+        execv(program, program_arguments);
+    }
+    refuse(tool, "it defines PMPI functions too; name it with -m preload:LIBRARY");
+}
+
+/*
+ * A preloaded tool is weighed, and a linked one beneath it takes MPI's place. Under `linked`, the
+ * linked one is weighed.
+ */
+static void route_through_gauge(enum function function)
+{
+    const char *name = function_name(function),
+               *other_name = function_infos[function].profiling_name;
+    void *next = dlsym(RTLD_NEXT, name), *real = inner->find_behind(other_name);
+    if (!next || !real)
+        return;
+    void *preloaded = if_tools(next, function), *linked = find_linked(name, function);
+    if (weighs_linked && find_linked(other_name, function))
+        start_again_with(loader_file(find_linked(other_name, function)));
+    void *weighed = weighs_linked && linked ? linked : preloaded;
+    dispatch_next[function] = (routine)(weighed ? weighed : next);
+    inner->real[function] = (routine)(linked && !weighs_linked ? linked : real);
+    weighed_tool = weighed ? weighed : weighed_tool;
+    other_tool = linked && !weighs_linked ? linked : other_tool;
+}
+
+static void connect_gauge(void)
+{
+    /* A library's code lies between its start and its variables. */
+    Dl_info own;
+    if (dladdr(&monitor, &own)) {
+        inner->monitor_start = (uintptr_t)own.dli_fbase;
+        inner->monitor_end = (uintptr_t)&monitor;
+    }
+    for (enum function function = 0; function < FUNCTION_COUNT; function++)
+        route_through_gauge(function);
+    inner->real[FUNCTION_Calibration] = (routine)PMPI_Calibration;
+    dispatch_next[FUNCTION_Calibration] = inner->calibration;
+
+    const void *gotcha = gotcha_find(user_site);
+    if (gotcha && (weighs_linked || !weighed_tool)) {
+        if (!gotcha_enclose(inner, user_site))
+            refuse(loader_file(gotcha), "its GOTCHA did not let the gauge enclose it");
+        enclosed_gotcha = gotcha;
+    } else if (!weighed_tool && !weighs_linked) {
         refuse("", "no preloaded library defines an MPI function, so it watches nothing or "
                    "failed to load");
-    return true;
+    }
+}
+
+void gauge_prepare(const struct spec *spec, char **arguments)
+{
+    watches = spec && (spec->layer_count || spec->foreign);
+    weighs_linked = spec && spec->foreign == SPEC_FOREIGN_LINKED;
+    program_arguments = arguments;
+}
+
+bool gauge_connect(uintptr_t site)
+{
+    struct gauge_inner *(*find_inner)(void) = dlsym(RTLD_DEFAULT, GAUGE_INNER_SYMBOL);
+    loaded_inner = find_inner ? find_inner() : NULL;
+    user_site = site;
+    calling_library = loaded_library((const void *)site);
+    mpi_library = loaded_library(loader_find("PMPI_Get_library_version", site));
+    if (watches && program_defines("MPI_Init")) {
+        if (weighs_linked)
+            refuse("", "it is linked statically, so nothing can come between it and the program. "
+                       "Link its shared libraries, or weigh it with 'mpitare bench --driver'");
+        monitor_say("warning: the program defines MPI_Init itself, as when a tool is linked "
+                    "statically; the functions that it defines are not recorded");
+    }
+    if (getenv(ENVIRONMENT_BYPASS)) {
+        bypass_tools();
+        return false;
+    }
+    /* A program that the recorded one starts has our libraries too, and no spec. */
+    inner = watches ? loaded_inner : NULL;
+    if (inner)
+        connect_gauge();
+    else
+        pass_through_tools();
+    if (!other_tool && !enclosed_gotcha)
+        other_tool = gotcha_find(site);
+    return inner != NULL;
+}
+
+void gauge_require_tool(void)
+{
+    if (inner && !weighed_tool && !enclosed_gotcha)
+        refuse("", "no library that the program is linked with defines an MPI function");
+}
+
+void gauge_tell_of_other_tools(void)
+{
+    if (other_tool == gotcha_find(user_site) && other_tool)
+        monitor_say("warning: the program has %s, which may rewrite its MPI calls. It keeps "
+                    "running, and its cost and call sites count as the program's; -m linked "
+                    "weighs it",
+                    loader_file(other_tool));
+    else if (other_tool)
+        monitor_say("warning: the program has a tool of its own, %s. It keeps running, and its "
+                    "cost counts as MPI's time; -m linked weighs it",
+                    loader_file(other_tool));
+}
+
+/* mpiP keeps call sites unless its stack depth is 0. */
+static bool mpip_lost_sites(void)
+{
+    const char *options = getenv("MPIP"), *depth = options ? strstr(options, "-k") : NULL;
+    return !inner->hid_frames && loader_find("mpiP_record_traceback", user_site) &&
+           (!depth || strtol(depth + strlen("-k"), NULL, 10) == 1);
+}
+
+void gauge_tell_of_misses(void)
+{
+    if (enclosed_gotcha && !weighed_tool && !gotcha_encloses_tool(inner))
+        monitor_say("warning: %s wrapped no MPI function, so only the gauge was weighed; switch "
+                    "its MPI service on",
+                    loader_file(enclosed_gotcha));
+    if (inner && mpip_lost_sites())
+        monitor_say("warning: this mpiP walks the stack by itself, so the call sites in its report "
+                    "are the gauge's; with MPIP=-k2, the second frame of each is the program's");
 }
 
 struct gauge_slot *gauge_slot(void)
 {
-    return find_slot ? find_slot() : NULL;
+    return inner ? inner->slot() : NULL;
 }

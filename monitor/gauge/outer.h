@@ -1,14 +1,30 @@
-/* The monitor library's side of the gauge. */
+/* The monitor library's side of the gauge: where its calls go when other tools are loaded. */
 #ifndef MPITARE_MONITOR_GAUGE_OUTER_H
 #define MPITARE_MONITOR_GAUGE_OUTER_H
 
-#include <stdbool.h>
+#include "core/base/spec.h"
+
+#include <stdint.h>
+
+/* Before main, with its arguments. `spec` is NULL if it could not be read. */
+void gauge_prepare(const struct spec *spec, char **arguments);
 
 /*
- * If the inner library is loaded, sends every call on through the tool, and returns true. A tool
- * that cannot be gauged ends the process with status 2, before the program has begun.
+ * Points `dispatch_next` at whatever tool a call would have reached without us. Returns true if the
+ * inner library is loaded, and the spec's tool is to be weighed. A tool that cannot be weighed ends
+ * the process with status 2.
+ *
+ * `site` is in the code that calls MPI. Before main it is 0, and the program may be started again
+ * with its libraries in another order.
  */
-bool gauge_connect(void);
+bool gauge_connect(uintptr_t site);
+
+/* As MPI starts: ends the process likewise if `linked` has found no tool. */
+void gauge_require_tool(void);
+
+/* One rank calls these as MPI has started and as it stops, to say what the user should know. */
+void gauge_tell_of_other_tools(void);
+void gauge_tell_of_misses(void);
 
 /* This thread's, or NULL with no gauge. */
 struct gauge_slot *gauge_slot(void);

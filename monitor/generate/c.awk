@@ -1,5 +1,5 @@
-# Prints the C wrappers of one path: any, for every function; or count, profile, trace or skip, for
-# the hot ones.
+# Prints the C wrappers of one path: any, for every function; or count, profile, trace, gauged
+# or skip, for the hot ones.
 
 function raw(f, n) {
     return "a" n
@@ -31,8 +31,8 @@ function print_wrapper(f,    id, real_call, fall_back) {
     if (path == "any")
         print "    probe_open(&call, " id ", BINDING_C, CALL_SITE, " (arity[f] ? "HANDLE(a1)" : "0") ");"
     else
-        print "    if (!call_open(&call, " id ", CALL_SITE))\n" fall_back
-    if ((path == "trace" || path == "profile") && is_known_in_advance(f))
+        print "    if (!call_open(&call, " id ", CALL_SITE, HANDLE(a1)))\n" fall_back
+    if (path ~ /^(trace|gauged|profile)$/ && is_known_in_advance(f))
         print_steps_in_advance(f, real_call, fall_back)
     else
         print_steps(f, real_call, path != "any")

@@ -6,12 +6,16 @@
 #define MPITARE_MONITOR_WRAPPERS_HOT_STEPS_H
 
 #include "monitor/engine/probe.h"
+#include "monitor/gauge/slot.h"
 #include "monitor/strategies/count.h"
 #include "monitor/strategies/profile.h"
 #include "monitor/strategies/trace.h"
 
+#define HOT_TRACES (HOT_PATH == PATH_TRACE || HOT_PATH == PATH_GAUGED)
+
 /* False in a thread's first call, and in a call from inside another. */
-INLINE bool call_open(struct call *call, enum function function, uintptr_t site)
+INLINE bool call_open(struct call *call, enum function function, uintptr_t site,
+                      uintptr_t first_argument)
 {
     struct thread *thread = current_thread.idle;
     if (UNLIKELY(!thread) ||
@@ -19,21 +23,39 @@ INLINE bool call_open(struct call *call, enum function function, uintptr_t site)
         return false;
     call_start(call, function, BINDING_C, site);
     call->thread = thread;
-    call->needs = HOT_PATH == PATH_TRACE     ? TRACE_NEEDS
-                  : HOT_PATH == PATH_PROFILE ? PROFILE_NEEDS
-                                             : 0;
+    call->first_argument = first_argument;
+    call->needs = HOT_TRACES ? TRACE_NEEDS : HOT_PATH == PATH_PROFILE ? PROFILE_NEEDS : 0;
     return true;
 }
 
 INLINE const struct cache_entry *call_find(const struct call *call)
 {
     void *lane = call->thread->first_lane;
-    return HOT_PATH == PATH_TRACE ? trace_find(lane, &call->operation)
-                                  : profile_find(lane, &call->operation);
+    return HOT_TRACES ? trace_find(lane, &call->operation) : profile_find(lane, &call->operation);
+}
+
+INLINE bool call_commit_gauged(const struct call *call, const struct cache_entry *entry)
+{
+    struct thread *thread = call->thread;
+    struct tracer *tracer = (struct tracer *)thread->first_lane;
+    struct stream *stream = &tracer->lane.stream;
+    uint64_t enter_ticks, leave_ticks;
+    if (UNLIKELY(!gauge_collect(thread->gauge, &enter_ticks, &leave_ticks)))
+        return false;
+    uint64_t before_ticks = ticks_between(thread->gauge->begin_ticks, enter_ticks);
+    uint64_t after_ticks = ticks_between(leave_ticks, call->leave_ticks);
+    thread->gauge_cost.calls++;
+    thread->gauge_cost.tool_ticks += before_ticks + after_ticks;
+    stream->cursor = encode_number(stream->cursor, TAG_BEFORE, before_ticks);
+    trace_commit(tracer, entry, enter_ticks, leave_ticks);
+    stream->cursor = encode_number(stream->cursor, TAG_AFTER, after_ticks);
+    return true;
 }
 
 INLINE bool call_commit(const struct call *call, const struct cache_entry *entry)
 {
+    if (HOT_PATH == PATH_GAUGED)
+        return call_commit_gauged(call, entry);
     if (HOT_PATH == PATH_PROFILE)
         return profile_commit((struct profiler *)call->thread->first_lane, entry, &call->operation,
                               call->leave_ticks - call->enter_ticks);
@@ -45,14 +67,29 @@ INLINE bool call_commit(const struct call *call, const struct cache_entry *entry
 INLINE void call_enter(struct call *call)
 {
     current_thread.idle = NULL;
-    if (call->needs & NEEDS_TIMES)
+    if (HOT_PATH == PATH_GAUGED) {
+        struct gauge_slot *gauge = call->thread->gauge;
+        gauge_expect(gauge, call->operation.function, call->first_argument, call->operation.site,
+                     CLOCK_SOURCE_COUNTER);
+        gauge->begin_ticks = clock_counter_ticks();
+    } else if (call->needs & NEEDS_TIMES) {
         call->enter_ticks = clock_counter_ticks();
+    }
+}
+
+INLINE void call_stop_clock(struct call *call)
+{
+    if (HOT_PATH == PATH_GAUGED)
+        call->thread->gauge->end_ticks = call->leave_ticks =
+            gauge_ticks_when_done(CLOCK_SOURCE_COUNTER);
+    else
+        call->leave_ticks = clock_counter_ticks();
 }
 
 INLINE void call_leave(struct call *call, int code)
 {
     if (call->needs & NEEDS_TIMES) {
-        call->leave_ticks = clock_counter_ticks();
+        call_stop_clock(call);
         probe_note_code(call, code);
     }
 }
@@ -60,7 +97,7 @@ INLINE void call_leave(struct call *call, int code)
 INLINE void call_add_part(struct call *call, const struct operation *part)
 {
     call->part_count++;
-    if (HOT_PATH == PATH_TRACE)
+    if (HOT_TRACES)
         trace_part((struct tracer *)call->thread->first_lane, part);
     else
         profile_part((struct profiler *)call->thread->first_lane, part);
@@ -96,10 +133,9 @@ INLINE void call_close(struct call *call)
  */
 INLINE int call_close_found(struct call *call, const struct cache_entry *entry, int code)
 {
-    call->leave_ticks = clock_counter_ticks();
+    call_stop_clock(call);
     if (UNLIKELY(code != MPI_SUCCESS) || !call_commit(call, entry))
-        return probe_close_found(&entry->key,
-                                 HOT_PATH == PATH_TRACE ? entry->key.count : call->operation.count,
+        return probe_close_found(&entry->key, HOT_TRACES ? entry->key.count : call->operation.count,
                                  code, call->enter_ticks, call->leave_ticks, call->thread);
     current_thread.idle = call->thread;
     return MPI_SUCCESS;

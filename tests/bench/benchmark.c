@@ -42,9 +42,9 @@ Test(spins, a_timer_and_a_slow_end_are_measured)
     cr_assert(document_number(row_of_mock("burdens"), "finalize_s") > 0.05);
 }
 
-Test(spins, a_tool_that_replaces_pmpi_is_weighed_between_launches)
+Test(spins, a_tool_that_replaces_pmpi_is_weighed_against_the_real_function)
 {
-    run_ok(BENCH " -m mock=preload:" TEST_BIN "/.libs/deep_tool.so --ops probe" BRIEFLY " -o r");
+    run_ok(BENCH " -m mock=preload:" TEST_BIN "/.libs/libdeep_tool.so --ops probe" BRIEFLY " -o r");
     document = run_json(MPITARE " compare r --format json");
     cr_assert(document_number(row_of_mock("overheads"), "overhead_ns") > 2500);
 }

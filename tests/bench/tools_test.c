@@ -59,23 +59,44 @@ Test(tools, a_crash_and_a_hang_are_reported_and_the_other_results_kept)
     cr_assert(run(MPITARE " compare r --max-overhead 1ms").status == 3);
 }
 
-Test(tools, one_that_replaces_pmpi_is_compared_between_launches)
+Test(tools, one_that_defines_pmpi_too_is_paired_and_gauged)
 {
-    run_ok("cp " TEST_BIN "/.libs/deep_tool.so .");
-    run_ok(BENCH " -m mock=preload:./deep_tool.so --ops probe" BRIEFLY " -o r");
-    document = run_json(MPITARE " compare r --format json");
-    cr_assert(json_is_false(json_object_get(row_of_mock("overheads"), "paired")));
-    cr_assert(isfinite(document_number(row_of_mock("overheads"), "overhead_ns")));
-    assert_contains(run_ok(MPITARE " compare r").out, "so it is unpaired");
+    run_ok("cp " TEST_BIN "/.libs/libdeep_tool.so .");
+    run_ok(BENCH " -m mock=preload:./libdeep_tool.so --ops pingpong --bytes 8" BRIEFLY " -o r");
+    document = run_json(MPITARE " table r");
+    cr_assert(isfinite(cost_ns("paired_ns", "MPI_Send", 8, "")));
+    cr_assert(isfinite(cost_ns("gauged_ns", "MPI_Send", 8, "")));
+    assert_contains(run_ok(MPITARE " compare r").out, "mock defines PMPI_* too");
 }
 
-Test(tools, a_driver_linked_with_the_tool_is_measured)
+Test(tools, a_tool_inside_the_driver_is_paired_and_never_predicted_as_free)
 {
     run_ok("printf '[monitor mock]\\ndriver = %%s\\nenv = MOCK=varies\\n' " TEST_BIN
            "/linked_driver > s.ini");
     run_ok(BENCH " --suite s.ini --ops pingpong --bytes 4000" ONCE " -o r");
     document = run_json(MPITARE " compare r --format json");
     cr_assert(json_is_true(json_object_get(row_of_mock("overheads"), "paired")));
+
+    /* Older tables gave such a tool the control's spec. */
+    run_ok(MPITARE
+           " table r -o t.json && sed 's/\"linked\"/\"none\"/' t.json >old.json && " DEFAULT_MPIEXEC
+           " -n 2 " MPITARE " record -o out -- " TEST_BIN "/subject 300");
+    for (const char *const *table = (const char *[]){"t.json", "old.json", NULL}; *table; table++) {
+        const char *csv = run_ok(MPITARE " predict out --table %s --format csv", *table).out;
+        assert_contains(csv, "\nmock,");
+        cr_assert(strtod(strstr(csv, "\nmock,") + strlen("\nmock,"), NULL) > 0, "%s", csv);
+    }
+}
+
+Test(tools, a_driver_linked_with_a_shared_tool_is_gauged_too)
+{
+    struct run lacking = run(BENCH " -m linked --dry-run");
+    cr_assert(lacking.status == 2);
+    assert_contains(lacking.err, "--driver");
+    run_ok(BENCH " -m mock=linked --driver " TEST_BIN
+                 "/walking_driver --ops pingpong --bytes 8" BRIEFLY " -o r");
+    document = run_json(MPITARE " table r");
+    cr_assert(isfinite(cost_ns("gauged_ns", "MPI_Send", 8, "")));
 }
 
 Test(tools, eztrace_stands_beside_our_monitors)

@@ -1,15 +1,48 @@
+#include "analysis/recording/recording.h"
 #include "tests/monitor/subject.h"
 
+#include <math.h>
+
 #define TOOL(name) TEST_BIN "/.libs/" name "_tool.so"
+#define BOTH_SAW_ALL "the tool saw 300 sends\nthe tool saw 300 sends\n"
+#define RECORD_WITH LAUNCH MPITARE " record --force -o out"
 
 TestSuite(gauge, .init = scratch_enter, .fini = scratch_leave);
+
+static double gauge_ns_of(const char *path)
+{
+    struct error error;
+    struct recording *recording = recording_open(path, &error);
+    cr_assert(recording != NULL, "%s", error.text);
+    double gauge_ns = recording->ranks[0].gauge_ns;
+    recording_close(recording);
+    return gauge_ns;
+}
+
+/* The tool saw every send, and the gauge saw the real call beneath each of the program's. */
+static void expect_weighed(struct run result)
+{
+    cr_assert_str_eq(result.err, BOTH_SAW_ALL);
+    expect_rounds(300);
+    cr_assert(!strstr(run_ok(MPITARE " correct out --format json").out, "\"ungauged\""));
+    cr_assert(gauge_ns_of("out") > 0);
+}
 
 static void expect_gauged(const char *monitor)
 {
     const char *answer = run_ok(LAUNCH SUBJECT " 300").out;
     struct run result = run_ok(RECORD_SUBJECT " 300", monitor);
     cr_assert_str_eq(result.out, answer);
-    cr_assert_str_eq(result.err, "the tool saw 300 sends\nthe tool saw 300 sends\n");
+    expect_weighed(result);
+}
+
+/* It ran on, and one rank said so. */
+static void expect_left_running(struct run result, const char *tool)
+{
+    const char *warning = strstr(result.err, "mpitare: warning: the program has");
+    cr_assert(warning && !strstr(warning + 1, "mpitare:"), "%s", result.err);
+    assert_contains(warning, tool);
+    assert_contains(result.err, "the tool saw 300 sends");
     expect_rounds(300);
 }
 
@@ -32,17 +65,84 @@ Test(gauge, works_under_any_of_our_strategies_and_from_a_folder_with_a_blank)
     expect_gauged("profile+preload:my tools/busy_tool.so");
 }
 
-Test(gauge, a_tool_that_cannot_be_gauged_is_refused_before_the_program_starts)
+Test(gauge, a_tool_that_defines_pmpi_too_is_weighed_preloaded_or_linked)
 {
-    static const char *const cases[][2] = {
-        {"preload:" TOOL("idle"), "no preloaded library defines an MPI function"},
-        {"wrap:env", "no preloaded library defines an MPI function"},
-        {"preload:" TOOL("hiding"), "hiding_tool.so: it defines PMPI functions itself"},
+    expect_weighed(run_ok(RECORD_SUBJECT " 300", "preload:" TOOL("libdeep")));
+    expect_weighed(run_ok(RECORD_WITH " -m linked -- " SUBJECT "_deep 300"));
+}
+
+Test(gauge, a_linked_tool_is_weighed_also_when_a_script_starts_the_program)
+{
+    expect_weighed(run_ok(RECORD_WITH " -m linked -- sh -c '" SUBJECT "_walking 300; true'"));
+    expect_messages(600, true);
+}
+
+Test(gauge, a_tool_that_rewrites_linkage_tables_is_weighed_however_late_it_does)
+{
+    expect_weighed(run_ok(RECORD_SUBJECT " 300", "preload:" TOOL("librewriting")));
+    assert_contains(run_ok("IDLE=1 " RECORD_SUBJECT, "preload:" TOOL("librewriting")).err,
+                    "wrapped no MPI function, so only the gauge was weighed");
+}
+
+Test(gauge, under_any_other_monitor_the_programs_own_tool_keeps_running)
+{
+    expect_left_running(run_ok(RECORD_WITH " -m trace -- " SUBJECT "_walking 300"),
+                        "libwalking_tool");
+    cr_assert(gauge_ns_of("out") == 0);
+    expect_left_running(run_ok(RECORD_WITH " -m count+profile -- " SUBJECT "_deep 300"),
+                        "libdeep_tool");
+    expect_left_running(run_ok(LAUNCH "env LD_PRELOAD=\"$LD_PRELOAD %s\" " MPITARE
+                                      " record --force -o out -- " SUBJECT " 300",
+                               TOOL("librewriting")),
+                        "librewriting_tool");
+}
+
+Test(gauge, a_linked_tool_keeps_running_beneath_one_that_is_weighed)
+{
+    struct run result = run_ok(
+        RECORD_WITH " -m preload:%s -- " SUBJECT "_walking 300 2>err; cat err >&2", TOOL("busy"));
+    expect_left_running(result, "libwalking_tool");
+    cr_assert_str_eq(run_ok("grep -c 'the tool saw 300 sends' err").out, "4\n");
+}
+
+Test(gauge, a_tool_that_walks_the_stack_finds_the_programs_call_sites)
+{
+    expect_weighed(run_ok("WALK=1 " RECORD_SUBJECT " 300", "preload:" TOOL("libwalking")));
+    expect_weighed(run_ok("WALK=3 " RECORD_SUBJECT " 300", "profile+preload:" TOOL("libwalking")));
+}
+
+Test(gauge, libunwind_finds_them_too)
+{
+    if (run("test $(uname -m) = x86_64 && /sbin/ldconfig -p | grep -q 'libunwind[.]so[.]8'").status)
+        cr_skip_test("libunwind for x86-64 is absent");
+    expect_weighed(run_ok("WALK=libunwind " RECORD_SUBJECT " 300", "preload:" TOOL("libwalking")));
+}
+
+Test(gauge, a_recording_from_before_the_gauge_told_its_cost_leaves_that_unknown)
+{
+    cr_assert(isnan(gauge_ns_of(SRCDIR "/tests/stored/1/recordings/gauged")));
+}
+
+Test(gauge, a_tool_inside_the_executable_is_named_as_the_cause_of_an_empty_recording)
+{
+    struct run result = run_ok(RECORD_WITH " -- " SUBJECT "_with_tool_inside 300");
+    assert_contains(result.err, "the program defines MPI_Init itself");
+    assert_contains(result.err, "the tool saw 300 sends");
+}
+
+Test(gauge, a_tool_that_cannot_be_gauged_is_refused_before_mpi_starts)
+{
+    static const char *const cases[][3] = {
+        {"preload:" TOOL("idle"), "", "no preloaded library defines an MPI function"},
+        {"wrap:env", "", "no preloaded library defines an MPI function"},
+        {"linked", "", "no library that the program is linked with defines an MPI function"},
+        {"linked", "_with_tool_inside", "it is linked statically"},
     };
     for (size_t index = 0; index < sizeof cases / sizeof *cases; index++) {
-        struct run result = run(MPITARE " record -m '%s' -o out -- " SUBJECT, cases[index][0]);
+        struct run result = run(MPITARE " record -m '%s' -o out -- " SUBJECT "%s", cases[index][0],
+                                cases[index][1]);
         cr_assert_eq(result.status, 2);
         cr_assert_str_empty(result.out);
-        assert_contains(result.err, cases[index][1]);
+        assert_contains(result.err, cases[index][2]);
     }
 }

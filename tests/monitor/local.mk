@@ -3,7 +3,7 @@ tests_bin_suite_SOURCES += \
 	tests/monitor/strategies_test.c tests/monitor/subject.h
 
 check_PROGRAMS += tests/bin/subject tests/bin/subject_shared tests/bin/subject_static
-check_LTLIBRARIES += tests/bin/busy_tool.la tests/bin/hiding_tool.la tests/bin/idle_tool.la
+check_LTLIBRARIES += tests/bin/busy_tool.la tests/bin/idle_tool.la
 
 tests_bin_subject_SOURCES = tests/monitor/subject.c
 tests_bin_subject_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
@@ -39,12 +39,40 @@ tests_bin_busy_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_busy_tool_la_LDFLAGS = $(mock_tool_flags)
 tests_bin_busy_tool_la_LIBADD = $(MPI_LIBS)
 
-tests_bin_hiding_tool_la_SOURCES = tests/monitor/odd_tool.c
-tests_bin_hiding_tool_la_CPPFLAGS = -DSYMBOL=PMPI_Send
-tests_bin_hiding_tool_la_LDFLAGS = $(mock_tool_flags)
+# One mock for each way of attaching, as a library and linked into the subject.
+check_LTLIBRARIES += tests/bin/libwalking_tool.la tests/bin/libdeep_tool.la tests/bin/librewriting_tool.la
+check_PROGRAMS += tests/bin/subject_walking tests/bin/subject_deep tests/bin/subject_with_tool_inside
+linked_tool_flags = -shared -avoid-version -rpath /nowhere
 
-tests_bin_idle_tool_la_SOURCES = tests/monitor/odd_tool.c
-tests_bin_idle_tool_la_CPPFLAGS = -DSYMBOL=nothing_of_mpi
+tests_bin_libwalking_tool_la_SOURCES = tests/monitor/walking_tool.c
+tests_bin_libwalking_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_libwalking_tool_la_LDFLAGS = $(linked_tool_flags)
+tests_bin_libwalking_tool_la_LIBADD = $(MPI_LIBS)
+
+tests_bin_libdeep_tool_la_SOURCES = tests/monitor/deep_tool.c
+tests_bin_libdeep_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_libdeep_tool_la_LDFLAGS = $(linked_tool_flags)
+tests_bin_libdeep_tool_la_LIBADD = $(MPI_LIBS)
+
+tests_bin_librewriting_tool_la_SOURCES = tests/monitor/rewriting_tool.c
+tests_bin_librewriting_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_librewriting_tool_la_LDFLAGS = $(linked_tool_flags)
+
+tests_bin_subject_walking_SOURCES = tests/monitor/subject.c
+tests_bin_subject_walking_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_walking_LDFLAGS = -no-install
+tests_bin_subject_walking_LDADD = tests/bin/libwalking_tool.la $(MPI_LIBS)
+
+tests_bin_subject_deep_SOURCES = tests/monitor/subject.c
+tests_bin_subject_deep_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_deep_LDFLAGS = -no-install
+tests_bin_subject_deep_LDADD = tests/bin/libdeep_tool.la $(MPI_LIBS)
+
+tests_bin_subject_with_tool_inside_SOURCES = tests/monitor/subject.c tests/monitor/walking_tool.c
+tests_bin_subject_with_tool_inside_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_subject_with_tool_inside_LDADD = $(MPI_LIBS)
+
+tests_bin_idle_tool_la_SOURCES = tests/monitor/idle_tool.c
 tests_bin_idle_tool_la_LDFLAGS = $(mock_tool_flags)
 
 check_PROGRAMS += tests/bin/footprint

@@ -1,9 +1,10 @@
 /* From the index of chunks to one run's ranks and streams. */
 #include "analysis/recording/conditions.h"
-#include "analysis/recording/native/cursor.h"
+#include "analysis/recording/native/stream.h"
 #include "core/base/array.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 struct survey {
@@ -149,6 +150,11 @@ static int note_process_record(struct survey *survey, uint32_t rank)
         info->monitor = catalog_text(catalog, record->process.monitor);
         info->boot_id = process->boot_id = catalog_text(catalog, record->process.boot_id);
         process->clock_name = catalog_text(catalog, record->process.clock);
+        if ((record->process.flags & (PROCESS_GAUGED | PROCESS_NET)) == PROCESS_GAUGED)
+            info->gauge_ns = NAN;
+        return 0;
+    case RECORD_GAUGE:
+        info->gauge_ns = stream_gauge_ns(&record->gauge, process->ticks_per_s);
         return 0;
     case RECORD_RATE:
         process->ticks_per_s = record->rate.ticks_per_s;

@@ -28,6 +28,16 @@ static void add_cost_in_place(struct probe_cost *cost)
     cost->inside_ns += cold_ns / 2;
 }
 
+double stream_gauge_ns(const struct gauge_record *sums, uint64_t ticks_per_s)
+{
+    if (!sums->calls || !ticks_per_s)
+        return sums->calls ? NAN : 0;
+    double each_ns = 1 / (SECONDS * (double)ticks_per_s * (double)sums->calls);
+    struct probe_cost cost = {.after_ns = (double)sums->calibrated_ticks * each_ns};
+    add_cost_in_place(&cost);
+    return (double)sums->timed_ticks * each_ns + cost.before_ns + cost.inside_ns + cost.after_ns;
+}
+
 int stream_take_typed(struct native_stream *stream, struct record *record, struct error *error)
 {
     if (cursor_decode(&stream->cursor, &stream->raw, record, error))

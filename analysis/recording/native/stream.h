@@ -35,6 +35,9 @@ struct native_stream {
     struct cursor cursor;
 };
 
+/* The gauge's own part of a mean probe, as this reader gives probes. */
+double stream_gauge_ns(const struct gauge_record *sums, uint64_t ticks_per_s);
+
 /* Decodes the typed record in `raw`, and keeps what it defines. */
 int stream_take_typed(struct native_stream *stream, struct record *record, struct error *error);
 

@@ -1,0 +1,137 @@
+/*
+ * A foreign tool that rewrites linkage tables, as Caliper does, with the least of GOTCHA's
+ * interface beneath it. It wraps MPI_Init when it is loaded, and the rest only then, unless $IDLE
+ * is set.
+ */
+#include <dlfcn.h>
+#include <link.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+enum {
+    MOST_WRAPPERS = 4096,
+    MOST_TOOLS = 8,
+};
+
+struct binding {
+    const char *name;
+    void *wrapper;
+    void **handle;
+};
+
+static struct wrapper {
+    const struct binding *binding;
+    int priority;
+    void *wrappee;
+} wrappers[MOST_WRAPPERS];
+static size_t wrapper_count;
+
+static struct tool {
+    const char *name;
+    int priority;
+} tools[MOST_TOOLS];
+static size_t tool_count;
+
+/* The wrapper of that name with the highest priority below `bound`. */
+static const struct wrapper *highest(const char *name, long bound)
+{
+    const struct wrapper *best = NULL;
+    for (const struct wrapper *each = wrappers; each < wrappers + wrapper_count; each++)
+        if (each->priority < bound && (!best || each->priority > best->priority) &&
+            !strcmp(each->binding->name, name))
+            best = each;
+    return best;
+}
+
+static const void *dynamic_entry(const struct link_map *object, long tag)
+{
+    const ElfW(Dyn) *entry = object->l_ld;
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return (const void *)entry->d_un.d_ptr;
+}
+
+static void rewrite_program(long table_tag, long size_tag)
+{
+    const struct link_map *program = _r_debug.r_map;
+    const ElfW(Sym) *symbols = dynamic_entry(program, DT_SYMTAB);
+    const char *names = dynamic_entry(program, DT_STRTAB);
+    const ElfW(Rela) *entries = dynamic_entry(program, table_tag);
+    size_t count = (size_t)dynamic_entry(program, size_tag) / sizeof *entries;
+    uintptr_t page_bytes = (uintptr_t)getpagesize();
+    for (const ElfW(Rela) *entry = entries; entry < entries + count; entry++) {
+        const struct wrapper *first =
+            highest(names + symbols[ELF64_R_SYM(entry->r_info)].st_name, 1L << 32);
+        uintptr_t place = program->l_addr + entry->r_offset;
+        if (first && !mprotect((void *)(place - place % page_bytes), 1, PROT_READ | PROT_WRITE))
+            *(void **)place = first->binding->wrapper;
+    }
+}
+
+EXPORTED int gotcha_set_priority(const char *tool, int priority)
+{
+    tools[tool_count++] = (struct tool){tool, priority};
+    return 0;
+}
+
+EXPORTED void *gotcha_get_wrappee(void *handle)
+{
+    return ((struct wrapper *)handle)->wrappee;
+}
+
+EXPORTED int gotcha_wrap(const struct binding *bindings, int count, const char *tool)
+{
+    int priority = -1;
+    for (size_t index = 0; index < tool_count; index++)
+        priority = strcmp(tools[index].name, tool) ? priority : tools[index].priority;
+    for (const struct binding *binding = bindings; binding < bindings + count; binding++) {
+        wrappers[wrapper_count] = (struct wrapper){binding, priority, NULL};
+        *binding->handle = &wrappers[wrapper_count++];
+    }
+    for (struct wrapper *each = wrappers; each < wrappers + wrapper_count; each++) {
+        const struct wrapper *next = highest(each->binding->name, each->priority);
+        each->wrappee = next ? next->binding->wrapper : dlsym(RTLD_DEFAULT, each->binding->name);
+    }
+    rewrite_program(DT_JMPREL, DT_PLTRELSZ);
+    rewrite_program(DT_RELA, DT_RELASZ);
+    return 0;
+}
+
+#define NEXT(name, handle) ((__typeof__(&(name)))gotcha_get_wrappee(handle))
+
+static void *init_handle, *send_handle, *finalize_handle;
+static long sends;
+
+static int wrapped_send(const void *data, int count, MPI_Datatype type, int peer, int tag,
+                        MPI_Comm comm)
+{
+    sends++;
+    return NEXT(MPI_Send, send_handle)(data, count, type, peer, tag, comm);
+}
+
+static int wrapped_finalize(void)
+{
+    fprintf(stderr, "the tool saw %ld sends\n", sends);
+    return NEXT(MPI_Finalize, finalize_handle)();
+}
+
+static int wrapped_init(int *argc, char ***argv)
+{
+    static const struct binding rest[] = {{"MPI_Send", wrapped_send, &send_handle},
+                                          {"MPI_Finalize", wrapped_finalize, &finalize_handle}};
+    gotcha_wrap(rest, 2, "mock");
+    return NEXT(MPI_Init, init_handle)(argc, argv);
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    static const struct binding init = {"MPI_Init", wrapped_init, &init_handle};
+    if (!getenv("IDLE"))
+        gotcha_wrap(&init, 1, "mock");
+}
