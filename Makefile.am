@@ -41,6 +41,8 @@ include analysis/counters/local.mk
 include analysis/explain/local.mk
 include analysis/export/local.mk
 include analysis/foreign/local.mk
+include analysis/match/local.mk
+include analysis/model/local.mk
 include analysis/order/local.mk
 include analysis/overhead/local.mk
 include analysis/predict/local.mk
@@ -77,6 +79,7 @@ include tests/foreign/local.mk
 include tests/install/local.mk
 include tests/fuzz/local.mk
 include tests/library/local.mk
+include tests/match/local.mk
 include tests/overhead/local.mk
 include tests/perturb/local.mk
 include tests/predict/local.mk

@@ -1,18 +1,13 @@
 #include "analysis/correct/cautions.h"
 
-#include "analysis/races/races.h"
+#include "core/base/quantity.h"
 #include "core/files/table.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define DWARFING_TARE 5.0           /* times the net time */
-#define TELLING_STALLS 4            /* fewer may be connections that were being made */
-#define TELLING_STALLED_SHARE 0.05  /* of the net time */
-#define RACE_SEARCH_MESSAGES 500000 /* it keeps them all, at about 250 bytes each */
-
 static void doubt_gaps(struct correction *correction, const struct recording *recording,
-                       const struct replay_counts *counts)
+                       const struct match_counts *counts)
 {
     bool ring = false, filtered = false;
     for (size_t index = 0; index < recording->stream_count; index++) {
@@ -41,14 +36,14 @@ static void doubt_gaps(struct correction *correction, const struct recording *re
     }
 }
 
-static void doubt_matching(struct correction *correction, const struct replay_counts *counts)
+static void doubt_matching(struct correction *correction, const struct match_counts *counts)
 {
     if (counts->overflows)
         doubts_add(
             &correction->doubts, "overflow",
             "More than %zu messages, requests and collectives were in flight at once, and were "
             "given up as unmatched.",
-            REPLAY_MAX_IN_FLIGHT);
+            MATCH_MAX_IN_FLIGHT);
     if (counts->unmatched || counts->unmatched_collectives)
         doubts_add(&correction->doubts, "unmatched",
                    "Sends or receives with no partner: %" PRIu64
@@ -61,6 +56,12 @@ static void doubt_matching(struct correction *correction, const struct replay_co
             "In %" PRIu64 " pairs the two sides disagree on the size or the operation. Calls are "
             "missing, such as the program's own PMPI calls, and the pairs are probably wrong.",
             counts->mismatched);
+    if (counts->guessed)
+        doubts_add(&correction->doubts, "guessed",
+                   "The recording does not tell which message %" PRIu64
+                   " open wildcard receives took, "
+                   "so later receives may be paired with the wrong sends.",
+                   counts->guessed);
     if (counts->ungauged_calls)
         doubts_add(&correction->doubts, "ungauged",
                    "In %" PRIu64
@@ -116,33 +117,31 @@ static void doubt_table(struct doubts *doubts, const struct recording *recording
                    recording->monitor);
 }
 
-static void doubt_races(struct correction *correction, struct recording *recording,
-                        const struct table *table, const struct replay_counts *counts)
+static void doubt_races(struct doubts *doubts, const struct flips *flips)
 {
-    if (!counts->any_source_receives || recording->rank_count < 3 || !(correction->tare_s > 0))
-        return;
-    if (counts->messages > RACE_SEARCH_MESSAGES) {
+    if (flips->found)
+        doubts_add(doubts, "race",
+                   "The monitor changed the winner of a race at %s of gross time, and perhaps of "
+                   "others. Net times past that point are in doubt: see mpitare races.",
+                   quantity_spell_time(flips->time_ns).text);
+    else if (flips->unchecked)
         doubts_add(
-            &correction->doubts, "race",
-            "The monitor may have changed which messages the wildcard receives took. This run is "
-            "too long to check here: use mpitare races.");
-        return;
-    }
-    struct error ignored;
-    struct races *races = races_find(recording, &(struct races_options){.table = table}, &ignored);
-    for (size_t index = 0; races && index < races->count; index++)
-        if (races->items[index].flipped) {
-            doubts_add(
-                &correction->doubts, "race",
-                "Races whose winner the monitor changed: %zu, the first at %.6f s of gross time. "
-                "Net times past that point are in doubt: see mpitare races.",
-                (size_t)races->flipped_count, races->items[index].time_ns * 1e-9);
-            break;
-        }
-    races_destroy(races);
+            doubts, "race",
+            "The monitor may have changed which messages the wildcard receives took. Too many "
+            "lay between the rivals to check here: use mpitare races.");
 }
 
-static void doubt_cores(struct correction *correction)
+static void doubt_polls(struct correction *correction)
+{
+    double doubtful_ns = correction->replay ? correction->replay->doubtful_polls_ns : 0;
+    if (doubtful_ns * SECONDS > TELLING_POLLING_SHARE * correction->net_s)
+        doubts_add(&correction->doubts, "polling",
+                   "Some loops do more than poll, and count as work. If they only waited, a rank "
+                   "would take up to %s less. The interval holds both readings.",
+                   quantity_spell_time(doubtful_ns).text);
+}
+
+static void doubt_stalls(struct correction *correction)
 {
     const struct corrected_rank *worst = NULL;
     for (const struct corrected_rank *rank = correction->ranks;
@@ -152,18 +151,25 @@ static void doubt_cores(struct correction *correction)
     if (worst && worst->stalled_s > TELLING_STALLED_SHARE * correction->net_s)
         doubts_add(
             &correction->doubts, "stalled",
-            "Rank %td stood still for %.3g s in %" PRIu64 " small calls whose messages had "
+            "Rank %td stood still for %s in %" PRIu64 " small calls whose messages had "
             "been sent. Other processes probably took the ranks' cores, and what was lost to "
             "them is still in the net time. Record on idle cores, one for each rank.",
-            worst - correction->ranks, worst->stalled_s, worst->stalls);
+            worst - correction->ranks, quantity_spell_time(worst->stalled_s / SECONDS).text,
+            worst->stalls);
 }
 
-void cautions_find(struct correction *correction, struct recording *recording,
-                   const struct table *table, const struct replay_counts *counts)
+void cautions_find(struct correction *correction, const struct recording *recording,
+                   const struct table *table, const struct flips *flips)
 {
+    static const struct match_counts none;
+    const struct match_counts *counts = correction->replay ? &correction->replay->counts : &none;
+    char shared[sizeof correction->doubts.items->text];
+    if (recording_describe_shared_cores(recording, shared, sizeof shared))
+        doubts_add(&correction->doubts, "cores", "%s", shared);
     doubt_gaps(correction, recording, counts);
     doubt_matching(correction, counts);
-    doubt_races(correction, recording, table, counts);
+    doubt_races(&correction->doubts, flips);
+    doubt_polls(correction);
     if (table)
         doubt_table(&correction->doubts, recording, table);
     if (recording->clocks_guessed)
@@ -183,12 +189,18 @@ void cautions_find(struct correction *correction, struct recording *recording,
             "The tare dwarfs the net time (%.0f%% of gross), so a small error in it is a large "
             "one in net. Record with a lighter monitor.",
             100 * correction->tare_s / correction->gross_s);
-    doubt_cores(correction);
+    doubt_stalls(correction);
     if (!correction->replayed)
         doubts_add(
             &correction->doubts, "bounds",
             "This recording holds sums, not dependencies, so the run's net time has only bounds, "
             "and a function's still holds its waits for other ranks' probes. Use -m trace.");
+    if (counts->threaded_guesses)
+        doubts_add(
+            &correction->doubts, "threads",
+            "In %" PRIu64 " pairs the two sides disagree on the size. Threads probably shared a "
+            "tag, and MPI saw their calls in another order; missing calls would look the same.",
+            counts->threaded_guesses);
     else if (counts->unseen_handovers)
         doubts_add(
             &correction->doubts, "threads",

@@ -4,7 +4,6 @@
 #include "analysis/correct/net_recording.h"
 #include "analysis/recording/format.h"
 #include "analysis/recording/profile.h"
-#include "analysis/replay/unseen.h"
 #include "core/base/array.h"
 #include "core/base/spec.h"
 
@@ -18,7 +17,7 @@ struct weighing {
     struct correction *correction;
     size_t function_capacity;
     struct net_recording *net;
-    struct replay_counts counts;
+    struct flips flips;
     bool out_of_memory;
 };
 
@@ -38,31 +37,34 @@ static inline void add_function(struct weighing *weighing, uint32_t number, uint
     function->net_s += net_ns * SECONDS;
 }
 
+/* If a small call goes on long after its one need was met, it or its partner had lost its core. */
+static void note_stall(struct correction *correction, const struct replayed_call *event)
+{
+    const struct step *step = event->step;
+    const struct model *model = correction->model;
+    double rest_ns = step_leave_ns(step) - step->entry->gross_ns - event->gross_wait_ns;
+    if (rest_ns <= STALL_NS || !(event->gross_cause->flags & EDGE_REQUIRED) || step->polling ||
+        step->call->operation_count > 2 || step->call->operations->bytes > SMALL_BYTES ||
+        event->gross_cause->bytes > SMALL_BYTES ||
+        rest_ns < STALL_LATENCIES * model->links[model->several_hosts].least_latency_ns)
+        return;
+    correction->ranks[step->rank].stalled_s += rest_ns * SECONDS;
+    correction->ranks[step->rank].stalls++;
+}
+
 static void on_call(void *context, const struct replayed_call *event)
 {
     struct weighing *weighing = context;
     const struct call *call = event->call;
-
     add_function(weighing, call->operations->function, call->count, call_gross_ns(call),
                  event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
         net_recording_add(weighing->net, event);
-    const struct replay_observer *other = weighing->options->observer;
-    if (other && other->call)
-        other->call(other->context, event);
-}
-
-static void on_message(void *context, const struct replayed_message *message)
-{
-    const struct replay_observer *other = ((struct weighing *)context)->options->observer;
-    other->message(other->context, message);
-}
-
-static void on_end(void *context, const struct replayed_rank *ranks)
-{
-    const struct replay_observer *other = ((struct weighing *)context)->options->observer;
-    if (other && other->end)
-        other->end(other->context, ranks);
+    if (event->needed)
+        note_stall(weighing->correction, event);
+    for (size_t index = 0; index < replayed_message_count(event); index++)
+        if (event->step->messages[index]->contested)
+            flips_add(&weighing->flips, event, event->step->messages[index]);
 }
 
 static void on_progress(void *context, double done)
@@ -85,24 +87,42 @@ static void add_lifecycle(struct weighing *weighing, size_t rank, const struct l
     *monitor_s = fmax(*monitor_s, call->monitor_ns * SECONDS);
 }
 
-static void sum_replay(struct weighing *weighing, const struct replayed_rank *ranks)
+/*
+ * Where dependencies are missing, it is only sure that at most every probe was waited for. Each
+ * fault counts by its share of all dependencies, and by the time that was spent waiting in it.
+ */
+static void allow_for_faults(struct correction *correction)
 {
-    struct correction *correction = weighing->correction;
-    const struct replayed_span span = replay_span(ranks, correction->rank_count);
+    const struct match_counts *counts = &correction->replay->counts;
+    double all_probes_s = 0, unmatched_s = 0;
+    for (size_t index = 0; index < correction->rank_count; index++) {
+        all_probes_s += correction->ranks[index].probes_s;
+        unmatched_s = fmax(unmatched_s, correction->replay->ranks[index].unmatched_ns * SECONDS);
+    }
+    uint64_t faults = counts->unmatched + counts->unmatched_collectives + counts->mismatched +
+                      counts->guessed + counts->threaded_guesses;
+    uint64_t whole = counts->messages + counts->collectives - counts->unmatched_collectives;
+    double unsure = counts->calls_missing ? 1 : fmin((double)faults / (double)(whole + 1), 1);
+    double room_s = fmax(correction->net_low_s - (correction->gross_s - all_probes_s), 0);
+    correction->unsure_share = unsure;
+    correction->net_low_s -= fmin(unsure * room_s + unmatched_s, room_s);
+    correction->net_high_s += unsure * fmax(correction->gross_s - correction->net_high_s, 0);
+}
+
+static void sum_replay(struct correction *correction)
+{
+    const struct replayed *replay = correction->replay;
+    const struct replayed_span span = replayed_span(replay, 0);
     const double start_ns = span.start_ns, *net_ns = span.net_end_ns;
     double subtracted_ns = NAN, lost_probes_s = 0;
     for (size_t index = 0; index < correction->rank_count; index++) {
-        const struct replayed_rank *rank = &ranks[index];
+        const struct matched_rank *rank = &replay->ranks[index];
         struct corrected_rank *sums = &correction->ranks[index];
         sums->calls = rank->calls;
-        sums->stalls = rank->stalls;
-        sums->stalled_s = rank->stalled_ns * SECONDS;
         sums->probes_s = rank->probes_ns * SECONDS;
-        sums->gross_s = (rank->end.gross_ns - rank->start_ns) * SECONDS;
-        sums->net_s = (rank->end.net_ns[LINE_BEST] - rank->start_ns) * SECONDS;
-        if (isnan(rank->start_ns))
-            continue;
-        subtracted_ns = fmax(subtracted_ns, rank->end.gross_ns - sums->probes_s / SECONDS);
+        sums->gross_s = (rank->end_ns - rank->start_ns) * SECONDS;
+        sums->net_s = (replayed_end_ns(replay, 0, index)[LINE_BEST] - rank->start_ns) * SECONDS;
+        subtracted_ns = fmax(subtracted_ns, rank->end_ns - rank->probes_ns);
         /* The calls that a ring lost may have been as dense as those that it kept. */
         double lost_s = rank->lost_ns * SECONDS;
         if (lost_s > 0)
@@ -111,27 +131,22 @@ static void sum_replay(struct weighing *weighing, const struct replayed_rank *ra
     correction->gross_s = (span.gross_end_ns - start_ns) * SECONDS;
     correction->net_s = (net_ns[LINE_BEST] - start_ns) * SECONDS;
     correction->subtracted_net_s = (subtracted_ns - start_ns) * SECONDS;
-    /* The run's start and its end may each be read on a wrong clock. */
-    double clocks_s = 2 * correction->clock_error_s;
     double tare_s = correction->gross_s - correction->net_s;
-    double low_s = fmin((net_ns[LINE_LOW] - start_ns) * SECONDS,
-                        correction->net_s - RUN_SLOWING_SHARE * tare_s);
-    double high_s =
+    correction->net_low_s = fmin((net_ns[LINE_LOW] - start_ns) * SECONDS,
+                                 correction->net_s - RUN_SLOWING_SHARE * tare_s);
+    correction->net_high_s =
         fmax((net_ns[LINE_HIGH] - start_ns) * SECONDS, correction->net_s + HIDING_SHARE * tare_s);
-    /* Where dependencies are missing, it is only sure that at most every probe was waited for. */
-    const struct replay_counts *counts = &weighing->counts;
-    double all_probes_s = 0;
-    for (size_t index = 0; index < correction->rank_count; index++)
-        all_probes_s += correction->ranks[index].probes_s;
-    uint64_t faults = counts->unmatched + counts->unmatched_collectives + counts->mismatched;
-    double unsure = fmin((double)faults / (double)(counts->messages + 1), 1);
-    if (counts->calls_missing)
-        unsure = 1;
-    correction->unsure_share = unsure;
-    low_s -= unsure * fmax(low_s - (correction->gross_s - all_probes_s), 0);
-    high_s += unsure * fmax(correction->gross_s - high_s, 0);
-    correction->net_low_s = low_s - lost_probes_s - clocks_s;
-    correction->net_high_s = high_s + clocks_s;
+    allow_for_faults(correction);
+    /* The run's start and its end may each be read on a wrong clock. */
+    correction->net_low_s -= lost_probes_s + 2 * correction->clock_error_s;
+    correction->net_high_s += 2 * correction->clock_error_s;
+    correction->replayed = true;
+    correction->messages = replay->counts.messages;
+    correction->unmatched = replay->counts.unmatched;
+    correction->unmatched_collectives = replay->counts.unmatched_collectives;
+    correction->unobserved_transfers = replay->unobserved_transfers;
+    correction->clock_repairs = replay->counts.repairs;
+    correction->largest_repair_s = replay->counts.largest_repair_ns * SECONDS;
 }
 
 static int weigh_trace(struct weighing *weighing, struct error *error)
@@ -142,28 +157,20 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
     if (options->output && !(weighing->net = net_recording_create(recording, options->output,
                                                                   options->replace, error)))
         return -1;
-    struct replayed_rank *ranks = calloc(recording->rank_count, sizeof *ranks);
     struct replay_observer observer = {weighing, .call = on_call, .progress = on_progress,
-                                       .end = on_end};
-    if (options->observer && options->observer->message)
-        observer.message = on_message;
-    const struct replay_counts *counts = &weighing->counts;
-    int result =
-        ranks ? replay_run(recording, options->table, &observer, ranks, &weighing->counts, error)
-              : error_set(error, "out of memory");
+                                       .next = options->observer};
+    weighing->flips.rank_count = recording->rank_count;
+    if ((correction->model = model_fit(recording, options->table, error)))
+        correction->replay = replay_run(recording, correction->model, NULL, 0, &observer, error);
+    int result = correction->replay ? 0 : -1;
+    if (!result && (weighing->out_of_memory || weighing->flips.out_of_memory))
+        result = error_set(error, "out of memory");
     if (!result && weighing->net)
-        result = net_recording_finish(weighing->net, ranks, error);
+        result = net_recording_finish(weighing->net, correction->replay, error);
     if (!result)
-        sum_replay(weighing, ranks);
-    correction->replayed = true;
-    correction->messages = counts->messages;
-    correction->unmatched = counts->unmatched;
-    correction->unmatched_collectives = counts->unmatched_collectives;
-    correction->unobserved_transfers = counts->unobserved_transfers;
-    correction->clock_repairs = counts->repairs;
-    correction->largest_repair_s = counts->largest_repair_ns * SECONDS;
+        sum_replay(correction);
     net_recording_destroy(weighing->net);
-    free(ranks);
+    flips_clear(&weighing->flips);
     return result;
 }
 
@@ -284,7 +291,7 @@ static int weigh(struct weighing *weighing, struct error *error)
     if (correction->net_low_s < 0)
         correction->net_low_s = 0;
     correction->tare_s = correction->gross_s - correction->net_s;
-    cautions_find(correction, recording, weighing->options->table, &weighing->counts);
+    cautions_find(correction, recording, weighing->options->table, &weighing->flips);
     return 0;
 }
 
@@ -342,6 +349,8 @@ void correction_destroy(struct correction *correction)
 {
     if (!correction)
         return;
+    model_destroy(correction->model);
+    replayed_destroy(correction->replay);
     free(correction->ranks);
     free(correction->functions);
     free(correction);

@@ -3,10 +3,7 @@
 #define MPITARE_ANALYSIS_CORRECT_CORRECT_H
 
 #include "analysis/correct/doubts.h"
-#include "analysis/recording/recording.h"
-
-struct replay_observer;
-struct table;
+#include "analysis/replay/replay.h"
 
 struct correction_options {
     const struct table *table; /* optional */
@@ -15,7 +12,7 @@ struct correction_options {
     void (*progress)(void *context, double done);
     void *context;
     const char *monitor; /* optional: which of the table's monitors wrote a foreign file */
-    const struct replay_observer *observer; /* optional: is told the calls and messages too */
+    const struct replay_observer *observer; /* optional: is told of the replay too */
 };
 
 /* Times that were not measured are NaN. */
@@ -52,6 +49,10 @@ struct correction {
     size_t rank_count, function_count;
     struct corrected_rank *ranks;
     struct corrected_function *functions; /* by falling gross time */
+
+    /* For further replays, and to set them against. NULL unless it was replayed. */
+    struct model *model;
+    struct replayed *replay;
 };
 
 /* `options` may be NULL. Fails for a recording with no calls to weigh, as under `null`. */

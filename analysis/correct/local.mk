@@ -1,5 +1,11 @@
 libanalysis_la_SOURCES += \
-	analysis/correct/cautions.c analysis/correct/cautions.h \
-	analysis/correct/correct.c analysis/correct/correct.h \
-	analysis/correct/doubts.c analysis/correct/doubts.h \
-	analysis/correct/net_recording.c analysis/correct/net_recording.h
+	analysis/correct/cautions.c \
+	analysis/correct/cautions.h \
+	analysis/correct/correct.c \
+	analysis/correct/correct.h \
+	analysis/correct/doubts.c \
+	analysis/correct/doubts.h \
+	analysis/correct/flips.c \
+	analysis/correct/flips.h \
+	analysis/correct/net_recording.c \
+	analysis/correct/net_recording.h

@@ -83,7 +83,7 @@ struct net_recording *net_recording_create(const struct recording *gross, const 
 
 void net_recording_add(struct net_recording *net, const struct replayed_call *call)
 {
-    writer_put_call(net->writers[call->stream],
+    writer_put_call(net->writers[call->step->stream],
                     &(struct written_call){.operations = call->call->operations,
                                            .operation_count = call->call->operation_count,
                                            .count = call->call->count,
@@ -102,8 +102,8 @@ static void put_lifecycle(const struct net_recording *net, struct writer *writer
                                                             enter_ticks + real_ticks, real_ticks}});
 }
 
-static int write_process(const struct net_recording *net, uint32_t rank,
-                         const struct replayed_rank *replayed, struct error *error)
+static int write_process(const struct net_recording *net, uint32_t rank, double net_end_ns,
+                         struct error *error)
 {
     const struct recording *gross = net->gross;
     const struct rank_info *info = &gross->ranks[rank];
@@ -125,15 +125,18 @@ static int write_process(const struct net_recording *net, uint32_t rank,
     writer_put(writer,
                &(struct record){RECORD_CLOCK_SYNC, .clock_sync = {ticks_at(0), ticks_at(0), 0}});
     writer_put_modules(writer);
+    struct record conditions[RANK_CONDITION_RECORDS];
+    for (size_t index = 0, count = rank_condition_records(info, conditions); index < count; index++)
+        writer_put(writer, &conditions[index]);
     if (info->start.left)
         put_lifecycle(net, writer, RECORD_STARTED, &info->start, info->start.leave_ns);
     if (info->complete)
         put_lifecycle(net, writer, info->stop.left ? RECORD_STOPPED : RECORD_STOPPING, &info->stop,
-                      replayed->end.net_ns[LINE_BEST]);
+                      net_end_ns);
     return writer_close(writer, error);
 }
 
-int net_recording_finish(struct net_recording *net, const struct replayed_rank *ranks,
+int net_recording_finish(struct net_recording *net, const struct replayed *replay,
                          struct error *error)
 {
     for (size_t index = 0; index < net->gross->stream_count; index++) {
@@ -143,7 +146,8 @@ int net_recording_finish(struct net_recording *net, const struct replayed_rank *
             return -1;
     }
     for (uint32_t rank = 0; rank < net->gross->rank_count; rank++)
-        if (net->gross->ranks[rank].present && write_process(net, rank, &ranks[rank], error))
+        if (net->gross->ranks[rank].present &&
+            write_process(net, rank, replayed_end_ns(replay, 0, rank)[LINE_BEST], error))
             return -1;
     return output_end(&net->output, 0, error);
 }

@@ -10,7 +10,7 @@ struct net_recording;
 struct net_recording *net_recording_create(const struct recording *gross, const char *path,
                                            bool replace, struct error *error);
 void net_recording_add(struct net_recording *net, const struct replayed_call *call);
-int net_recording_finish(struct net_recording *net, const struct replayed_rank *ranks,
+int net_recording_finish(struct net_recording *net, const struct replayed *replay,
                          struct error *error);
 
 /* Removes what was written, unless it was finished. */

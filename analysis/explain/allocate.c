@@ -25,7 +25,7 @@ struct search {
     const struct baseline *baseline;
     const struct explained_rank *ranks;
     struct allocation *allocation;
-    struct replay_change change;
+    struct network_change change;
     size_t rank_count, most_replays;
     uint32_t *hosts, *kept_hosts; /* for each rank: those being tried, and a copy */
     uint32_t *loads, *by_speed;   /* for each host */
@@ -60,14 +60,18 @@ static struct map_key pair_of(uint32_t a, uint32_t b)
     return (struct map_key){a < b ? a : b, a < b ? b : a, 0};
 }
 
-static void note_message(void *context, const struct replayed_message *message)
+static void note_messages(void *context, const struct replayed_call *event)
 {
     struct search *search = context;
-    double *bytes = map_obtain(
-        &search->traffic, pair_of(message->sent->rank, message->received->rank), sizeof *bytes);
-    search->out_of_memory |= !bytes;
-    if (bytes)
-        *bytes += MESSAGE_BYTES + (double)message->bytes;
+    for (size_t index = 0; index < replayed_message_count(event); index++) {
+        const struct message *message = event->step->messages[index];
+        double *bytes =
+            map_obtain(&search->traffic, pair_of(message->sent->caller.rank, event->step->rank),
+                       sizeof *bytes);
+        search->out_of_memory |= !bytes;
+        if (bytes)
+            *bytes += MESSAGE_BYTES + (double)message->bytes;
+    }
 }
 
 /* Sets the loads too. Gives a hash of the allocation. */
@@ -96,10 +100,10 @@ static int score_hosts(struct search *search, double *score)
         *score = *known;
         return 0;
     }
-    struct replay_observer observer = {search,
-                                       .message = allocation->replays ? NULL : note_message};
+    struct replay_observer observer = {search, .call = allocation->replays ? NULL : note_messages};
+    struct scenario scenario = {.slowness = search->slowness, .network = &search->change};
     struct supposed_run forecast;
-    if (what_if_changed(search->baseline, &search->change, &observer, &forecast, search->error))
+    if (what_if_replay(search->baseline, &scenario, 1, &observer, &forecast, search->error))
         return -1;
     if (search->out_of_memory || !(known = map_obtain(&search->scores, key, sizeof *known)))
         return error_set(search->error, "out of memory");
@@ -247,7 +251,7 @@ static int improve(struct search *search)
 }
 
 int allocation_search(const struct baseline *baseline, const struct explained_rank *ranks,
-                      struct replay_change network, struct allocation *allocation,
+                      struct network_change network, struct allocation *allocation,
                       struct error *error)
 {
     size_t count = baseline->recording->rank_count, host_count = allocation->host_count;
@@ -278,7 +282,6 @@ int allocation_search(const struct baseline *baseline, const struct explained_ra
         .error = error,
     };
     search.change.hosts = search.hosts;
-    search.change.slowness = search.slowness;
     int result = score_suggestions(&search) || improve(&search) ? -1 : 0;
     map_clear(&search.traffic, free);
     map_clear(&search.scores, free);

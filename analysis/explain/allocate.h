@@ -10,7 +10,7 @@ int allocation_check(const struct host *hosts, size_t host_count, size_t rank_co
 
 /* Fills in the rest of an allocation that has its hosts. `network` is that between them. */
 int allocation_search(const struct baseline *baseline, const struct explained_rank *ranks,
-                      struct replay_change network, struct allocation *allocation,
+                      struct network_change network, struct allocation *allocation,
                       struct error *error);
 
 #endif

@@ -1,58 +1,60 @@
 /* Charges each wait, in gross and in net time, to the place and the rank that came late. */
-#include "analysis/explain/books.h"
+#include "analysis/explain/totals.h"
 
-static struct wait_part *find_part(struct books *books, struct wait_sums *wait, uint32_t rank,
+static struct wait_part *find_part(struct totals *totals, struct wait_sums *wait, uint32_t rank,
                                    bool causes)
 {
     struct map_key key = {(uintptr_t)wait, rank, causes};
-    struct wait_part *part = books_check(books, map_obtain(&books->parts, key, sizeof *part));
+    struct wait_part *part = totals_check(totals, map_obtain(&totals->parts, key, sizeof *part));
     if (part && !part->wait)
         *part = (struct wait_part){wait, rank, causes, .time.gross_ns = 0};
     return part;
 }
 
-static bool find_blame(struct books *books, struct station *station, enum wait_kind kind,
+static bool find_blame(struct totals *totals, struct call_totals *calls_at, enum wait_kind kind,
                        struct caller caller)
 {
-    struct blame *blame = &station->blame;
+    struct blame *blame = &calls_at->blame;
     if (blame->kind != kind || blame->caller.function != caller.function ||
         blame->caller.site != caller.site) {
         const struct place *cause =
-            books_check(books, places_find(books->places, caller.function, caller.site));
-        struct map_key key = {kind, station->place->number, cause ? cause->number : 0};
-        struct wait_sums *wait = books_check(books, map_obtain(&books->waits, key, sizeof *wait));
-        if (books->out_of_memory || !(blame->waiter = find_part(books, wait, station->rank, false)))
+            totals_check(totals, places_find(totals->places, caller.function, caller.site));
+        struct map_key key = {kind, calls_at->place->number, cause ? cause->number : 0};
+        struct wait_sums *wait =
+            totals_check(totals, map_obtain(&totals->waits, key, sizeof *wait));
+        if (totals->out_of_memory ||
+            !(blame->waiter = find_part(totals, wait, calls_at->rank, false)))
             return false;
         wait->kind = kind;
-        wait->place = station->place;
+        wait->place = calls_at->place;
         wait->cause = cause;
     }
     blame->kind = kind;
     blame->caller = caller;
-    return (blame->causer = find_part(books, blame->waiter->wait, caller.rank, true));
+    return (blame->causer = find_part(totals, blame->waiter->wait, caller.rank, true));
 }
 
-static inline struct blame *blame_for(struct books *books, struct station *station,
+static inline struct blame *blame_for(struct totals *totals, struct call_totals *calls_at,
                                       enum wait_kind kind, struct caller caller)
 {
-    struct blame *blame = &station->blame;
+    struct blame *blame = &calls_at->blame;
     bool same = blame->kind == kind && blame->caller.rank == caller.rank &&
                 blame->caller.function == caller.function && blame->caller.site == caller.site;
-    return same || find_blame(books, station, kind, caller) ? blame : NULL;
+    return same || find_blame(totals, calls_at, kind, caller) ? blame : NULL;
 }
 
 static struct episode episode_of(const struct replayed_call *event)
 {
-    const struct moment *entry = event->entry;
-    return (struct episode){entry->rank, entry->gross_ns, entry->gross_ns + event->gross_wait_ns,
-                            entry->net_ns[LINE_BEST],
-                            entry->net_ns[LINE_BEST] + event->net_wait_ns};
+    double gross_ns = event->step->entry->gross_ns, net_ns = event->entry->net_ns[LINE_BEST];
+    return (struct episode){event->step->rank, gross_ns, gross_ns + event->gross_wait_ns, net_ns,
+                            net_ns + event->net_wait_ns};
 }
 
-static inline void add_gross_wait(struct books *books, struct station *station,
+static inline void add_gross_wait(struct totals *totals, struct call_totals *calls_at,
                                   const struct replayed_call *event)
 {
-    struct blame *blame = blame_for(books, station, event->awaited->kind, event->awaited->caller);
+    struct blame *blame =
+        blame_for(totals, calls_at, event->gross_cause->kind, event->gross_cause->caller);
     if (!blame)
         return;
     struct wait_sums *wait = blame->waiter->wait;
@@ -65,21 +67,21 @@ static inline void add_gross_wait(struct books *books, struct station *station,
     }
 }
 
-static inline void add_net_wait(struct books *books, struct station *station,
+static inline void add_net_wait(struct totals *totals, struct call_totals *calls_at,
                                 const struct replayed_call *event, const double *wait_ns)
 {
-    const struct awaited *awaited = event->awaited;
-    struct caller caller = {awaited->moment.rank, awaited->moment.function, awaited->moment.site};
+    bool waited = event->net_wait_ns > 0;
+    struct caller caller = event->needed->caller;
     /* A collective's last member is named itself, though another may be last on another line. */
-    if (!event->cause && caller.rank == station->rank)
-        caller = awaited->caller;
-    struct blame *blame = event->cause || caller.rank != station->rank
-                              ? blame_for(books, station, awaited->net_kind, caller)
+    if (!waited && caller.rank == calls_at->rank)
+        caller = event->gross_cause->caller;
+    struct blame *blame = waited || caller.rank != calls_at->rank
+                              ? blame_for(totals, calls_at, event->net_cause->kind, caller)
                               : NULL;
     if (!blame)
         return;
     struct wait_sums *wait = blame->waiter->wait;
-    wait->count += event->cause != NULL;
+    wait->count += waited;
     for (int line = 0; line < LINE_COUNT; line++) {
         blame->waiter->time.net_ns[line] += wait_ns[line];
         blame->causer->time.net_ns[line] += wait_ns[line];
@@ -99,11 +101,11 @@ static inline double width_ns(const struct moment *moment)
  * The lines move all ranks alike, so most of their allowance cancels in a wait. A real error need
  * not: since the two ranks last met, it may have gone the other way on this one.
  */
-void blame_wait(struct books *books, struct station *station, double *joined_width_ns,
+void blame_wait(struct totals *totals, struct call_totals *calls_at, double *joined_width_ns,
                 const struct replayed_call *event, double *line_waits_ns)
 {
     for (int line = 0; line < LINE_COUNT; line++)
-        line_waits_ns[line] = event->awaited->moment.net_ns[line] - event->entry->net_ns[line];
+        line_waits_ns[line] = event->needed->net_ns[line] - event->entry->net_ns[line];
     double error_ns = later(width_ns(event->entry) - *joined_width_ns, 0);
     double low_ns = earlier(line_waits_ns[LINE_LOW], line_waits_ns[LINE_HIGH]) - error_ns;
     double high_ns = later(line_waits_ns[LINE_LOW], line_waits_ns[LINE_HIGH]) + error_ns;
@@ -111,7 +113,7 @@ void blame_wait(struct books *books, struct station *station, double *joined_wid
                                         event->net_wait_ns, later(high_ns, event->net_wait_ns)};
     *joined_width_ns = width_ns(event->exit);
     if (event->gross_wait_ns > 0)
-        add_gross_wait(books, station, event);
+        add_gross_wait(totals, calls_at, event);
     if (wait_ns[LINE_HIGH] > 0)
-        add_net_wait(books, station, event, wait_ns);
+        add_net_wait(totals, calls_at, event, wait_ns);
 }

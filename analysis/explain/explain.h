@@ -3,7 +3,6 @@
 #define MPITARE_ANALYSIS_EXPLAIN_EXPLAIN_H
 
 #include "analysis/correct/correct.h"
-#include "analysis/replay/replay.h"
 #include "core/base/estimate.h"
 
 #include <jansson.h>
@@ -145,14 +144,14 @@ enum graph_level {
 };
 
 struct explanation_options {
-    /* As for `correct`, but with no output. Its observer rides along on the one replay. */
+    /* As for `correct`, but with no output. Its observer sees only the first replay. */
     struct correction_options correction;
 
     /* Segments of the critical path: none if 0, else at most about this many. */
     size_t most_segments;
     double from_ns, to_ns; /* in gross time, where they are wanted; the whole run if equal */
 
-    /* At most this many further replays, to say what mending the largest findings would gain. */
+    /* At most this many what-ifs, to say what mending the largest findings would gain. */
     size_t suggestions;
 
     /* Optional. With hosts, its latency and bandwidth are also those between them. */

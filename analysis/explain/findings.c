@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-/* A finding is the monitor's if net time holds less of it than this, and surely less than that. */
-#define VANISHED_SHARE 0.1
-#define SURELY_VANISHED_SHARE 0.5
-
 /* Either end of the run's interval may give the larger figure. */
 static struct estimate estimate_of(const double *ns)
 {
@@ -109,24 +105,24 @@ static struct wait_finding finding_of(const struct correction *correction,
     };
 }
 
-static bool list_waits(struct explanation *explanation, const struct books *books)
+static bool list_waits(struct explanation *explanation, const struct totals *totals)
 {
-    if (!(explanation->waits = calloc(books->waits.count + 1, sizeof *explanation->waits)))
+    if (!(explanation->waits = calloc(totals->waits.count + 1, sizeof *explanation->waits)))
         return false;
-    for (size_t at = 0; at < books->parts.capacity; at++) {
-        const struct wait_part *part = books->parts.entries[at].value;
+    for (size_t at = 0; at < totals->parts.capacity; at++) {
+        const struct wait_part *part = totals->parts.entries[at].value;
         if (part && !part->causes)
             add_timing(&part->wait->time, &part->time);
     }
-    for (size_t at = 0; at < books->waits.capacity; at++) {
-        struct wait_sums *wait = books->waits.entries[at].value;
+    for (size_t at = 0; at < totals->waits.capacity; at++) {
+        struct wait_sums *wait = totals->waits.entries[at].value;
         if (!wait || !(wait->count + wait->gross_count))
             continue;
         wait->finding = &explanation->waits[explanation->wait_count++];
         *wait->finding = finding_of(explanation->correction, wait);
     }
-    for (size_t at = 0; at < books->parts.capacity; at++) {
-        const struct wait_part *part = books->parts.entries[at].value;
+    for (size_t at = 0; at < totals->parts.capacity; at++) {
+        const struct wait_part *part = totals->parts.entries[at].value;
         struct wait_finding *finding = part ? part->wait->finding : NULL;
         if (!finding)
             continue;
@@ -190,29 +186,29 @@ static void spread_path(struct explanation *explanation, struct spread *spread, 
     add_part(&spread->step.ranks, (struct rank_part){rank, path_s.value, NAN}, false);
 }
 
-static bool gather_spreads(struct explanation *explanation, const struct books *books,
+static bool gather_spreads(struct explanation *explanation, const struct totals *totals,
                            struct map *spreads)
 {
-    for (size_t number = 1; number <= books->account_count; number++) {
-        const struct account *account = books->accounts[number];
-        uint32_t rank = account->station->rank;
-        struct spread *spread = find_spread(spreads, account->from, account->station->place);
+    for (size_t number = 1; number <= totals->work_count; number++) {
+        const struct work_totals *piece = totals->works[number];
+        uint32_t rank = piece->calls_at->rank;
+        struct spread *spread = find_spread(spreads, piece->from, piece->calls_at->place);
         if (!spread)
             return false;
-        spread_work(spread, rank, &account->work);
-        spread_path(explanation, spread, rank, account->path_ns, account->work.net_ns);
+        spread_work(spread, rank, &piece->work);
+        spread_path(explanation, spread, rank, piece->path_ns, piece->work.net_ns);
     }
-    for (size_t at = 0; at < books->stations.capacity; at++) {
-        const struct station *station = books->stations.entries[at].value;
-        struct spread *spread = station ? find_spread(spreads, NULL, station->place) : NULL;
-        if (station && !spread)
+    for (size_t at = 0; at < totals->calls.capacity; at++) {
+        const struct call_totals *calls_at = totals->calls.entries[at].value;
+        struct spread *spread = calls_at ? find_spread(spreads, NULL, calls_at->place) : NULL;
+        if (calls_at && !spread)
             return false;
-        if (!station)
+        if (!calls_at)
             continue;
-        spread_path(explanation, spread, station->rank, station->path_ns, station->busy_ns);
-        spread->count += station->blocking ? station->count : 0;
-        add_lines(spread->inside_ns, station->inside_ns, station->blocking);
-        add_lines(spread->hidden_ns, station->hidden_ns, station->blocking);
+        spread_path(explanation, spread, calls_at->rank, calls_at->path_ns, calls_at->busy_ns);
+        spread->count += calls_at->blocking ? calls_at->count : 0;
+        add_lines(spread->inside_ns, calls_at->inside_ns, calls_at->blocking);
+        add_lines(spread->hidden_ns, calls_at->hidden_ns, calls_at->blocking);
     }
     return true;
 }
@@ -271,33 +267,33 @@ static int compare_overlaps(const void *left, const void *right)
 }
 
 /* Gives the number of ranks of which anything is known. */
-static double list_ranks(struct explanation *explanation, const struct books *books,
+static double list_ranks(struct explanation *explanation, const struct totals *totals,
                          double *slack_ns)
 {
     struct spread whole = {0};
     double rank_count = 0;
     for (int line = 0; line < LINE_COUNT; line++)
-        slack_ns[line] = books->span.net_end_ns[line] - books->span.start_ns;
-    for (uint32_t rank = 0; rank < books->recording->rank_count; rank++) {
-        const struct rank_info *info = &books->recording->ranks[rank];
-        const struct timing *work = &books->rank_work[rank];
+        slack_ns[line] = totals->span.net_end_ns[line] - totals->span.start_ns;
+    for (uint32_t rank = 0; rank < totals->recording->rank_count; rank++) {
+        const struct rank_info *info = &totals->recording->ranks[rank];
+        const struct timing *work = &totals->rank_work[rank];
         rank_count += info->present;
         spread_work(&whole, rank, work);
         explanation->ranks[rank].work_s = estimate_timing(explanation->correction, work, 0);
         explanation->ranks[rank].gross_work_s = work->gross_ns * SECONDS;
         for (int line = 0; line < LINE_COUNT; line++)
             slack_ns[line] =
-                fmin(slack_ns[line], books->span.net_end_ns[line] - books->span.start_ns -
+                fmin(slack_ns[line], totals->span.net_end_ns[line] - totals->span.start_ns -
                                          work->net_ns[line] / fmax((double)info->stream_count, 1));
     }
     explanation->imbalance = imbalance_of(explanation->correction, &whole, rank_count);
     return rank_count;
 }
 
-static bool list_spreads(struct explanation *explanation, const struct books *books,
+static bool list_spreads(struct explanation *explanation, const struct totals *totals,
                          const struct map *spreads)
 {
-    double slack_ns[LINE_COUNT], rank_count = list_ranks(explanation, books, slack_ns);
+    double slack_ns[LINE_COUNT], rank_count = list_ranks(explanation, totals, slack_ns);
     explanation->steps = calloc(spreads->count + 1, sizeof *explanation->steps);
     explanation->imbalances = calloc(spreads->count + 1, sizeof *explanation->imbalances);
     explanation->overlaps = calloc(spreads->count + 1, sizeof *explanation->overlaps);
@@ -323,16 +319,16 @@ static bool list_spreads(struct explanation *explanation, const struct books *bo
     return true;
 }
 
-bool findings_list(struct explanation *explanation, struct books *books)
+bool findings_list(struct explanation *explanation, struct totals *totals)
 {
     struct map spreads = {0};
-    explanation->ranks = calloc(books->recording->rank_count, sizeof *explanation->ranks);
+    explanation->ranks = calloc(totals->recording->rank_count, sizeof *explanation->ranks);
     bool listed =
-        explanation->ranks && list_waits(explanation, books) &&
-        gather_spreads(explanation, books, &spreads) &&
-        list_spreads(explanation, books, &spreads) &&
-        (!books->trail.most_segments ||
-         trail_list_segments(&books->trail, books->path_end, books->span.start_ns, explanation));
+        explanation->ranks && list_waits(explanation, totals) &&
+        gather_spreads(explanation, totals, &spreads) &&
+        list_spreads(explanation, totals, &spreads) &&
+        (!totals->path.most_segments ||
+         path_list_segments(&totals->path, totals->path_end, totals->span.start_ns, explanation));
     map_clear(&spreads, free);
     return listed;
 }

@@ -9,7 +9,7 @@
 /* An edge whose end is the next task of its stream. */
 struct loose_edge {
     struct task *from;
-    enum edge_kind kind;
+    enum graph_edge_kind kind;
     uint64_t bytes;
     double wait_ns;
 };
@@ -59,15 +59,15 @@ void graph_destroy(struct graph *graph)
     free(graph);
 }
 
-/* The task that ends at the moment. NULL once the drawing is given up. */
-static struct task *find_task(struct drawing *drawing, const struct moment *end,
+/* The task that ends at that net time. NULL once the drawing is given up. */
+static struct task *find_task(struct drawing *drawing, uint32_t rank, double end_ns,
                               const struct place *place)
 {
     if (drawing->given_up || (drawing->given_up = !place))
         return NULL;
-    struct map_key key = {place->number, drawing->level < GRAPH_BY_LINE ? end->rank : 0, 0};
+    struct map_key key = {place->number, drawing->level < GRAPH_BY_LINE ? rank : 0, 0};
     if (drawing->level == GRAPH_BY_CALL)
-        memcpy(&key.c, &end->net_ns[LINE_BEST], sizeof key.c);
+        memcpy(&key.c, &end_ns, sizeof key.c);
     size_t count = drawing->task_map.count;
     struct task *task = map_obtain(&drawing->task_map, key, sizeof *task);
     if (task && task->place)
@@ -77,16 +77,15 @@ static struct task *find_task(struct drawing *drawing, const struct moment *end,
         !array_reserve(&drawing->tasks, &drawing->task_capacity, count, sizeof(void *));
     if (drawing->given_up)
         return NULL;
-    *task = (struct task){place, (uint32_t)count, end->rank, .end_ns = end->net_ns[LINE_BEST]};
+    *task = (struct task){place, (uint32_t)count, rank, .end_ns = end_ns};
     return drawing->tasks[count] = task;
 }
 
 static struct task *find_cause(const struct graph *graph, struct drawing *drawing,
-                               const struct moment *cause)
+                               struct caller cause, double net_ns)
 {
-    return drawing->given_up ? NULL
-                             : find_task(drawing, cause,
-                                         places_find(graph->places, cause->function, cause->site));
+    return find_task(drawing, cause.rank, net_ns,
+                     places_find(graph->places, cause.function, cause.site));
 }
 
 static void add_loose(struct drawing *drawing, struct loose_edges *loose, struct loose_edge edge)
@@ -101,7 +100,7 @@ static void add_edge(struct drawing *drawing, const struct loose_edge *loose, co
 {
     size_t count = drawing->edge_map.count;
     struct map_key key = {loose->from->number, to->number, loose->kind};
-    struct edge *edge = map_obtain(&drawing->edge_map, key, sizeof *edge);
+    struct graph_edge *edge = map_obtain(&drawing->edge_map, key, sizeof *edge);
     if (!edge || !edge->count)
         drawing->given_up =
             drawing->given_up || !edge || count >= GRAPH_EDGES_A_TASK * drawing->most_tasks ||
@@ -110,18 +109,18 @@ static void add_edge(struct drawing *drawing, const struct loose_edge *loose, co
         return;
     if (!edge->count)
         drawing->edges[count] = edge;
-    *edge = (struct edge){loose->from,
-                          to,
-                          loose->kind,
-                          edge->count + 1,
-                          edge->bytes + loose->bytes,
-                          edge->wait_ns + loose->wait_ns};
+    *edge = (struct graph_edge){loose->from,
+                                to,
+                                loose->kind,
+                                edge->count + 1,
+                                edge->bytes + loose->bytes,
+                                edge->wait_ns + loose->wait_ns};
 }
 
-static struct task *add_task(struct drawing *drawing, struct loose_edges *loose,
-                             const struct moment *end, const struct place *place, double work_ns)
+static struct task *add_task(struct drawing *drawing, struct loose_edges *loose, uint32_t rank,
+                             double end_ns, const struct place *place, double work_ns)
 {
-    struct task *task = find_task(drawing, end, place);
+    struct task *task = find_task(drawing, rank, end_ns, place);
     if (!task)
         return NULL;
     task->count++;
@@ -132,51 +131,46 @@ static struct task *add_task(struct drawing *drawing, struct loose_edges *loose,
     return task;
 }
 
-void graph_add_message(struct graph *graph, const struct replayed_message *message)
-{
-    for (struct drawing *drawing = graph->drawings; drawing < graph->drawings + GRAPH_LEVELS;
-         drawing++) {
-        struct task *sender = find_cause(graph, drawing, message->sent);
-        if (sender)
-            add_loose(drawing, &drawing->loose[graph->recording->stream_count],
-                      (struct loose_edge){sender, EDGE_MESSAGE, message->bytes, 0});
-    }
-}
-
 void graph_add_call(struct graph *graph, const struct replayed_call *event,
                     const struct place *place, double work_ns)
 {
+    const struct step *step = event->step;
     for (struct drawing *drawing = graph->drawings; drawing < graph->drawings + GRAPH_LEVELS;
          drawing++) {
         if (drawing->given_up)
             continue;
-        struct loose_edges *loose = &drawing->loose[event->stream];
-        struct loose_edges *messages = &drawing->loose[graph->recording->stream_count];
-        struct task *task = add_task(drawing, loose, event->entry, place, work_ns);
-        struct task *late = event->cause ? find_cause(graph, drawing, event->cause) : NULL;
-        add_loose(drawing, loose, (struct loose_edge){task, EDGE_ORDER, 0, 0});
-        while (messages->count) {
-            struct loose_edge message = messages->items[--messages->count];
-            if (message.from == late) {
-                message.wait_ns = event->net_wait_ns;
-                late = NULL;
-            }
-            add_loose(drawing, loose, message);
+        struct loose_edges *loose = &drawing->loose[step->stream];
+        struct task *task =
+            add_task(drawing, loose, step->rank, event->entry->net_ns[LINE_BEST], place, work_ns);
+        struct task *late = event->net_wait_ns > 0
+                                ? find_cause(graph, drawing, event->needed->caller,
+                                             event->needed->net_ns[LINE_BEST])
+                                : NULL;
+        add_loose(drawing, loose, (struct loose_edge){task, GRAPH_EDGE_ORDER, 0, 0});
+        for (size_t index = 0; index < step->message_count; index++) {
+            const struct message *message = step->messages[index];
+            struct task *sender =
+                find_cause(graph, drawing, message->sent->caller, replayed_sent_ns(event, message));
+            add_loose(drawing, loose,
+                      (struct loose_edge){sender, GRAPH_EDGE_MESSAGE, message->bytes,
+                                          sender == late ? event->net_wait_ns : 0});
+            late = sender == late ? NULL : late;
         }
         if (late)
-            add_loose(drawing, loose, (struct loose_edge){late, EDGE_WAIT, 0, event->net_wait_ns});
+            add_loose(drawing, loose,
+                      (struct loose_edge){late, GRAPH_EDGE_WAIT, 0, event->net_wait_ns});
     }
 }
 
-void graph_end_rank(struct graph *graph, const struct moment *end, const struct place *place,
+void graph_end_rank(struct graph *graph, uint32_t rank, double end_ns, const struct place *place,
                     double work_ns)
 {
-    const struct rank_info *info = &graph->recording->ranks[end->rank];
+    const struct rank_info *info = &graph->recording->ranks[rank];
     for (int level = 0; level < GRAPH_LEVELS; level++) {
         struct drawing *drawing = &graph->drawings[level];
         size_t stream = info->stream_count ? info->first_stream : graph->recording->stream_count;
         if (!drawing->given_up)
-            add_task(drawing, &drawing->loose[stream], end, place, work_ns);
+            add_task(drawing, &drawing->loose[stream], rank, end_ns, place, work_ns);
     }
 }
 

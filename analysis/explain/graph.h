@@ -12,10 +12,10 @@ enum {
     GRAPH_EDGES_A_TASK = 10,
 };
 
-enum edge_kind {
-    EDGE_ORDER,
-    EDGE_MESSAGE,
-    EDGE_WAIT, /* for a receiver, or the last to come to a collective or a window */
+enum graph_edge_kind {
+    GRAPH_EDGE_ORDER,
+    GRAPH_EDGE_MESSAGE,
+    GRAPH_EDGE_WAIT, /* for a receiver, or the last to come to a collective or a window */
 };
 
 struct task {
@@ -26,9 +26,9 @@ struct task {
     double path_ns; /* not by call: the segments tell that */
 };
 
-struct edge {
+struct graph_edge {
     const struct task *from, *to;
-    enum edge_kind kind;
+    enum graph_edge_kind kind;
     uint64_t count, bytes;
     double wait_ns;
 };
@@ -39,9 +39,9 @@ struct drawing {
     bool given_up;
     struct map task_map, edge_map;
     struct task **tasks; /* as many as the map holds, in the order they came */
-    struct edge **edges;
+    struct graph_edge **edges;
     size_t task_capacity, edge_capacity;
-    struct loose_edges *loose; /* for each stream; and one more, for the call that is to come */
+    struct loose_edges *loose; /* for each stream; and one more, for a rank that has none */
 };
 
 /* `wanted` is GRAPH_LEVELS for the finest that is legible. NULL when out of memory. */
@@ -49,11 +49,10 @@ struct graph *graph_create(const struct recording *recording, struct places *pla
                            enum graph_level wanted);
 void graph_destroy(struct graph *graph);
 
-/* A task is the computation, `work_ns`, that ends at the call. A call's messages come before it. */
-void graph_add_message(struct graph *graph, const struct replayed_message *message);
+/* A task is the computation, `work_ns`, that ends at a call, or at a rank's end. */
 void graph_add_call(struct graph *graph, const struct replayed_call *event,
                     const struct place *place, double work_ns);
-void graph_end_rank(struct graph *graph, const struct moment *end, const struct place *place,
+void graph_end_rank(struct graph *graph, uint32_t rank, double end_ns, const struct place *place,
                     double work_ns);
 
 /* How much of the critical path a rank's tasks that end at the place hold. */

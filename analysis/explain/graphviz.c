@@ -1,5 +1,6 @@
 /* Writes the task graph in Graphviz's language. */
 #include "analysis/explain/graph.h"
+#include "core/base/quantity.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,15 +24,6 @@ static void put_text(FILE *file, const char *text)
             fputc(*byte < ' ' ? '?' : *byte, file);
 }
 
-static void put_time(FILE *file, double ns)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    size_t unit = 0;
-    for (; unit < 3 && fabs(ns) >= 999.5; unit++)
-        ns /= 1000;
-    fprintf(file, fabs(ns) < 999.5 ? "%.3g %s" : "%.0f %s", ns, units[unit]);
-}
-
 static bool is_critical(const struct explanation *explanation, const struct drawing *drawing,
                         const struct task *task)
 {
@@ -50,7 +42,7 @@ static void put_task(FILE *file, const struct explanation *explanation,
                      const struct drawing *drawing, const struct task *task)
 {
     fprintf(file, "    t%" PRIu32 " [label=\"", task->number);
-    put_time(file, task->work_ns);
+    fputs(quantity_spell_time(task->work_ns).text, file);
     if (task->count > 1)
         fprintf(file, " in %" PRIu64 " tasks", task->count);
     fputs(", then\\n", file);
@@ -61,23 +53,23 @@ static void put_task(FILE *file, const struct explanation *explanation,
                                                     : "");
 }
 
-static void put_edge(FILE *file, const struct edge *edge)
+static void put_edge(FILE *file, const struct graph_edge *edge)
 {
     fprintf(file, "  t%" PRIu32 " -> t%" PRIu32, edge->from->number, edge->to->number);
-    if (edge->kind == EDGE_ORDER) {
+    if (edge->kind == GRAPH_EDGE_ORDER) {
         fputs(" [color=gray50, weight=8];\n", file);
         return;
     }
     const char *colour = edge->wait_ns > 0 ? WAIT_COLOUR : MESSAGE_COLOUR;
     fprintf(file, " [color=\"%s\", fontcolor=\"%s\", style=%s, label=\"", colour, colour,
-            edge->kind == EDGE_WAIT ? "dashed" : "solid");
-    if (edge->kind == EDGE_MESSAGE && edge->count > 1)
+            edge->kind == GRAPH_EDGE_WAIT ? "dashed" : "solid");
+    if (edge->kind == GRAPH_EDGE_MESSAGE && edge->count > 1)
         fprintf(file, "%" PRIu64 " x ", edge->count);
-    if (edge->kind == EDGE_MESSAGE)
+    if (edge->kind == GRAPH_EDGE_MESSAGE)
         fprintf(file, "%" PRIu64 " B\\n", edge->bytes / edge->count);
     if (edge->wait_ns > 0) {
         fputs("waited ", file);
-        put_time(file, edge->wait_ns);
+        fputs(quantity_spell_time(edge->wait_ns).text, file);
     }
     fputs("\"];\n", file);
 }

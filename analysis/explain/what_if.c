@@ -4,20 +4,33 @@
 
 #include <stdlib.h>
 
-/* Caches, clock rates and MPI's protocols do not stay as they were: this share of the change. */
-#define MODEL_ERROR 0.05
-#define NETWORK_MODEL_ERROR 0.25 /* three numbers describe a network only roughly */
+enum {
+    SUGGESTED_CALLS = 20000000, /* the run's calls, times its suggestions */
+    SUGGESTED_WAITS = 3,
+    MOST_SCENARIOS = 16,
+    NAMED_PLACES = 12, /* in an error */
+};
 
-static struct supposed_run forecast_of(const struct baseline *baseline,
-                                       const struct replay_change *change,
-                                       struct replayed_span span)
+static bool is_changed(const struct network_change *network)
 {
-    double share =
-        isnan(change->latency_ns) && isnan(change->byte_ns) ? MODEL_ERROR : NETWORK_MODEL_ERROR;
-    const struct correction *correction = baseline->correction;
-    double gain_s[LINE_COUNT];
+    return network && !(isnan(network->latency_ns) && isnan(network->byte_ns));
+}
+
+static struct supposed_run judge(const struct correction *correction,
+                                 const struct scenario *scenario, const struct replayed *replayed,
+                                 size_t index)
+{
+    struct replayed_span before = replayed_span(correction->replay, 0);
+    struct replayed_span after = replayed_span(replayed, index);
+    double gain_s[LINE_COUNT], mean_rank_ns = 0;
     for (int line = 0; line < LINE_COUNT; line++)
-        gain_s[line] = (baseline->span.net_end_ns[line] - span.net_end_ns[line]) * SECONDS;
+        gain_s[line] = (before.net_end_ns[line] - after.net_end_ns[line]) * SECONDS;
+    for (size_t rank = 0; rank < replayed->rank_count; rank++)
+        mean_rank_ns +=
+            fmax(replayed_end_ns(replayed, index, rank)[LINE_BEST] - replayed->ranks[rank].start_ns,
+                 0) /
+            (double)replayed->rank_count;
+    double share = is_changed(scenario->network) ? WHAT_IF_NETWORK_ERROR : WHAT_IF_ERROR;
     double best_s = gain_s[LINE_BEST], net_s = correction->net_s - best_s;
     double error_s = (share + correction->unsure_share) * fabs(best_s);
     return (struct supposed_run){
@@ -25,33 +38,30 @@ static struct supposed_run forecast_of(const struct baseline *baseline,
                   fmax(correction->net_high_s - gain_s[LINE_HIGH], net_s) + error_s},
         .gain_s = {best_s, fmin(fmin(gain_s[LINE_LOW], gain_s[LINE_HIGH]), best_s) - error_s,
                    fmax(fmax(gain_s[LINE_LOW], gain_s[LINE_HIGH]), best_s) + error_s},
+        .mean_rank_s = mean_rank_ns * SECONDS,
     };
 }
 
-int what_if_changed(const struct baseline *baseline, const struct replay_change *change,
-                    const struct replay_observer *observer, struct supposed_run *forecast,
-                    struct error *error)
+int what_if_replay(const struct baseline *baseline, const struct scenario *scenarios, size_t count,
+                   const struct replay_observer *observer, struct supposed_run *runs,
+                   struct error *error)
 {
-    size_t count = baseline->recording->rank_count;
-    struct replayed_rank *ranks = calloc(count, sizeof *ranks);
     struct replay_observer watching = {baseline->options->context,
                                        .progress = baseline->options->progress};
-    struct replay_counts counts;
-    int result = ranks ? replay_run_changed(baseline->recording, baseline->options->table, change,
-                                            observer ? observer : &watching, ranks, &counts, error)
-                       : error_set(error, "out of memory");
-    if (!result)
-        *forecast = forecast_of(baseline, change, replay_span(ranks, count));
-    for (size_t rank = 0; !result && rank < count; rank++)
-        forecast->mean_rank_s += fmax(ranks[rank].end.net_ns[LINE_BEST] - ranks[rank].start_ns, 0) *
-                                 SECONDS / (double)count;
-    free(ranks);
-    return result;
+    struct replayed *replayed =
+        replay_run(baseline->recording, baseline->correction->model, scenarios, count,
+                   observer ? observer : &watching, error);
+    if (!replayed)
+        return -1;
+    for (size_t index = 0; index < count; index++)
+        runs[index] = judge(baseline->correction, &scenarios[index], replayed, index);
+    replayed_destroy(replayed);
+    return 0;
 }
 
-struct replay_change what_if_network(const struct supposition *supposition)
+struct network_change what_if_network(const struct supposition *supposition)
 {
-    return (struct replay_change){
+    return (struct network_change){
         .latency_ns = supposition ? supposition->latency_s / SECONDS : NAN,
         .overhead_ns = supposition && supposition->send_overhead_s > 0
                            ? supposition->send_overhead_s / SECONDS
@@ -60,110 +70,190 @@ struct replay_change what_if_network(const struct supposition *supposition)
     };
 }
 
+/* The calls at one place are excused, or with none those at all that are marked. */
 struct excuses {
     struct places *places;
-    size_t count;
-    enum excuse *by_place;
+    const struct place *place;
+    enum excuse excuse;
+    bool *marked;
+    size_t place_count;
 };
 
-static enum excuse excuse_call(void *context, uint32_t function, uint32_t site)
+static enum excuse excuse_call(void *context, struct caller caller)
 {
     const struct excuses *excuses = context;
-    const struct place *place = places_find(excuses->places, function, site);
-    return place && place->number < excuses->count ? excuses->by_place[place->number] : EXCUSE_NONE;
+    const struct place *place = places_find(excuses->places, caller.function, caller.site);
+    bool excused = excuses->place ? place == excuses->place
+                                  : place && place->number < excuses->place_count &&
+                                        excuses->marked[place->number];
+    return excused ? excuses->excuse : EXCUSE_NONE;
 }
 
-static struct excuses excuse_none(const struct baseline *baseline)
+/* The what-ifs' scenarios come first, and then those that tighten overlaps. */
+struct agenda {
+    struct explanation *explanation;
+    const struct baseline *baseline;
+    size_t count;
+    struct scenario scenarios[MOST_SCENARIOS];
+    struct excuses excuses[MOST_SCENARIOS];
+    struct overlap *overlaps[MOST_SCENARIOS];
+    struct network_change network;
+    double *supposed_slowness, *balancing_slowness;
+};
+
+static struct scenario *add_what_if(struct agenda *agenda, struct what_if what_if)
 {
-    size_t count = places_count(baseline->places);
-    return (struct excuses){baseline->places, count, calloc(count, sizeof(enum excuse))};
+    agenda->explanation->what_ifs[agenda->explanation->what_if_count++] = what_if;
+    return &agenda->scenarios[agenda->count++];
 }
 
-static int predict(const struct baseline *baseline, const struct replay_change *change,
-                   struct what_if *what_if, struct error *error)
+static void excuse_last(struct agenda *agenda, const struct place *place, enum excuse excuse)
 {
-    struct supposed_run forecast;
-    if (what_if_changed(baseline, change, NULL, &forecast, error))
-        return -1;
-    what_if->net_s = forecast.net_s;
-    what_if->gain_s = forecast.gain_s;
-    return 0;
+    struct excuses *excuses = &agenda->excuses[agenda->count - 1];
+    excuses->places = agenda->baseline->places;
+    excuses->place = place;
+    excuses->excuse = excuse;
+    agenda->scenarios[agenda->count - 1].excuse = excuse_call;
+    agenda->scenarios[agenda->count - 1].context = excuses;
 }
 
-int what_if_excused(const struct baseline *baseline, const struct place *place, enum excuse excuse,
-                    struct what_if *what_if, struct error *error)
+static int mark_matches(struct excuses *excuses, const char *text, struct error *error)
 {
-    struct excuses excuses = excuse_none(baseline);
-    if (!excuses.by_place)
-        return error_set(error, "out of memory");
-    excuses.by_place[place->number] = excuse;
-    struct replay_change change = what_if_network(NULL);
-    change.excuse = excuse_call;
-    change.context = &excuses;
-    *what_if = (struct what_if){WHAT_IF_NO_WAIT, .place = place};
-    int result = predict(baseline, &change, what_if, error);
-    free(excuses.by_place);
-    return result;
-}
-
-int what_if_balanced(const struct baseline *baseline, const struct explained_rank *ranks,
-                     double mean_s, struct what_if *what_if, struct error *error)
-{
-    double *slowness = calloc(baseline->recording->rank_count, sizeof *slowness);
-    if (!slowness)
-        return error_set(error, "out of memory");
-    for (size_t rank = 0; rank < baseline->recording->rank_count; rank++)
-        slowness[rank] = mean_s / ranks[rank].work_s.value;
-    struct replay_change change = what_if_network(NULL);
-    change.slowness = slowness;
-    *what_if = (struct what_if){.kind = WHAT_IF_BALANCED};
-    int result = predict(baseline, &change, what_if, error);
-    free(slowness);
-    return result;
-}
-
-static int excuse_matches(struct excuses *excuses, const char *text, struct error *error)
-{
-    enum {
-        NAMED_PLACES = 12,
-    };
     bool found = false;
-    for (size_t number = 0; number < excuses->count; number++)
-        if (place_matches(places_at(excuses->places, number), text)) {
-            excuses->by_place[number] = EXCUSE_WAIT;
-            found = true;
-        }
+    for (size_t number = 0; number < excuses->place_count; number++)
+        if (place_matches(places_at(excuses->places, number), text))
+            found = excuses->marked[number] = true;
     if (found)
         return 0;
     error_format(error, "no call that can wait is at '%.200s'; the run has", text);
-    for (size_t number = 0; number < excuses->count && number < NAMED_PLACES; number++)
+    for (size_t number = 0; number < excuses->place_count && number < NAMED_PLACES; number++)
         error_append(error, "%s %s", number ? "," : "",
                      place_spell(places_at(excuses->places, number)).text);
-    if (excuses->count > NAMED_PLACES)
-        error_append(error, " and %zu more", excuses->count - NAMED_PLACES);
+    if (excuses->place_count > NAMED_PLACES)
+        error_append(error, " and %zu more", excuses->place_count - NAMED_PLACES);
     return -1;
 }
 
-int what_if_supposed(const struct baseline *baseline, const struct supposition *supposition,
-                     struct what_if *what_if, struct error *error)
+static int suppose(struct agenda *agenda, const struct supposition *supposition,
+                   struct error *error)
 {
-    size_t rank_count = baseline->recording->rank_count;
-    struct excuses excuses = excuse_none(baseline);
-    double *slowness = calloc(rank_count, sizeof *slowness);
-    int result = excuses.by_place && slowness ? 0 : error_set(error, "out of memory");
-    for (size_t index = 0; !result && index < supposition->without_wait_count; index++)
-        result = excuse_matches(&excuses, supposition->without_waits[index], error);
-    for (size_t rank = 0; !result && rank < rank_count; rank++)
+    struct scenario *scenario =
+        add_what_if(agenda, (struct what_if){WHAT_IF_SUPPOSED, .supposition = supposition});
+    if (supposition->without_wait_count)
+        excuse_last(agenda, NULL, EXCUSE_WAIT);
+    for (size_t index = 0; index < supposition->without_wait_count; index++)
+        if (mark_matches(agenda->excuses, supposition->without_waits[index], error))
+            return -1;
+    double *slowness = agenda->supposed_slowness;
+    for (size_t rank = 0; rank < agenda->baseline->recording->rank_count; rank++)
         slowness[rank] = 1;
-    for (size_t index = 0; !result && index < supposition->faster_rank_count; index++)
+    for (size_t index = 0; index < supposition->faster_rank_count; index++)
         slowness[supposition->faster_ranks[index].rank] /= supposition->faster_ranks[index].factor;
-    struct replay_change change = what_if_network(supposition);
-    change.excuse = supposition->without_wait_count ? excuse_call : NULL;
-    change.context = &excuses;
-    change.slowness = slowness;
-    *what_if = (struct what_if){WHAT_IF_SUPPOSED, .supposition = supposition};
-    result = result ? result : predict(baseline, &change, what_if, error);
-    free(excuses.by_place);
+    scenario->slowness = slowness;
+    agenda->network = what_if_network(supposition);
+    scenario->network = is_changed(&agenda->network) ? &agenda->network : NULL;
+    return 0;
+}
+
+static bool is_suggested(const struct explanation *explanation, const struct place *place)
+{
+    for (size_t index = 0; index < explanation->what_if_count; index++)
+        if (explanation->what_ifs[index].place == place)
+            return true;
+    return false;
+}
+
+/* False if a rank hardly computes: it has another job than the rest, and no place to put more. */
+static bool balance(const struct explanation *explanation, double *slowness)
+{
+    for (size_t rank = 0; rank < explanation->correction->rank_count; rank++) {
+        if (!(explanation->ranks[rank].work_s.value > PEER_SHARE * explanation->imbalance.mean_s))
+            return false;
+        slowness[rank] = explanation->imbalance.mean_s / explanation->ranks[rank].work_s.value;
+    }
+    return true;
+}
+
+static void suggest(struct agenda *agenda, size_t wanted)
+{
+    struct explanation *explanation = agenda->explanation;
+    size_t affordable = SUGGESTED_CALLS / (explanation->correction->calls + 1);
+    size_t first = agenda->count, end = first + (wanted < affordable ? wanted : affordable);
+    end = end < MOST_SCENARIOS ? end : MOST_SCENARIOS;
+    double least_s = SUGGESTED_SHARE * explanation->correction->net_s;
+    for (size_t index = 0; index < explanation->wait_count && agenda->count < end &&
+                           agenda->count < first + SUGGESTED_WAITS;
+         index++) {
+        const struct wait_finding *wait = &explanation->waits[index];
+        if (!(wait->net_s.value > least_s) || is_suggested(explanation, wait->place))
+            continue;
+        add_what_if(agenda, (struct what_if){WHAT_IF_NO_WAIT, .place = wait->place});
+        excuse_last(agenda, wait->place, EXCUSE_WAIT);
+    }
+    if (agenda->count < end && explanation->imbalance.net_s.value > least_s &&
+        balance(explanation, agenda->balancing_slowness))
+        add_what_if(agenda, (struct what_if){.kind = WHAT_IF_BALANCED})->slowness =
+            agenda->balancing_slowness;
+    for (size_t index = 0, room = end - agenda->count;
+         index < explanation->overlap_count && index < room; index++)
+        if (explanation->overlaps[index].most_gain_s.value > least_s) {
+            agenda->overlaps[agenda->count++] = &explanation->overlaps[index];
+            excuse_last(agenda, explanation->overlaps[index].place, EXCUSE_CALL);
+        }
+}
+
+/* No overlap gains more than if the calls cost nothing at all. */
+static void tighten(struct overlap *overlap, struct estimate gain_s)
+{
+    struct estimate *most_s = &overlap->most_gain_s;
+    *most_s = (struct estimate){fmin(most_s->value, fmax(gain_s.value, 0)),
+                                fmin(most_s->low, fmax(gain_s.low, 0)),
+                                fmin(most_s->high, fmax(gain_s.high, 0))};
+    overlap->replayed = true;
+}
+
+static int work_through(struct agenda *agenda, const struct explanation_options *options,
+                        struct error *error)
+{
+    const struct supposition *supposition = options->supposition;
+    /* With hosts, a network alone is no change of its own. */
+    if (supposition &&
+        (!options->host_count ||
+         supposition->without_wait_count + supposition->faster_rank_count) &&
+        suppose(agenda, supposition, error))
+        return -1;
+    suggest(agenda, options->suggestions);
+    struct supposed_run runs[MOST_SCENARIOS];
+    if (agenda->count &&
+        what_if_replay(agenda->baseline, agenda->scenarios, agenda->count, NULL, runs, error))
+        return -1;
+    for (size_t index = 0; index < agenda->count; index++)
+        if (agenda->overlaps[index]) {
+            tighten(agenda->overlaps[index], runs[index].gain_s);
+        } else {
+            agenda->explanation->what_ifs[index].net_s = runs[index].net_s;
+            agenda->explanation->what_ifs[index].gain_s = runs[index].gain_s;
+        }
+    return 0;
+}
+
+int what_if_list(struct explanation *explanation, const struct baseline *baseline,
+                 const struct explanation_options *options, struct error *error)
+{
+    size_t rank_count = baseline->recording->rank_count,
+           place_count = places_count(baseline->places);
+    double *slowness = calloc(2 * rank_count, sizeof *slowness);
+    bool *marked = calloc(place_count, sizeof *marked);
+    explanation->what_ifs = calloc(MOST_SCENARIOS, sizeof *explanation->what_ifs);
+    int result =
+        slowness && marked && explanation->what_ifs ? 0 : error_set(error, "out of memory");
+    if (!result)
+        result = work_through(
+            &(struct agenda){
+                explanation, baseline, .excuses = {{.marked = marked, .place_count = place_count}},
+                .supposed_slowness = slowness, .balancing_slowness = slowness + rank_count},
+            options, error);
     free(slowness);
+    free(marked);
     return result;
 }

@@ -10,7 +10,6 @@ struct baseline {
     const struct correction_options *options;
     const struct correction *correction;
     struct places *places;
-    struct replayed_span span;
 };
 
 struct supposed_run {
@@ -18,22 +17,17 @@ struct supposed_run {
     double mean_rank_s; /* the mean rank's net time */
 };
 
-/* `observer` may be NULL. */
-int what_if_changed(const struct baseline *baseline, const struct replay_change *change,
-                    const struct replay_observer *observer, struct supposed_run *forecast,
-                    struct error *error);
+/* All in one pass, which gives a run for each. With no `observer`, it shows progress. */
+int what_if_replay(const struct baseline *baseline, const struct scenario *scenarios, size_t count,
+                   const struct replay_observer *observer, struct supposed_run *runs,
+                   struct error *error);
 
-int what_if_supposed(const struct baseline *baseline, const struct supposition *supposition,
-                     struct what_if *what_if, struct error *error);
+/* Lists the supposition's, and those that the findings suggest; and tightens the overlaps' gains.
+ */
+int what_if_list(struct explanation *explanation, const struct baseline *baseline,
+                 const struct explanation_options *options, struct error *error);
 
-int what_if_excused(const struct baseline *baseline, const struct place *place, enum excuse excuse,
-                    struct what_if *what_if, struct error *error);
-
-/* `ranks` all compute, and for `mean_s` on average. */
-int what_if_balanced(const struct baseline *baseline, const struct explained_rank *ranks,
-                     double mean_s, struct what_if *what_if, struct error *error);
-
-/* With only the supposition's network, which may be NULL. */
-struct replay_change what_if_network(const struct supposition *supposition);
+/* The supposition may be NULL. */
+struct network_change what_if_network(const struct supposition *supposition);
 
 #endif

@@ -1,8 +1,6 @@
 #include "analysis/export/export.h"
 
 #include "analysis/export/format.h"
-#include "analysis/replay/replay.h"
-#include "core/base/array.h"
 
 #include <errno.h>
 #include <math.h>
@@ -16,10 +14,7 @@ struct exporting {
     const struct export_format *format;
     bool gross;
     double origin_ns;
-    size_t *timelines;    /* by stream */
-    struct arrow *arrows; /* of the call that is about to be told */
-    size_t arrow_count, arrow_capacity;
-    struct map senders; /* of threaded ranks: the timeline that last called from a site */
+    size_t *timelines; /* by stream */
 };
 
 const struct export_format *export_find_format(const char *name, struct error *error)
@@ -100,50 +95,29 @@ static void put_slice(struct exporting *exporting, struct slice *slice, double b
 static void on_call(void *context, const struct replayed_call *event)
 {
     struct exporting *exporting = context;
+    const struct step *step = event->step;
     const struct call *call = event->call;
-    struct slice slice = {exporting->timelines[event->stream], call->count,
+    struct slice slice = {exporting->timelines[step->stream], call->count,
                           .operations = call->operations, .operation_count = call->operation_count};
     struct timeline *timeline = &exporting->export.timelines[slice.timeline];
     if (exporting->gross)
         put_slice(exporting, &slice, call->probe_enter_ns + timeline->shift_ns,
-                  call->probe_leave_ns + event->shift_ns);
+                  call->probe_leave_ns + step->shift_ns);
     else
         put_slice(exporting, &slice, event->net_enter_ns, event->net_leave_ns);
-    timeline->shift_ns = event->shift_ns;
-    if (!exporting->format->arrow || (call->operations->flags & OPERATION_EMPTY))
-        return;
-    if (exporting->export.recording->ranks[timeline->rank].stream_count > 1) {
-        struct map_key key = {timeline->rank, call->operations->function, call->operations->site};
-        size_t *sender = map_obtain(&exporting->senders, key, sizeof *sender);
-        if (sender)
-            *sender = slice.timeline;
+    timeline->shift_ns = step->shift_ns;
+    for (size_t index = 0; exporting->format->arrow && index < replayed_message_count(event);
+         index++) {
+        const struct message *message = step->messages[index];
+        struct arrow arrow = {
+            exporting->timelines[message->sent->stream], slice.timeline,
+            .sent_ns = whole_ns(exporting, exporting->gross ? message->sent->gross_ns
+                                                            : replayed_sent_ns(event, message))};
+        /* A viewer ties an arrow to the slice that it ends inside. */
+        arrow.received_ns =
+            not_before(slice.end_ns - (slice.end_ns > slice.begin_ns), arrow.sent_ns);
+        exporting->format->arrow(&exporting->export, &arrow);
     }
-    /* A viewer ties an arrow to the slice that it ends inside. */
-    for (size_t index = 0; index < exporting->arrow_count; index++) {
-        struct arrow *arrow = &exporting->arrows[index];
-        arrow->to = slice.timeline;
-        arrow->received_ns =
-            not_before(slice.end_ns - (slice.end_ns > slice.begin_ns), arrow->sent_ns);
-        exporting->format->arrow(&exporting->export, arrow);
-    }
-    exporting->arrow_count = 0;
-}
-
-static void on_message(void *context, const struct replayed_message *message)
-{
-    struct exporting *exporting = context;
-    const struct moment *sent = message->sent;
-    if (!array_reserve(&exporting->arrows, &exporting->arrow_capacity, exporting->arrow_count,
-                       sizeof *exporting->arrows)) {
-        exporting->export.out_of_memory = true;
-        return;
-    }
-    const size_t *sender =
-        map_get(&exporting->senders, (struct map_key){sent->rank, sent->function, sent->site});
-    exporting->arrows[exporting->arrow_count++] =
-        (struct arrow){sender ? *sender : sent->rank,
-                       .sent_ns = whole_ns(exporting, exporting->gross ? sent->gross_ns
-                                                                       : sent->net_ns[LINE_BEST])};
 }
 
 static int lay_timelines(struct exporting *exporting, struct error *error)
@@ -216,8 +190,7 @@ static struct correction *put_calls(struct exporting *exporting,
                                     const struct correction_options *options, struct error *error)
 {
     struct recording *recording = exporting->export.recording;
-    struct replay_observer observer = {exporting, on_call,
-                                       .message = exporting->format->arrow ? on_message : NULL};
+    struct replay_observer observer = {exporting, .call = on_call};
     struct correction_options replaying = *options;
     replaying.output = NULL;
     replaying.observer = &observer;
@@ -281,9 +254,7 @@ struct correction *export_recording(struct recording *recording, const struct ex
     }
     source_lines_destroy(export->lines);
     map_clear(&export->texts, free);
-    map_clear(&exporting.senders, free);
     free(export->timelines);
     free(exporting.timelines);
-    free(exporting.arrows);
     return correction;
 }

@@ -2,6 +2,7 @@
 #ifndef MPITARE_ANALYSIS_FOREIGN_COSTS_H
 #define MPITARE_ANALYSIS_FOREIGN_COSTS_H
 
+#include "analysis/model/probes.h"
 #include "core/files/table.h"
 
 /* Of one call. None is negative. */
@@ -25,14 +26,21 @@ struct costs {
 int costs_choose(struct costs *costs, const struct table *table, const char *name, const char *tool,
                  size_t ranks, struct error *error);
 
-/* The machine's speed, and with it every cost, moves between the table's run and this one. */
-#define COSTS_DRIFT_SHARE 0.3
-
-/* After so long a gap between calls, the probe is taken to have left the caches. */
-#define COSTS_COLD_GAP_NS 1e6
-
 /* The query's ranks are filled in. */
 struct tabled_probe costs_price(const struct costs *costs, struct table_query query);
+
+/* A probe that has gone so far from warm to cold. */
+static inline struct tabled_probe price_cooled(const struct tabled_probe *warm,
+                                               const struct tabled_probe *cold, double coldness)
+{
+    struct tabled_probe price = coldness < 0.5 ? *warm : *cold;
+    price.before_ns = cooled_ns(warm->before_ns, cold->before_ns, coldness);
+    price.after_ns = cooled_ns(warm->after_ns, cold->after_ns, coldness);
+    price.error_ns = cooled_ns(warm->error_ns, cold->error_ns, coldness);
+    if (!isnan(warm->record_ns + cold->record_ns))
+        price.record_ns = cooled_ns(warm->record_ns, cold->record_ns, coldness);
+    return price;
+}
 
 static inline void price_scale(struct tabled_probe *price, double factor)
 {

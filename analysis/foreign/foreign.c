@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TELLING_FACTOR 1.25 /* between the speeds of the table and the run */
-#define TELLING_SHARE 0.1   /* of the costs; less that is amiss lies well within their interval */
-
 int foreign_describe(struct recording *recording, const char *tool, size_t rank_count,
                      struct error *error)
 {
@@ -68,13 +65,13 @@ void foreign_conclude(const struct recording *recording, struct correction *corr
                          " visit%s to such regions remain in the net time. 'mpitare table "
                          "--region-cost' adds one.",
                          foreign->regions, foreign->regions == 1 ? "" : "s");
-    if (foreign->guessed_ns > TELLING_SHARE * foreign->wanted_ns)
+    if (foreign->guessed_ns > TELLING_COST_SHARE * foreign->wanted_ns)
         doubts_add_first(
             &correction->doubts, "unmeasured",
             "%.0f%% of the probes' cost is for functions that the table lacks. They were "
             "given the middle function's cost.",
             100 * foreign->guessed_ns / foreign->wanted_ns);
-    if (foreign->fitted_ns < (1 - TELLING_SHARE) * foreign->wanted_ns)
+    if (foreign->fitted_ns < (1 - TELLING_COST_SHARE) * foreign->wanted_ns)
         doubts_add_first(
             &correction->doubts, "misfit",
             "%.0f%% of the table's costs did not fit into the recorded times, and was "
@@ -82,7 +79,7 @@ void foreign_conclude(const struct recording *recording, struct correction *corr
             "machine.",
             100 - 100 * foreign->fitted_ns / foreign->wanted_ns);
     double factor = foreign->scaled_ns / foreign->tabled_ns;
-    if (factor > TELLING_FACTOR || factor < 1 / TELLING_FACTOR)
+    if (factor > TELLING_SPEED_FACTOR || factor < 1 / TELLING_SPEED_FACTOR)
         doubts_add_first(
             &correction->doubts, "speed",
             "The file's own times show that the tool took %.2f times as long as when the "

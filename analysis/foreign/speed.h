@@ -5,11 +5,9 @@
 #ifndef MPITARE_ANALYSIS_FOREIGN_SPEED_H
 #define MPITARE_ANALYSIS_FOREIGN_SPEED_H
 
-#include "analysis/recording/events.h"
+#include "analysis/model/probes.h"
 
 #include <jansson.h>
-
-#define SPEED_MOST_FACTOR 4.0 /* by which a table's costs are scaled, up or down */
 
 /* One step of a running median, which a stall hardly moves. */
 static inline double speed_follow(double median, double sample)

@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-#define DWARFING_FACTOR 10
-#define TELLING_CALLS 100 /* fewer may all have come while the machine was fast */
-
 struct sums_stream {
     struct stream stream;
     const struct sum *next, *end;
@@ -79,12 +76,15 @@ int sums_settle(struct recording *recording, uint32_t begin_flags, struct error 
 }
 
 static struct tabled_probe price_row(const struct recording *recording, const struct sum *row,
-                                     enum table_cache cache, double inside_share)
+                                     double coldness, double inside_share)
 {
     const struct foreign *foreign = recording->source;
-    struct tabled_probe price = costs_price(
-        &foreign->costs, (struct table_query){recording_function(recording, row->function)->name,
-                                              row->bytes_sent / row->calls, .cache = cache});
+    struct table_query query = {recording_function(recording, row->function)->name,
+                                row->bytes_sent / row->calls, .cache = TABLE_WARM};
+    struct tabled_probe warm = costs_price(&foreign->costs, query);
+    query.cache = TABLE_COLD;
+    struct tabled_probe cold = costs_price(&foreign->costs, query);
+    struct tabled_probe price = price_cooled(&warm, &cold, coldness);
     if (isnan(price.inside_share))
         price.inside_share = inside_share;
     return price;
@@ -96,14 +96,14 @@ static struct tabled_probe price_row(const struct recording *recording, const st
  * waited.
  */
 static double slowness_of(const struct recording *recording, const struct sum *first,
-                          const struct sum *end, enum table_cache cache, double inside_share)
+                          const struct sum *end, double coldness, double inside_share)
 {
     double quick_ns = ((const struct foreign *)recording->source)->costs.quick_call_ns;
     double least = INFINITY;
     for (const struct sum *row = first; row < end; row++) {
         if (row->calls < TELLING_CALLS)
             continue;
-        struct tabled_probe price = price_row(recording, row, cache, inside_share);
+        struct tabled_probe price = price_row(recording, row, coldness, inside_share);
         double cost_ns = price.before_ns + price.after_ns, inside_ns = cost_ns * price.inside_share;
         double slowness = (row->timed_ns / (double)row->calls - quick_ns) / inside_ns;
         if (!price.guessed && inside_ns > DWARFING_FACTOR * quick_ns && slowness < least &&
@@ -122,14 +122,13 @@ void sums_price(struct recording *recording, size_t stream, double inside_share,
     double calls = 0, wanted_ns = (double)regions * foreign->costs.region_ns, inside_ns = 0;
     for (const struct sum *row = first; row < end; row++)
         calls += (double)row->calls;
-    enum table_cache cache =
-        thread->wall_ns - thread->mpi_ns >= COSTS_COLD_GAP_NS * calls ? TABLE_COLD : TABLE_WARM;
-    double slowness = slowness_of(recording, first, end, cache, inside_share);
+    double coldness = coldness_after((thread->wall_ns - thread->mpi_ns) / calls, LINE_BEST);
+    double slowness = slowness_of(recording, first, end, coldness, inside_share);
     thread->error_ns = 0;
     for (struct sum *row = first; row < end; row++) {
         if (!row->calls)
             continue;
-        struct tabled_probe price = price_row(recording, row, cache, inside_share);
+        struct tabled_probe price = price_row(recording, row, coldness, inside_share);
         price_scale(&price, slowness);
         row->probes_ns = (double)row->calls * (price.before_ns + price.after_ns);
         row->inside_ns = fmin(row->probes_ns * price.inside_share, row->timed_ns);

@@ -1,18 +1,21 @@
 #include "analysis/order/outcomes.h"
 
-#include "analysis/recording/recording.h"
+#include "analysis/model/model.h"
 #include "core/base/array.h"
 #include "core/base/encoding.h"
 #include "core/base/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct reading {
     struct recording *recording;
     struct outcomes *outcomes;
     struct rank_outcomes *rank;
-    struct map pending; /* from request handle to ordinal + 1 */
+    struct map pending; /* from a receive's number to its ordinal + 1 */
     uint64_t next_ordinal;
+    uint32_t *streams; /* for each rank, 1 more than the one that has its outcomes */
+    int result;
     struct error *error;
 };
 
@@ -20,6 +23,19 @@ static int refuse_size(const struct reading *reading)
 {
     return error_set(reading->error, "a rank has more than %zu outcomes, or memory is short",
                      OUTCOMES_MAX);
+}
+
+/* Chooses the rank whose outcome this is. False once the reading has failed. */
+static bool turn_to(struct reading *reading, size_t stream)
+{
+    uint32_t rank = reading->recording->streams[stream].rank;
+    if (!reading->result && reading->streams[rank] && reading->streams[rank] != stream + 1)
+        reading->result =
+            error_set(reading->error,
+                      "rank %u has outcomes in several threads, which have no one order", rank);
+    reading->streams[rank] = (uint32_t)stream + 1;
+    reading->rank = &reading->outcomes->ranks[rank];
+    return !reading->result;
 }
 
 static int extend_sources(struct reading *reading, uint64_t count)
@@ -79,7 +95,7 @@ static int take_outcome(struct reading *reading, struct outcome outcome)
     }
 }
 
-static int read_order(struct reading *reading, struct stream *stream)
+static int read_records(struct reading *reading, size_t index, struct stream *stream)
 {
     struct record record;
     const uint8_t *body;
@@ -93,7 +109,7 @@ static int read_order(struct reading *reading, struct stream *stream)
         const uint8_t *at = (const uint8_t *)record.outcomes.bytes,
                       *end = at + record.outcomes.length;
         for (uint64_t code; at < end && *at && (at = varint_get(at, end, &code));)
-            if (take_outcome(reading, outcome_decode(code)) < 0)
+            if (!turn_to(reading, index) || take_outcome(reading, outcome_decode(code)) < 0)
                 return -1;
     }
     return found;
@@ -109,87 +125,86 @@ static unsigned flags_of_wildcard(const struct reading *reading, const struct op
                : 0;
 }
 
-static int take_source(struct reading *reading, const struct operation *operation, double time_ns)
+static void take_source(void *context, const struct match_note *note)
 {
-    struct map_key key = {operation->handle, 0, 0};
-    if (operation->flags & OPERATION_ANY_SOURCE) {
-        uint64_t ordinal = reading->rank->source_count;
+    struct reading *reading = context;
+    const struct operation *operation = note->operation;
+    uint64_t ordinal;
+    if (note->kind == NOTE_RECEIVE && (operation->flags & OPERATION_ANY_SOURCE)) {
+        if (!turn_to(reading, note->step->stream))
+            return;
+        ordinal = reading->rank->source_count;
         reading->outcomes->flags |= flags_of_wildcard(reading, operation);
-        if (operation->flags & OPERATION_NONBLOCKING) {
-            struct map_entry *entry = map_place(&reading->pending, key);
-            if (!entry)
-                return refuse_size(reading);
-            map_fill(&reading->pending, entry, (void *)(uintptr_t)(ordinal + 1));
-        }
-        return set_source(reading, ordinal, operation->peer, time_ns);
+        if ((operation->flags & OPERATION_NONBLOCKING) &&
+            !map_put(&reading->pending, map_word(note->number), (void *)(uintptr_t)(ordinal + 1)))
+            reading->result = refuse_size(reading);
+    } else {
+        ordinal = note->kind == NOTE_RECEIVED
+                      ? (uintptr_t)map_take(&reading->pending, map_word(note->number))
+                      : 0;
+        if (!ordinal--)
+            return;
+        reading->rank = &reading->outcomes->ranks[note->step->rank];
     }
-    bool ends = operation->action == ACTION_COMPLETION || operation->action == ACTION_FREE_REQUEST;
-    struct map_entry *entry = ends ? map_find(&reading->pending, key) : NULL;
-    if (!entry)
-        return 0;
-    uint64_t ordinal = (uintptr_t)entry->value - 1;
-    map_remove(&reading->pending, entry);
-    return set_source(reading, ordinal,
-                      operation->flags & OPERATION_CANCELLED ? NO_SOURCE : operation->peer,
-                      time_ns);
+    reading->result |= set_source(
+        reading, ordinal, operation->flags & OPERATION_CANCELLED ? NO_SOURCE : operation->peer,
+        step_leave_ns(note->step));
 }
 
-static int take_choice(struct reading *reading, const struct call *call)
+static int take_choice(struct reading *reading, const struct step *step, const struct call *call)
 {
+    double time_ns = call->leave_ns + step->shift_ns;
     const struct operation *operation = call->operations;
     if (!(operation->flags & (OPERATION_POLL | OPERATION_SOME)) ||
         (operation->action != ACTION_WAIT && operation->action != ACTION_PROBE &&
          operation->action != ACTION_MATCHED_PROBE))
         return 0;
+    if (!turn_to(reading, step->stream))
+        return -1;
     if (operation->flags & OPERATION_EMPTY)
-        return add_choice(reading, (struct outcome){OUTCOME_MISSES, call->count}, call->leave_ns);
+        return add_choice(reading, (struct outcome){OUTCOME_MISSES, call->count}, time_ns);
     if (!(operation->flags & OPERATION_SOME) || call->operation_count == 1)
-        return add_choice(reading, (struct outcome){OUTCOME_HIT, 0}, call->leave_ns);
+        return add_choice(reading, (struct outcome){OUTCOME_HIT, 0}, time_ns);
     for (size_t part = 1; part < call->operation_count; part++) {
         enum outcome_kind kind =
             part + 1 < call->operation_count ? OUTCOME_INDEX : OUTCOME_LAST_INDEX;
-        if (add_choice(reading, (struct outcome){kind, operation[part].position}, call->leave_ns) <
-            0)
+        if (add_choice(reading, (struct outcome){kind, operation[part].position}, time_ns) < 0)
             return -1;
     }
     return 0;
 }
 
-/* Returns 1 if recording was paused, since the outcomes then have a gap. */
-static int read_trace(struct reading *reading, struct stream *stream)
+static void take_choices(void *context, const struct step *step)
 {
-    struct call call;
-    int found;
-    while ((found = stream_next_call(stream, &call, reading->error)) > 0) {
-        if (call.operations->action == ACTION_PAUSE)
-            return 1;
-        for (size_t index = 0; index < call.operation_count; index++)
-            if (take_source(reading, &call.operations[index], call.leave_ns) < 0)
-                return -1;
-        if (take_choice(reading, &call) < 0)
-            return -1;
-    }
-    return found;
+    struct reading *reading = context;
+    for (size_t index = 0; step->polling && index < step->polling->site_count; index++)
+        reading->result |= take_choice(reading, step, &step->polling->sites[index].call);
+    reading->result |= take_choice(reading, step, step->call);
 }
 
-static int read_stream(struct reading *reading, size_t index)
+/* Returns 1 if calls were left out, since the outcomes then have a gap. */
+static int read_trace(struct reading *reading)
 {
-    const struct stream_info *info = &reading->recording->streams[index];
-    if (info->lost_start || info->flags & BEGIN_FILTERED)
-        return 1;
-    struct stream *stream = stream_open(reading->recording, index, reading->error);
-    if (!stream)
-        return -1;
-    struct rank_outcomes *rank = reading->rank = &reading->outcomes->ranks[info->rank];
-    size_t before = rank->source_count + rank->choice_count;
-    reading->next_ordinal = 0;
-    int result = (info->detail == DETAIL_TRACE ? read_trace : read_order)(reading, stream);
-    stream_close(stream);
+    struct match_observer observer = {reading, .note = take_source, .leave = take_choices};
+    struct match_counts counts;
+    struct matched_rank *ranks = calloc(reading->recording->rank_count, sizeof *ranks);
+    int result = ranks ? match_run(reading->recording, &model_match_rules, &observer, ranks,
+                                   &counts, reading->error)
+                       : error_set(reading->error, "out of memory");
+    free(ranks);
     map_clear(&reading->pending, NULL);
-    if (!result && before && rank->source_count + rank->choice_count > before)
-        return error_set(reading->error,
-                         "rank %u has outcomes in several threads, which have no one order",
-                         info->rank);
+    return result ? result : counts.pauses || counts.overflows ? 1 : reading->result;
+}
+
+static int read_order(struct reading *reading)
+{
+    int result = 0;
+    for (size_t index = 0; !result && index < reading->recording->stream_count; index++) {
+        struct stream *stream = stream_open(reading->recording, index, reading->error);
+        reading->next_ordinal = 0;
+        result = stream ? read_records(reading, index, stream) : -1;
+        stream_close(stream);
+    }
     return result;
 }
 
@@ -210,14 +225,20 @@ static int read_detail(const char *path, enum detail detail, struct outcomes **o
                          path);
     }
     reading.outcomes = calloc(1, sizeof **outcomes + recording->rank_count * sizeof *reading.rank);
-    int result = reading.outcomes ? !recording->stream_count : error_set(error, "out of memory");
+    reading.streams = calloc(recording->rank_count, sizeof *reading.streams);
+    int result = reading.outcomes && reading.streams ? !recording->stream_count
+                                                     : error_set(error, "out of memory");
     if (reading.outcomes) {
         reading.outcomes->complete = recording->complete;
         reading.outcomes->from_trace = detail == DETAIL_TRACE;
         reading.outcomes->rank_count = recording->rank_count;
     }
     for (size_t index = 0; !result && index < recording->stream_count; index++)
-        result = read_stream(&reading, index);
+        result = recording->streams[index].lost_start ||
+                 (recording->streams[index].flags & BEGIN_FILTERED);
+    if (!result)
+        result = (detail == DETAIL_TRACE ? read_trace : read_order)(&reading);
+    free(reading.streams);
     recording_close(reading.recording);
     if (result)
         outcomes_destroy(reading.outcomes);

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KEPT_SHARE 0.5        /* of the time in MPI: a filter that hides more defeats the monitor */
-#define NEGLIGIBLE_SHARE 0.01 /* of the budget: a function that costs less is never skipped */
-
 struct suspect {
     uint32_t function;
     double worth;  /* its time in MPI, or 1 where calls were not timed */
@@ -48,10 +45,10 @@ static int list_suspects(struct search *search, const struct table_monitor *moni
 {
     const struct prediction *prediction = search->prediction;
     const struct census *census = prediction->census;
-    struct tariff tariff = {prediction->recording, monitor, .line = LINE_BEST};
-    struct bill bill;
+    struct monitor_costs costs = {prediction->recording, .monitor = monitor};
+    struct probe_sums sums;
     memset(search->probes_ns, 0, census->function_count * sizeof *search->probes_ns);
-    if (census_bill(census, &tariff, &bill, search->probes_ns, search->error))
+    if (census_sum(census, &costs, LINE_BEST, &sums, search->probes_ns, search->error))
         return -1;
     double negligible_ns =
         NEGLIGIBLE_SHARE * search->budget_percent / 100 * prediction->net_s.value * 1e9;
@@ -82,8 +79,8 @@ static int try_skipping(struct search *search, const struct table_monitor *monit
     memset(search->skipped, 0, search->prediction->census->function_count);
     for (size_t index = 0; index < count; index++)
         search->skipped[search->suspects[index].function] = true;
-    return prediction_forecast(search->prediction, monitor, search->skipped, forecast,
-                               search->error);
+    forecast->monitor = monitor;
+    return prediction_forecast(search->prediction, search->skipped, forecast, 1, search->error);
 }
 
 /* False if the spec would be too long. */

@@ -16,7 +16,7 @@ static bool add_calls(struct census *census, size_t stream, struct call_kind kin
                       struct census_function sums, double gap_ns)
 {
     uint64_t size_class = kind.bytes ? 64U - (unsigned)__builtin_clzll(kind.bytes) : 0;
-    struct map_key key = {stream, kind.function, size_class << 4 | call_kind_bits(kind)};
+    struct map_key key = {stream, kind.function, size_class << 4 | call_kind_bits(&kind)};
     struct call_group *group = map_obtain(&census->groups, key, sizeof *group);
     if (!group || !array_reserve(&census->functions, &census->function_count, kind.function,
                                  sizeof *census->functions))
@@ -140,14 +140,14 @@ void census_destroy(struct census *census)
     free(census);
 }
 
-int census_bill(const struct census *census, struct tariff *tariff, struct bill *bill,
-                double *by_function_ns, struct error *error)
+int census_sum(const struct census *census, struct monitor_costs *costs, enum line line,
+               struct probe_sums *sums, double *by_function_ns, struct error *error)
 {
     size_t streams = census->recording->stream_count;
     double *by_stream_ns = calloc(streams + 1, sizeof *by_stream_ns);
     if (!by_stream_ns)
         return error_set(error, "out of memory");
-    *bill = (struct bill){0};
+    *sums = (struct probe_sums){0};
     for (size_t at = 0; at < census->groups.capacity; at++) {
         const struct call_group *group = census->groups.entries[at].value;
         if (!group)
@@ -155,20 +155,20 @@ int census_bill(const struct census *census, struct tariff *tariff, struct bill 
         struct call_kind kind = group->kind;
         kind.bytes = (uint64_t)earlier(group->bytes / group->calls, 0x1p63);
         kind.further_requests = group->further_requests / group->calls;
-        struct price price =
-            tariff_price(tariff, kind, group->cold_calls[tariff->line] / group->calls);
+        const struct kind_costs *found = monitor_costs_find(costs, &kind);
+        struct price price = kind_price(found, &kind, line, group->cold_calls[line] / group->calls);
         double probes_ns = group->calls * (price.before_ns + price.after_ns);
         by_stream_ns[group->stream] += probes_ns;
-        bill->total_ns += probes_ns;
-        bill->guessed_ns += price.guessed ? probes_ns : 0;
-        bill->guessed |= price.guessed;
+        sums->total_ns += probes_ns;
+        sums->guessed_ns += found->guessed ? probes_ns : 0;
+        sums->guessed |= found->guessed;
         if (by_function_ns)
             by_function_ns[kind.function] += probes_ns;
     }
     for (size_t index = 0; index < streams; index++) {
-        bill->busiest_ns = later(bill->busiest_ns, by_stream_ns[index]);
-        bill->longest_work_ns =
-            later(bill->longest_work_ns, census->work_ns[index] + by_stream_ns[index]);
+        sums->busiest_ns = later(sums->busiest_ns, by_stream_ns[index]);
+        sums->longest_work_ns =
+            later(sums->longest_work_ns, census->work_ns[index] + by_stream_ns[index]);
     }
     free(by_stream_ns);
     return 0;

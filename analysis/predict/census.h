@@ -24,7 +24,7 @@ struct census *census_create(struct recording *recording, struct error *error);
 void census_destroy(struct census *census);
 
 /* Probes, summed with no regard to who waits for whom. */
-struct bill {
+struct probe_sums {
     double total_ns;
     double busiest_ns;      /* of one thread */
     double longest_work_ns; /* of one thread, with its probes */
@@ -33,7 +33,7 @@ struct bill {
 };
 
 /* `by_function_ns` may be NULL; else it is added to. */
-int census_bill(const struct census *census, struct tariff *tariff, struct bill *bill,
-                double *by_function_ns, struct error *error);
+int census_sum(const struct census *census, struct monitor_costs *costs, enum line line,
+               struct probe_sums *sums, double *by_function_ns, struct error *error);
 
 #endif

@@ -28,7 +28,9 @@ struct prediction {
     /* What further forecasts are made from. */
     struct recording *recording;
     const struct table *table;
+    struct correction *correction;
     struct census *census;
+    struct replay_observer progress;
 };
 
 /* The recording and the table must outlast it. `progress` may be NULL. */
@@ -37,9 +39,12 @@ struct prediction *prediction_create(struct recording *recording, const struct t
                                      struct error *error);
 void prediction_destroy(struct prediction *prediction);
 
-/* `skipped` is NULL, or says for each of the census's functions whether it is filtered out. */
-int prediction_forecast(const struct prediction *prediction, const struct table_monitor *monitor,
-                        const bool *skipped, struct forecast *forecast, struct error *error);
+/*
+ * Fills in forecasts that have their monitors, all in one pass. `skipped` is NULL, or says for each
+ * of the census's functions whether it is filtered out.
+ */
+int prediction_forecast(const struct prediction *prediction, const bool *skipped,
+                        struct forecast *forecasts, size_t count, struct error *error);
 
 /* The most detailed configuration whose slowdown, at the top of its interval, is within budget. */
 struct advice {

@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-/*
- * A program that streams through memory empties a core's caches in about the first time, and one
- * that only computes never does. Nothing in a recording tells which kind it is.
- */
-#define FASTEST_COOLING_NS 20e3
-#define USUAL_COOLING_NS 100e3
-
-#define MOST_CROWDING 1.5 /* more than this is the noise of a probe that costs next to nothing */
-
-#define SMALL_BYTES 256 /* below the table's smallest size, one such message is like another */
-
 bool call_is_remote(const struct recording *recording, uint32_t rank, int32_t partner)
 {
     const struct rank_info *ranks = recording->ranks;
@@ -48,14 +37,6 @@ struct call_kind call_sorter_next(struct call_sorter *sorter, const struct call 
     return kind;
 }
 
-double coldness_after(double gap_ns, enum line line)
-{
-    if (line == LINE_LOW)
-        return 0;
-    return earlier(later(gap_ns, 0) / (line == LINE_HIGH ? FASTEST_COOLING_NS : USUAL_COOLING_NS),
-                   1);
-}
-
 static double on_line(struct estimate estimate, enum line line)
 {
     double bound = line == LINE_LOW ? estimate.low : estimate.high;
@@ -87,30 +68,31 @@ static void prefer_kin(const struct table_monitor *monitor, struct table_query q
     }
 }
 
-static struct price look_up(const struct tariff *tariff, struct call_kind kind,
-                            enum table_cache cache)
+/* Adds to `guessed` what the estimate's line had to guess. */
+static struct price look_up(const struct monitor_costs *costs, const struct table_monitor *monitor,
+                            const struct call_kind *kind, enum table_cache cache, enum line line,
+                            unsigned *guessed)
 {
-    const struct table_monitor *monitor =
-        tariff->skipped && tariff->skipped[kind.function] ? tariff->forwarder : tariff->monitor;
-    const struct function_info *info = recording_function(tariff->recording, kind.function);
+    const struct function_info *info = recording_function(costs->recording, kind->function);
     struct table_query query = {
         .function = info->name,
-        .size_bytes = kind.bytes,
-        .ranks = (unsigned)tariff->recording->rank_count,
-        .link = kind.remote ? TABLE_BETWEEN_NODES : TABLE_WITHIN_NODE,
+        .size_bytes = kind->bytes,
+        .ranks = (unsigned)costs->recording->rank_count,
+        .link = kind->remote ? TABLE_BETWEEN_NODES : TABLE_WITHIN_NODE,
         .cache = cache,
-        .call = kind.call,
+        .call = kind->call,
     };
     struct table_cost cost;
     if (!monitor || !table_look_up(monitor, &query, &cost))
         return (struct price){0};
-    if (cost.match == TABLE_OTHER_FUNCTION && tariff->line == LINE_BEST)
+    if (cost.match == TABLE_OTHER_FUNCTION && line == LINE_BEST)
         prefer_kin(monitor, query, info, &cost);
-    double total_ns = later(on_line(table_mean_ns(&cost), tariff->line), 0);
+    double total_ns = later(on_line(table_mean_ns(&cost), line), 0);
     double share = table_before_share(&cost);
-    if (kind.bytes <= SMALL_BYTES)
-        cost.guessed &= ~(unsigned)TABLE_GUESSED_SIZE;
-    return (struct price){total_ns * share, total_ns * (1 - share), cost.guessed};
+    /* Below the table's smallest size, one small message is like another. */
+    if (line == LINE_BEST && cache == TABLE_WARM)
+        *guessed |= cost.guessed & ~(kind->bytes <= SMALL_BYTES ? (unsigned)TABLE_GUESSED_SIZE : 0);
+    return (struct price){total_ns * share, total_ns * (1 - share)};
 }
 
 /*
@@ -150,49 +132,41 @@ static double crowding_of(const struct table_monitor *monitor, unsigned ranks, b
 }
 
 /* A table that has not measured this kind of call with many requests may have the plain wait. */
-static double request_ns_of(const struct tariff *tariff, struct call_kind kind)
+static struct estimate request_ns_of(const struct table_monitor *monitor,
+                                     const struct call_kind *kind)
 {
     struct estimate each =
-        table_request_ns(tariff->monitor, kind.starts ? "MPI_Startall" : "MPI_Waitall", kind.call);
-    if (isnan(each.value))
-        each = table_request_ns(tariff->monitor, "MPI_Waitall", TABLE_PLAIN_CALL);
-    return on_line(each, tariff->line);
+        table_request_ns(monitor, kind->starts ? "MPI_Startall" : "MPI_Waitall", kind->call);
+    return isnan(each.value) ? table_request_ns(monitor, "MPI_Waitall", TABLE_PLAIN_CALL) : each;
 }
 
-struct price tariff_price(struct tariff *tariff, struct call_kind kind, double coldness)
+static struct price scaled(struct price price, double factor)
 {
-    uint64_t hash =
-        (kind.bytes << 16 ^ kind.function << 4 ^ call_kind_bits(kind)) * 0x9e3779b97f4a7c15U;
-    struct remembered_price *slot = &tariff->remembered[hash >> 56];
-    if (!slot->filled || slot->kind.function != kind.function || slot->kind.bytes != kind.bytes ||
-        call_kind_bits(slot->kind) != call_kind_bits(kind))
-        *slot = (struct remembered_price){
-            true, kind, {look_up(tariff, kind, TABLE_WARM), look_up(tariff, kind, TABLE_COLD)}};
-    const struct price *warm = &slot->by_cache[TABLE_WARM], *cold = &slot->by_cache[TABLE_COLD];
-    struct price price = *warm;
-    /* A cold cost below the warm one is noise. */
-    if (cold->before_ns + cold->after_ns > warm->before_ns + warm->after_ns) {
-        price.before_ns += coldness * (cold->before_ns - warm->before_ns);
-        price.after_ns += coldness * (cold->after_ns - warm->after_ns);
-    }
-    if (tariff->skipped && tariff->skipped[kind.function])
-        return price;
+    return (struct price){price.before_ns * factor, price.after_ns * factor};
+}
+
+void monitor_costs_look_up(struct monitor_costs *costs, const struct call_kind *kind,
+                           struct kind_costs *found)
+{
+    bool skipped = costs->skipped && costs->skipped[kind->function];
+    const struct table_monitor *monitor = skipped ? costs->forwarder : costs->monitor;
     bool collective =
-        recording_function(tariff->recording, kind.function)->function_class == CLASS_COLLECTIVE;
-    double *crowding = &tariff->crowding[collective];
+        recording_function(costs->recording, kind->function)->function_class == CLASS_COLLECTIVE;
+    double *crowding = &costs->crowding[collective];
     if (*crowding == 0)
-        *crowding =
-            crowding_of(tariff->monitor, (unsigned)tariff->recording->rank_count, collective);
-    if (kind.further_requests != 0) {
-        double *request_ns = &tariff->request_ns[kind.starts][kind.call == TABLE_PERSISTENT_WAIT];
-        if (*request_ns == 0)
-            *request_ns = request_ns_of(tariff, kind);
-        price.guessed |= isnan(*request_ns) ? TABLE_GUESSED_VARIANT : 0;
-        price.after_ns += kind.further_requests * later(*request_ns, 0);
+        *crowding = crowding_of(costs->monitor, (unsigned)costs->recording->rank_count, collective);
+    struct estimate request_ns = {0};
+    if (kind->further_requests != 0 && !skipped)
+        request_ns = request_ns_of(monitor, kind);
+    found->guessed = isnan(request_ns.value) ? TABLE_GUESSED_VARIANT : 0;
+    for (enum line line = LINE_LOW; line < LINE_COUNT; line++) {
+        double factor = skipped || line == LINE_LOW ? 1 : *crowding;
+        struct price warm = look_up(costs, monitor, kind, TABLE_WARM, line, &found->guessed);
+        struct price cold = look_up(costs, monitor, kind, TABLE_COLD, line, &found->guessed);
+        /* A cold cost below the warm one is noise. */
+        bool cools = cold.before_ns + cold.after_ns > warm.before_ns + warm.after_ns;
+        found->warm[line] = scaled(warm, factor);
+        found->cold[line] = scaled(cools ? cold : warm, factor);
+        found->request_ns[line] = factor * later(on_line(request_ns, line), 0);
     }
-    if (tariff->line != LINE_LOW) {
-        price.before_ns *= *crowding;
-        price.after_ns *= *crowding;
-    }
-    return price;
 }

@@ -1,10 +1,8 @@
 #include "analysis/predict/traits.h"
 
+#include "analysis/model/constants.h"
 #include "core/base/records.h"
 #include "core/base/spec.h"
-
-/* A foreign tool that writes less than this for each call is taken to write sums. */
-#define LEAST_TRACE_BYTES 4
 
 /* The fractions order a strategy's variants, and never lift one to the next strategy. */
 static double layer_detail(const struct spec_layer *layer)

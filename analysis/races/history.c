@@ -12,21 +12,23 @@ uint32_t history_grow(struct history *history, void *items, size_t *count, size_
     return 0;
 }
 
-struct history *history_create(size_t rank_count)
+struct history *history_create(const struct recording *recording)
 {
     struct history *history = calloc(1, sizeof *history);
     if (!history)
         return NULL;
-    history->rank_count = rank_count;
-    history->ranks = calloc(rank_count, sizeof *history->ranks);
+    history->chain_count = recording->stream_count;
+    history->chains = calloc(recording->stream_count + 1, sizeof *history->chains);
+    history->wildcards = calloc(recording->rank_count, sizeof *history->wildcards);
+    history->out_of_memory = !history->chains || !history->wildcards;
     HISTORY_GROW(history, nodes);
     HISTORY_GROW(history, edges);
     HISTORY_GROW(history, sendings);
     HISTORY_GROW(history, receivings);
     HISTORY_GROW(history, channels);
-    for (uint32_t rank = 0; history->ranks && !history->out_of_memory && rank < rank_count; rank++)
-        history->ranks[rank].node = history_add_node(history, rank);
-    if (history->ranks && !history->out_of_memory)
+    for (uint32_t chain = 0; !history->out_of_memory && chain < history->chain_count; chain++)
+        history->chains[chain].entry = history_add_node(history, chain);
+    if (!history->out_of_memory)
         return history;
     history_destroy(history);
     return NULL;
@@ -44,22 +46,21 @@ void history_destroy(struct history *history)
         free(channel->feeders.items);
     }
     map_clear(&history->channel_numbers, NULL);
-    map_clear(&history->requests, free);
-    map_clear(&history->meetings, NULL);
-    map_clear(&history->meetings_entered, free);
+    free(history->meetings.items);
     free(history->nodes.items);
     free(history->edges.items);
     free(history->sendings.items);
     free(history->receivings.items);
     free(history->channels.items);
-    free(history->ranks);
+    free(history->chains);
+    free(history->wildcards);
     free(history);
 }
 
-uint32_t history_add_node(struct history *history, uint32_t rank)
+uint32_t history_add_node(struct history *history, uint32_t chain)
 {
     uint32_t node = HISTORY_GROW(history, nodes);
-    history->nodes.items[node].rank = rank;
+    history->nodes.items[node].chain = chain;
     return node;
 }
 
@@ -68,7 +69,7 @@ void history_add_edge(struct history *history, uint32_t cause, uint32_t effect)
     uint32_t edge = cause && effect ? HISTORY_GROW(history, edges) : 0;
     if (!edge)
         return;
-    history->edges.items[edge] = (struct edge){cause, history->nodes.items[effect].causes};
+    history->edges.items[edge] = (struct precedence){cause, history->nodes.items[effect].causes};
     history->nodes.items[effect].causes = edge;
 }
 

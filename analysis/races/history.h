@@ -1,25 +1,26 @@
 /*
- * A run as a graph of what had to come before what. Each rank is a chain of nodes, with a new one
+ * A run as a graph of what had to come before what. Each thread is a chain of nodes, with a new one
  * wherever it waited for something. A receive's match is a node of its own, as a non-blocking one
  * happens anywhere between its posting and its completion. All numbers count from 1; 0 is none.
  */
 #ifndef MPITARE_ANALYSIS_RACES_HISTORY_H
 #define MPITARE_ANALYSIS_RACES_HISTORY_H
 
+#include "analysis/correct/flips.h"
 #include "analysis/races/races.h"
 #include "core/base/map.h"
 
 #define ANY (-1) /* source or tag */
 #define NEVER UINT32_MAX
-#define NO_RANK UINT32_MAX
+#define NO_CHAIN UINT32_MAX
 
 struct node {
-    uint32_t rank;    /* NO_RANK off the chains */
+    uint32_t chain;   /* a stream, or NO_CHAIN */
     uint32_t receive; /* whose match this is */
     uint32_t causes;  /* the first of a list of edges */
 };
 
-struct edge {
+struct precedence {
     uint32_t cause, next;
 };
 
@@ -28,15 +29,15 @@ struct sending {
     uint32_t finish;  /* of a synchronous send: the node that waited for its match */
     uint32_t taker;   /* a receive, or NEVER */
     uint32_t cleared; /* a node: all that this sender sent here before has been matched */
-    int32_t tag;
-    double gross_ns, net_ns;
+    int32_t source, tag;
+    struct send_time time;
 };
 
 struct receiving {
     uint32_t rank, function, site;
     uint32_t post, match, finish; /* nodes */
     uint32_t sending;
-    int32_t source, tag; /* as matched; the source is ANY while that is not known */
+    int32_t source, tag; /* those of its message */
     bool any_source, any_tag, takes, withdrawn;
     uint64_t scope, ordinal;
     const struct group *senders;
@@ -65,37 +66,37 @@ struct channel {
     } name
 
 struct history {
-    size_t rank_count, event_count;
-    struct history_rank {
-        uint32_t node;
-        uint64_t wildcards;
-    } * ranks;
+    size_t chain_count, event_count;
+    struct chain {
+        uint32_t entry, exit; /* nodes of its call; there is no exit unless that waited */
+        double net_ns;
+    } * chains;
+    uint64_t *wildcards; /* by rank */
     HISTORY_ARRAY(struct node, nodes);
-    HISTORY_ARRAY(struct edge, edges);
+    HISTORY_ARRAY(struct precedence, edges);
     HISTORY_ARRAY(struct sending, sendings);
     HISTORY_ARRAY(struct receiving, receivings);
     HISTORY_ARRAY(struct channel, channels);
-    struct map channel_numbers, requests, meetings, meetings_entered;
+    struct numbers meetings; /* nodes */
+    struct map channel_numbers;
     bool out_of_memory;
 };
 
-struct history *history_create(size_t rank_count);
+struct history *history_create(const struct recording *recording);
 void history_destroy(struct history *history);
 
-/* A receive or probe from any source. */
-bool history_is_wildcard(const struct operation *operation);
+/* For a replay's observer, whose context it is. */
+void history_enter(void *history, const struct step *step, const struct moment *entry);
+void history_note(void *history, const struct match_note *note);
 
-/* A rank's calls come in order, and those of different ranks best in about the order of time. */
-void history_add(struct history *history, uint32_t rank, const struct replayed_call *call);
-
-/* Pairs receives with sends, once all calls are in. */
-void history_match(struct history *history);
+/* Adds what MPI's rules against overtaking order, once all calls are in. */
+void history_order(struct history *history);
 
 /* Fills in all of `races`, in no order. */
 int history_search(struct history *history, struct races *races, struct error *error);
 
-/* For those three. Each gives 0, and does no harm, when memory runs out. */
-uint32_t history_add_node(struct history *history, uint32_t rank);
+/* For those. Each gives 0, and does no harm, when memory runs out. */
+uint32_t history_add_node(struct history *history, uint32_t chain);
 void history_add_edge(struct history *history, uint32_t cause, uint32_t effect);
 void history_append(struct history *history, struct numbers *numbers, uint32_t number);
 uint32_t history_obtain_channel(struct history *history, uint64_t scope, uint32_t receiver,

@@ -1,45 +1,10 @@
 #include "analysis/races/history.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
-struct listener {
-    const struct recording *recording;
-    const struct races_options *options;
-    struct history *history;
-};
-
-static void note_call(void *context, const struct replayed_call *call)
-{
-    const struct listener *listener = context;
-    history_add(listener->history, listener->recording->streams[call->stream].rank, call);
-}
-
-static void note_progress(void *context, double done)
-{
-    const struct races_options *options = ((struct listener *)context)->options;
-    if (options->progress)
-        options->progress(options->context, done);
-}
-
-static int check_searchable(const struct recording *recording, const struct history *history,
-                            struct error *error)
-{
-    if (recording->rank_count > RACES_MAX_RANKS || history->event_count > RACES_MAX_EVENTS)
-        return error_set(error,
-                         "races can be found among at most %d ranks and %d sends, receives and "
-                         "collective calls; record a smaller run",
-                         RACES_MAX_RANKS, RACES_MAX_EVENTS);
-    for (size_t rank = 0; rank < recording->rank_count; rank++)
-        if (recording->ranks[rank].stream_count > 1)
-            return error_set(error,
-                             "rank %zu calls MPI from several threads, and the order in which MPI "
-                             "saw their calls is not known",
-                             rank);
-    return 0;
-}
-
 /* Messages pair up by their order, so one missing call would shift all that follow. */
-static int check_whole(const struct recording *recording, const struct replay_counts *counts,
+static int check_whole(const struct recording *recording, const struct match_counts *counts,
                        struct error *error)
 {
     bool gaps = counts->pauses;
@@ -73,37 +38,68 @@ static int find_wildcard(struct recording *recording, struct error *error)
         bool wild = false;
         for (found = -1; stream && !wild && (found = stream_next_call(stream, &call, error)) > 0;)
             for (size_t part = 0; part < call.operation_count; part++)
-                wild |= history_is_wildcard(&call.operations[part]);
+                wild |= (call.operations[part].flags & OPERATION_ANY_SOURCE) != 0;
         stream_close(stream);
     }
     return found;
 }
 
-static int search(struct recording *recording, struct listener *listener,
-                  struct replayed_rank *ranks, struct races *races, struct error *error)
+static void find_doubts(struct races *races, const struct recording *recording,
+                        const struct match_counts *counts)
 {
-    struct history *history = listener->history;
-    int wild = find_wildcard(recording, error);
-    struct replay_observer observer = {
-        .context = listener, .call = wild ? note_call : NULL, .progress = note_progress};
-    struct replay_counts counts;
-    if (wild < 0 ||
-        replay_run(recording, listener->options->table, &observer, ranks, &counts, error) < 0 ||
-        check_whole(recording, &counts, error) < 0)
-        return -1;
-    uint64_t wildcards = 0; /* that did not fail */
+    bool threaded = false;
     for (size_t rank = 0; rank < recording->rank_count; rank++)
-        wildcards += history->ranks[rank].wildcards;
-    if (!wildcards)
-        return 0;
-    if (check_searchable(recording, history, error) < 0)
-        return -1;
-    history_match(history);
+        threaded |= recording->ranks[rank].stream_count > 1;
+    if (races->unknown + counts->guessed)
+        doubts_add(&races->doubts, "guessed",
+                   "%" PRIu64 " wildcard receives have no known message, so other races may be "
+                   "missed or misjudged",
+                   races->unknown + counts->guessed);
+    if (races->cycles)
+        doubts_add(&races->doubts, "cycles",
+                   "%" PRIu64 " dependencies contradict the run and were left out, so some races "
+                   "may not be real",
+                   races->cycles);
+    if (threaded && races->count)
+        doubts_add(&races->doubts, "threads",
+                   "threads may keep their calls in order by means outside MPI, so some races may "
+                   "not be real");
+}
+
+static int search(struct history *history, const struct recording *recording,
+                  const struct match_counts *counts, struct races *races, struct error *error)
+{
+    if (recording->stream_count > RACES_MAX_THREADS || history->event_count > RACES_MAX_EVENTS)
+        return error_set(
+            error,
+            "races can be found among at most %d ranks or threads and %d sends, receives and "
+            "collective calls; record a smaller run",
+            RACES_MAX_THREADS, RACES_MAX_EVENTS);
+    history_order(history);
     if (history_search(history, races, error) < 0)
         return -1;
     if (races->count)
         qsort(races->items, races->count, sizeof *races->items, compare_times);
+    find_doubts(races, recording, counts);
     return 0;
+}
+
+static int replay_and_search(struct recording *recording, const struct races_options *options,
+                             struct history *history, struct races *races, struct error *error)
+{
+    int wild = find_wildcard(recording, error);
+    struct replay_observer keeping = {history, history_enter, .note = history_note};
+    struct replay_observer observer = {options->context, .progress = options->progress,
+                                       .next = wild ? &keeping : NULL};
+    struct model *model = wild < 0 ? NULL : model_fit(recording, options->table, error);
+    struct replayed *replayed =
+        model ? replay_run(recording, model, NULL, 0, &observer, error) : NULL;
+    int result = replayed ? check_whole(recording, &replayed->counts, error) : -1;
+    if (!result && wild)
+        result = search(history, recording, &replayed->counts, races, error);
+    replayed_destroy(replayed);
+    model_destroy(model);
+    return result;
 }
 
 struct races *races_find(struct recording *recording, const struct races_options *options,
@@ -123,15 +119,13 @@ struct races *races_find(struct recording *recording, const struct races_options
                      recording->path, recording->monitor);
         return NULL;
     }
-    struct listener listener = {recording, options ? options : &(struct races_options){0},
-                                history_create(recording->rank_count)};
-    struct replayed_rank *ranks = calloc(recording->rank_count, sizeof *ranks);
+    struct history *history = history_create(recording);
     struct races *races = calloc(1, sizeof *races);
-    int result = listener.history && ranks && races
-                     ? search(recording, &listener, ranks, races, error)
+    int result = history && races
+                     ? replay_and_search(recording, options ? options : &(struct races_options){0},
+                                         history, races, error)
                      : error_set(error, "out of memory");
-    history_destroy(listener.history);
-    free(ranks);
+    history_destroy(history);
     if (result == 0)
         return races;
     races_destroy(races);

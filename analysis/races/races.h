@@ -2,11 +2,11 @@
 #ifndef MPITARE_ANALYSIS_RACES_RACES_H
 #define MPITARE_ANALYSIS_RACES_RACES_H
 
-#include "analysis/replay/replay.h"
+#include "analysis/correct/correct.h"
 
 /* Past these, a run that has wildcard receives is refused. */
 enum {
-    RACES_MAX_RANKS = 8192,
+    RACES_MAX_THREADS = 8192,    /* of all ranks */
     RACES_MAX_EVENTS = 20000000, /* sends, receives and collective calls */
     RACES_MAX_RIVALS = 250000000,
 };
@@ -29,6 +29,7 @@ struct races {
     uint64_t wildcards; /* receives and probes from any source that found a message */
     uint64_t unknown;   /* ... and those whose message is not in the recording */
     uint64_t cycles;    /* dependencies left out, as the run contradicts them */
+    struct doubts doubts;
     size_t count, flipped_count;
     struct race *items; /* by time; users know items[0] as race 1 */
     int32_t *rivals;

@@ -1,6 +1,6 @@
 /*
  * A receive could have taken another message if nothing which that takes had to wait for its own
- * match. Vector clocks run backwards tell: for each rank, the first node that comes after a match.
+ * match. Vector clocks run backwards tell: for each chain, the first node that comes after a match.
  */
 #include "analysis/races/history.h"
 #include "core/base/array.h"
@@ -8,12 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A lead of less than this is rounding. */
-#define LEAST_LEAD_NS 1.0
-
 /* Clocks are whole blocks long, so that compilers use vector instructions on them. */
 enum {
-    BLOCK_RANKS = 8,
+    BLOCK_CHAINS = 8,
 };
 
 struct visit {
@@ -25,7 +22,7 @@ struct visit {
     } stage;
     uint32_t latest; /* the highest node on a chain that it comes after, or is */
     uint32_t mark;
-    uint32_t *future; /* a node for each rank, or NEVER */
+    uint32_t *future; /* a node for each chain, or NEVER */
 };
 
 struct search {
@@ -49,7 +46,8 @@ static void order_from(struct search *search, uint32_t root)
     for (uint32_t found = root; !history->out_of_memory;) {
         if (found) {
             search->visits[found].stage = OPEN;
-            search->visits[found].latest = history->nodes.items[found].rank == NO_RANK ? 0 : found;
+            search->visits[found].latest =
+                history->nodes.items[found].chain == NO_CHAIN ? 0 : found;
             history_append(history, stack, found);
             history_append(history, stack, history->nodes.items[found].causes);
         }
@@ -83,11 +81,11 @@ static bool comes_after(struct search *search, uint32_t start)
         uint32_t number = search->stack.items[--search->stack.count];
         const struct node *node = &history->nodes.items[number];
         struct visit *visit = &search->visits[number];
-        if (node->rank != NO_RANK && number >= search->future[node->rank]) {
+        if (node->chain != NO_CHAIN && number >= search->future[node->chain]) {
             search->mark++;
             return true;
         }
-        if (node->rank != NO_RANK || visit->latest < search->earliest || visit->stage != DONE ||
+        if (node->chain != NO_CHAIN || visit->latest < search->earliest || visit->stage != DONE ||
             visit->mark == search->mark)
             continue;
         visit->mark = search->mark;
@@ -125,7 +123,7 @@ static bool could_have_won(struct search *search, uint32_t number, int32_t sourc
 {
     const struct history *history = search->history;
     const struct receiving *receiving = &history->receivings.items[number];
-    if (rival->node >= search->future[history->nodes.items[rival->node].rank])
+    if (rival->node >= search->future[history->nodes.items[rival->node].chain])
         return false;
     if (receiving->any_tag && comes_after(search, rival->cleared))
         return false;
@@ -139,7 +137,6 @@ static bool could_have_won(struct search *search, uint32_t number, int32_t sourc
     return !comes_after(search, history_last_match(history, number, source, ANY));
 }
 
-/* The tare changed the winner if a rival that was sent after it would have been sent before. */
 static void add_rival(struct search *search, struct race *race, const struct sending *winner,
                       int32_t source, const struct sending *rival)
 {
@@ -152,9 +149,8 @@ static void add_rival(struct search *search, struct race *race, const struct sen
     }
     races->rivals[search->rival_count++] = source;
     race->rival_count++;
-    double lead_ns = winner->net_ns - rival->net_ns;
-    if (rival->gross_ns >= winner->gross_ns && lead_ns > LEAST_LEAD_NS &&
-        lead_ns > race->net_lead_ns) {
+    double lead_ns = winner->time.net_ns - rival->time.net_ns;
+    if (race_is_flipped(winner->time, rival->time) && lead_ns > race->net_lead_ns) {
         race->flipped = true;
         race->net_winner = source;
         race->net_lead_ns = lead_ns;
@@ -173,8 +169,8 @@ static void examine(struct search *search, uint32_t number, const uint32_t *futu
     search->future = future;
     search->mark++;
     search->earliest = NEVER;
-    for (size_t rank = 0; rank < history->rank_count; rank++)
-        search->earliest = future[rank] < search->earliest ? future[rank] : search->earliest;
+    for (size_t chain = 0; chain < history->chain_count; chain++)
+        search->earliest = future[chain] < search->earliest ? future[chain] : search->earliest;
     const struct numbers *feeders =
         &history_find_channel(history, receiving, ANY, receiving->any_tag ? ANY : receiving->tag)
              ->feeders;
@@ -197,9 +193,9 @@ static void examine(struct search *search, uint32_t number, const uint32_t *futu
 
 static void merge_future(uint32_t *restrict future, const uint32_t *restrict later, size_t width)
 {
-    for (size_t block = 0; block < width; block += BLOCK_RANKS)
-        for (size_t rank = block; rank < block + BLOCK_RANKS; rank++)
-            future[rank] = later[rank] < future[rank] ? later[rank] : future[rank];
+    for (size_t block = 0; block < width; block += BLOCK_CHAINS)
+        for (size_t chain = block; chain < block + BLOCK_CHAINS; chain++)
+            future[chain] = later[chain] < future[chain] ? later[chain] : future[chain];
 }
 
 static uint32_t *create_future(struct search *search, const uint32_t *original)
@@ -221,8 +217,8 @@ static void hand_back(struct search *search, uint32_t number)
     uint32_t *future = visit->future ? visit->future : create_future(search, NULL);
     if (!future)
         return;
-    if (node->rank != NO_RANK)
-        future[node->rank] = number;
+    if (node->chain != NO_CHAIN)
+        future[node->chain] = number;
     if (node->receive && history->receivings.items[node->receive].any_source)
         examine(search, node->receive, future);
     visit->stage = DONE;
@@ -273,7 +269,7 @@ int history_search(struct history *history, struct races *races, struct error *e
 {
     struct search search = {
         history, races, .visits = calloc(history->nodes.count, sizeof(struct visit)),
-        .width = (history->rank_count + BLOCK_RANKS - 1) / BLOCK_RANKS * BLOCK_RANKS};
+        .width = (history->chain_count + BLOCK_CHAINS - 1) / BLOCK_CHAINS * BLOCK_CHAINS};
     history->out_of_memory |= !search.visits;
     if (search.visits && !history->out_of_memory)
         prepare(&search);

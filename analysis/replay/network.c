@@ -1,201 +1,153 @@
 /*
- * A waiting call ends at max(entry + handling, cause + transfer). Calls that were already waiting
- * show the transfer, calls that came long after show the handling, and the difference is the
- * flight.
+ * Another network than the recorded one. A need comes later by the difference in latency. An eager
+ * message's bytes travel with it, and a large one's only once both of its sides are there.
  */
-#include "analysis/replay/network.h"
+#include "analysis/replay/arithmetic.h"
 
-#include "analysis/replay/engine.h"
-#include "core/files/table.h"
-
-#include <stdlib.h>
-
-enum {
-    GUESSED_EAGER_BYTES = 16 << 10, /* until the recording or a table says otherwise */
-    HELD_VOTES = 3,                 /* fewer could be preemptions */
-    SETTLING_SAMPLES = 8,           /* the first are slow: connections and pages are being made */
+/* What carried a need in the recording, and what would. NaN is unchanged. */
+struct route {
+    bool was_remote, remote;
+    double latency_ns, byte_ns;
+    double steps;                 /* messages, one after another */
+    double crossings[LINE_COUNT]; /* of its bytes */
 };
 
-#define TRACKER_STEP 0.03
-/* The slowest links that an interval allows for: 1 GB/s within a node, 1 Gbit/s between nodes. */
-#define SLOWEST_BYTE_NS(remote) ((remote) ? 8.0 : 1.0)
-
-struct wait_model {
-    struct tracker transfer, handling;
-    double table_transfer_ns;
-    double fastest_ns; /* from a cause to an exit, probes included: no transfer takes longer */
-};
-
-static inline void track(struct tracker *tracker, double ns)
+/* `members` is 0 unless it is a collective. */
+static struct route find_route(const struct model *model, const struct network_change *change,
+                               uint32_t rank, uint32_t partner, uint32_t members, bool was_remote)
 {
-    double step_ns = TRACKER_STEP * tracker->ns + 0.1;
-    if (tracker->count < SETTLING_SAMPLES)
-        tracker->ns = tracker->count ? earlier(tracker->ns, ns) : ns;
-    else
-        tracker->ns = later(tracker->ns - step_ns, earlier(ns, tracker->ns + step_ns));
-    tracker->count++;
-}
-
-static unsigned size_class(uint64_t bytes)
-{
-    return bytes ? 64U - (unsigned)__builtin_clzll(bytes) : 0;
-}
-
-static enum table_link table_link_of(bool remote)
-{
-    return remote ? TABLE_BETWEEN_NODES : TABLE_WITHIN_NODE;
-}
-
-static double tabled_transfer_ns(const struct network *network, bool remote, uint64_t bytes)
-{
-    if (!network->table || !table_network(network->table, table_link_of(remote)))
-        return NAN;
-    return table_transfer_ns(network->table, table_link_of(remote), bytes).value;
-}
-
-void network_start(struct network *network, const struct recording *recording,
-                   const struct table *table)
-{
-    *network = (struct network){.table = table};
-    /* A clock's error bound is half the fastest round trip to its node. */
-    double between_ns = NAN;
-    for (size_t rank = 0; rank < recording->rank_count && !recording->clocks_guessed; rank++)
-        if (recording->ranks[rank].clock_error_ns > 0 &&
-            !isnan(recording->ranks[rank].clock_drift_ppm))
-            between_ns = fmin(between_ns, recording->ranks[rank].clock_error_ns);
-    for (int remote = 0; remote < 2; remote++) {
-        struct link_model *link = &network->links[remote];
-        const struct table_network *tabled =
-            table ? table_network(table, table_link_of(remote)) : NULL;
-        link->table_eager_bytes = tabled ? tabled->eager_limit_bytes : NAN;
-        link->latency_ns = tabled_transfer_ns(network, remote, 8);
-        if (isnan(link->latency_ns))
-            link->latency_ns = fmax(fmax(recording->latency_ns, remote ? between_ns : 0), 0);
-        link->largest_eager_bytes = SMALL_BYTES;
-        link->smallest_held_bytes = UINT64_MAX;
+    struct route route = {.was_remote = was_remote,
+                          .latency_ns = change->latency_ns,
+                          .byte_ns = change->byte_ns,
+                          .steps = 1,
+                          .crossings = {1, 1, 1}};
+    route.remote =
+        partner != rank && (!change->hosts || change->hosts[rank] != change->hosts[partner]);
+    if (members) {
+        double size = change->hosts ? earlier(members, change->host_count) : members;
+        route.remote = size > 1;
+        route.steps = later(ceil(log2(size)), 1);
+        /* From an all-to-all, through halving and doubling, to a tree. */
+        route.crossings[LINE_LOW] = later(size - 1, 1) / later(size, 2);
+        route.crossings[LINE_BEST] = 2 * route.crossings[LINE_LOW];
+        route.crossings[LINE_HIGH] = later(route.steps, route.crossings[LINE_BEST]);
     }
+    if (!route.remote)
+        route.latency_ns = route.byte_ns = NAN;
+    if (!change->hosts || route.remote == was_remote)
+        return route;
+    if (isnan(route.latency_ns))
+        route.latency_ns = later(model->links[route.remote].latency_ns, model->links->latency_ns);
+    if (isnan(route.byte_ns))
+        route.byte_ns = model->links[route.remote].byte_ns;
+    return route;
 }
 
-void network_stop(struct network *network)
+/* `edge` is the last to come of those for one message or collective, and `net_ns` is theirs. */
+static void delay(const struct replay *replay, const struct step *step, size_t scenario,
+                  const struct edge *edge, double *net_ns, struct payload *payload)
 {
-    map_clear(&network->waits, free);
-    map_clear(&network->hasty, free);
-}
-
-static inline void learn(struct link_model *link, struct wait_model *model,
-                         const struct wait_sample *sample, double latency_ns)
-{
-    if (sample->cause_ns >= sample->enter_ns) {
-        double transfer_ns = sample->leave_ns - sample->cause_ns;
-        track(&model->transfer, transfer_ns);
-        if (sample->kind == WAIT_SENDER)
-            track(sample->bytes <= SMALL_BYTES ? &link->small
-                                               : &link->transfers[size_class(sample->bytes)],
-                  transfer_ns);
+    const struct model *model = replay->model;
+    struct route route =
+        find_route(model, replay->scenarios[scenario].network, step->rank, edge->caller.rank,
+                   edge->members, edge->flags & EDGE_BETWEEN_HOSTS);
+    const struct link_model *link = &model->links[route.was_remote];
+    double bytes = (double)edge->bytes;
+    double recorded_ns = later(link->transfer_ns[size_class(edge->bytes)] - link->latency_ns, 0);
+    double *free_ns =
+        replay->link_free_ns + (step->rank * replay->scenario_count + scenario) * LINE_COUNT;
+    bool eager = model_is_eager(model, edge), outward = edge->kind == WAIT_RECEIVER;
+    for (int line = 0; line < LINE_COUNT && !isnan(route.byte_ns); line++) {
+        double payload_ns = route.crossings[line] * bytes * route.byte_ns;
+        if (!eager) {
+            payload->changed_ns[outward][line] += payload_ns;
+        } else if (!outward) {
+            /* A rank's messages come in one after another, unless it has several links. */
+            free_ns[line] =
+                (line == LINE_LOW ? net_ns[line] : later(net_ns[line], free_ns[line])) + payload_ns;
+            net_ns[line] = free_ns[line] - recorded_ns;
+        }
+    }
+    for (int line = 0; line < LINE_COUNT && !isnan(route.latency_ns); line++)
+        net_ns[line] += route.steps * (route.latency_ns -
+                                       link->latency_ns * (1 + LATENCY_ERROR * (LINE_BEST - line)));
+    if (eager)
         return;
+    payload->bytes += bytes;
+    payload->changed_bytes += isnan(route.byte_ns) ? 0 : bytes;
+    payload->latency_ns = route.steps * link->latency_ns;
+}
+
+void network_delay(const struct replay *replay, const struct step *step, size_t scenario,
+                   double *needed_ns, struct payload *payload)
+{
+    *payload = (struct payload){0};
+    for (int line = 0; line < LINE_COUNT; line++)
+        needed_ns[line] = -INFINITY;
+    for (size_t index = 0; index < step->edge_count;) {
+        double net_ns[LINE_COUNT] = {-INFINITY, -INFINITY, -INFINITY};
+        const struct edge *last = NULL;
+        do {
+            const struct edge *edge = &step->edges[index++];
+            if (!model_keeps(replay->model, edge))
+                continue;
+            edge_raise(replay, edge, scenario, net_ns);
+            last = !last || edge->gross_ns > last->gross_ns ? edge : last;
+        } while (index < step->edge_count && (step->edges[index].flags & EDGE_SAME_DATA));
+        if (last)
+            delay(replay, step, scenario, last, net_ns, payload);
+        for (int line = 0; line < LINE_COUNT; line++)
+            needed_ns[line] = later(needed_ns[line], net_ns[line]);
     }
-    double flight_ns = latency_ns;
-    if (model->transfer.count)
-        flight_ns = later(flight_ns, model->transfer.ns - model->handling.ns);
-    if (sample->cause_ns + flight_ns <= sample->enter_ns)
-        track(&model->handling, sample->leave_ns - sample->enter_ns);
 }
 
-/* Where copying is most of a transfer, the difference of two long times is only their noise. */
-static inline double flight_of(double transfer_ns, double handling_ns, double latency_ns)
+static double count_sends(const struct model *model, const struct network_change *change,
+                          uint32_t rank, const struct operation *operation)
 {
-    double flight_ns = later(transfer_ns - handling_ns, 0);
-    return flight_ns < transfer_ns / 2 ? earlier(flight_ns, latency_ns) : flight_ns;
+    uint32_t action = operation->action;
+    bool sends = action >= ACTION_SEND && action <= ACTION_BUFFERED_SEND && operation->partner >= 0;
+    bool with_all = action == ACTION_ALL_TO_ALL || action == ACTION_FENCE;
+    bool meets = with_all || (action >= ACTION_ROOT_TO_ALL && action <= ACTION_NEIGHBOURS);
+    if (!sends && !(meets && operation->scope.local))
+        return 0;
+    struct route route =
+        find_route(model, change, rank, sends ? (uint32_t)operation->partner : rank,
+                   sends ? 0 : operation->scope.local->size, false);
+    return !route.remote ? 0 : with_all ? route.steps : 1;
 }
 
-/* No call of this kind was seen waiting: go by the table, or by other receives of its size. */
-static struct estimate unobserved_flight(const struct link_model *link,
-                                         const struct wait_model *model,
-                                         const struct wait_sample *sample, double latency_ns)
+/* Where the sender's share of the latency is not given, the interval allows for all that is new. */
+static void charge_sends(const struct model *model, const struct network_change *change,
+                         const struct step *step, const double *entry_ns, double *exit_ns)
 {
-    const struct tracker *alike = &link->transfers[size_class(sample->bytes)];
-    double transfer_ns = model->table_transfer_ns;
-    double most_ns = 0;
-    if (isnan(transfer_ns) && !alike->count)
-        most_ns = earlier(model->fastest_ns,
-                          latency_ns + (double)sample->bytes * SLOWEST_BYTE_NS(sample->remote)) -
-                  model->handling.ns;
-    if (isnan(transfer_ns))
-        transfer_ns = alike->count ? alike->ns : latency_ns;
-    double flight_ns = latency_ns / 2;
-    if (model->handling.count && sample->kind == WAIT_SENDER)
-        flight_ns = later(flight_ns, flight_of(transfer_ns, model->handling.ns, latency_ns));
-    return (struct estimate){flight_ns, 0,
-                             later(most_ns, flight_ns + later(flight_ns, latency_ns))};
-}
-
-double network_latency_ns(const struct network *network, bool remote)
-{
-    const struct link_model *link = &network->links[remote];
-    return link->small.count >= SETTLING_SAMPLES ? link->small.ns : link->latency_ns;
-}
-
-double network_payload_ns(const struct network *network, bool remote, uint64_t bytes)
-{
-    const struct tracker *alike = &network->links[remote].transfers[size_class(bytes)];
-    return bytes > SMALL_BYTES ? later(alike->ns - network_latency_ns(network, remote), 0) : 0;
-}
-
-double network_tabled_byte_ns(const struct network *network, bool remote)
-{
-    const struct table_network *tabled =
-        network->table ? table_network(network->table, table_link_of(remote)) : NULL;
-    return tabled ? tabled->byte_gap_ns.value : NAN;
-}
-
-bool network_flight(struct network *network, const struct wait_sample *sample,
-                    struct estimate *flight_ns)
-{
-    struct link_model *link = &network->links[sample->remote];
-    struct map_key key = {sample->function, size_class(sample->bytes),
-                          (uint64_t)sample->kind << 1 | sample->remote};
-    struct wait_model *model = map_get(&network->waits, key);
-    if (!model) {
-        if (!(model = map_obtain(&network->waits, key, sizeof *model)))
-            return false;
-        model->table_transfer_ns = tabled_transfer_ns(network, sample->remote, sample->bytes);
-        model->fastest_ns = INFINITY;
+    double sends = 0;
+    for (size_t index = 0; index < step->call->operation_count; index++)
+        sends += count_sends(model, change, step->rank, &step->call->operations[index]);
+    for (int line = 0; line < LINE_COUNT; line++) {
+        double overhead_ns = change->overhead_ns;
+        if (isnan(overhead_ns) && line == LINE_HIGH)
+            overhead_ns = change->latency_ns - model->links[model->several_hosts].latency_ns;
+        if (overhead_ns > 0)
+            exit_ns[line] = later(exit_ns[line], entry_ns[line] + sends * overhead_ns);
     }
-    model->fastest_ns = earlier(model->fastest_ns, sample->leave_ns - sample->cause_ns);
-    double latency_ns = network_latency_ns(network, sample->remote);
-    if (sample->telling)
-        learn(link, model, sample, latency_ns);
-    if (model->transfer.count < SETTLING_SAMPLES) {
-        *flight_ns = unobserved_flight(link, model, sample, latency_ns);
-    } else if (!model->handling.count) {
-        *flight_ns =
-            (struct estimate){earlier(model->transfer.ns / 2, latency_ns), 0, model->transfer.ns};
-    } else {
-        double ns = flight_of(model->transfer.ns, model->handling.ns, latency_ns);
-        double error_ns = later(ns, earlier(latency_ns, model->transfer.ns)) / 2;
-        *flight_ns = (struct estimate){ns, later(ns - error_ns, 0), ns + error_ns};
+}
+
+void network_finish(const struct replay *replay, const struct step *step, size_t scenario,
+                    const double *needed_ns, const struct payload *payload)
+{
+    const struct network_change *change = replay->scenarios[scenario].network;
+    const double *entry_ns = replay_lines(replay, step->entry->slot, scenario);
+    double *exit_ns = replay_lines(replay, step->stream, scenario);
+    for (int line = 0; line < LINE_COUNT && payload->changed_bytes > 0; line++) {
+        double ready_ns = later(entry_ns[line], needed_ns[line]);
+        double was_ns = later(exit_ns[line] - ready_ns - payload->latency_ns, 0) *
+                        payload->changed_bytes / payload->bytes;
+        double changed_ns = later(payload->changed_ns[0][line], payload->changed_ns[1][line]);
+        /* At best, the network moves a request's bytes while the program computes. */
+        if (line == LINE_LOW && step->call->operations->action == ACTION_WAIT)
+            changed_ns = later(needed_ns[line] + changed_ns - ready_ns, 0);
+        exit_ns[line] += changed_ns - was_ns;
     }
-    return true;
-}
-
-bool network_eager(const struct network *network, bool remote, uint64_t bytes)
-{
-    const struct link_model *link = &network->links[remote];
-    return network_surely_eager(network, remote, bytes) ||
-           (isnan(link->table_eager_bytes) && bytes < link->smallest_held_bytes &&
-            bytes <= GUESSED_EAGER_BYTES);
-}
-
-void network_note_eager(struct network *network, bool remote, uint64_t bytes)
-{
-    struct link_model *link = &network->links[remote];
-    if (bytes > link->largest_eager_bytes)
-        link->largest_eager_bytes = bytes;
-}
-
-void network_note_held(struct network *network, bool remote, uint64_t bytes)
-{
-    struct link_model *link = &network->links[remote];
-    if (bytes < link->smallest_held_bytes && ++link->held_sends[size_class(bytes)] >= HELD_VOTES)
-        link->smallest_held_bytes = bytes;
+    if (!isnan(change->latency_ns))
+        charge_sends(replay->model, change, step, entry_ns, exit_ns);
 }

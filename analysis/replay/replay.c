@@ -1,356 +1,254 @@
-/* Gives the lanes their turns, in the order of gross time. */
-#include "analysis/replay/heap.h"
-#include "analysis/replay/messages.h"
-#include "analysis/replay/turns.h"
-#include "analysis/replay/unseen.h"
-#include "core/files/table.h"
+/* Keeps the net times of the matcher's points, as it tells of them. */
+#include "analysis/replay/arithmetic.h"
+#include "core/base/array.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum {
-    /* A first look at this many calls tells how long messages take before any is corrected. */
-    SURVEY_CALLS = 200000,
-    SURVEY_CALLS_A_LANE = 50,
-    MANY_LANES = 16,
-    CACHED_LANES = 512, /* the maps of more do not stay in the processor's cache */
-    TURNS_BETWEEN_CHECKS = 1 << 14,
-};
-
-/* How long a receive waits for a send that should have come before it. */
-#define LEAST_PATIENCE_NS 1000.0
-#define STRAYING_CLOCK_NS 1e6 /* two clocks may stray this far from a straight line */
-#define STRAYING_SHARE 200e-6 /* ... and this much of the run so far */
-
-struct schedule {
-    struct replay replay;
-    struct turns turns;
-    uint64_t calls, size_bytes;
-    bool batched;
-    struct error *error;
-};
-
-static void end_lane(struct replay *replay, struct lane *lane)
+static inline bool reserve_slot(struct replay *replay, uint32_t slot)
 {
-    if (lane->loop.count)
-        polling_end_as_work(replay, lane);
-    moment_join(&lane->state->joined, &lane->idle);
+    replay->out_of_memory |= slot >= replay->slot_capacity &&
+                             !array_reserve(&replay->moments.bytes, &replay->slot_capacity, slot,
+                                            replay->moments.stride_bytes);
+    return !replay->out_of_memory;
 }
 
-/* Goes on from the call in hand to one whose entry must take its turn. 0 at the lane's end. */
-static inline int run_on(struct schedule *schedule, struct lane *lane, bool in_hand,
-                         double *gross_ns)
+static void tell_follow(const struct replay *replay, uint32_t slot, uint32_t from)
 {
-    struct replay *replay = &schedule->replay;
-    const struct call *call = &lane->call;
-    for (;; in_hand = false) {
-        int found = in_hand ? 1
-                    : schedule->batched
-                        ? batch_next_call(&lane->batch, lane->stream, &lane->call, schedule->error)
-                        : stream_next_call(lane->stream, &lane->call, schedule->error);
-        if (found <= 0) {
-            end_lane(replay, lane);
-            return found;
-        }
-        schedule->calls++;
-        replay->gaps |= replay->recording->dependencies_missing; /* found in reading */
-        lane->calls += call->count;
-        lane->probes_ns += call_before_ns(call) + call_after_ns(call);
-        uint32_t flags = call->operations->flags;
-        if ((flags & OPERATION_EMPTY) || call->count > 1) {
-            replay->counts.ungauged_calls += flags & OPERATION_UNGAUGED ? call->count : 0;
-            polling_add(replay, lane);
-            continue;
-        }
-        if (lane->loop.count || lane->loop.doubtful_ns > 0)
-            polling_end(replay, lane);
-        if (lane->state->threaded) {
-            lane->shift_ns = lane->state->shift_ns;
-            *gross_ns = call->enter_ns + lane->shift_ns;
-            return 1;
-        }
-        call_begin(replay, lane);
-        if (call->operations->action != ACTION_LOCAL || call->operation_count > 1) {
-            *gross_ns = lane->entry.gross_ns;
-            return 1;
-        }
-        call_pass(replay, lane);
+    for (const struct replay_observer *observer = replay->observer; observer;
+         observer = observer->next)
+        if (observer->follow)
+            observer->follow(observer->context, slot, from);
+}
+
+static void on_begin(void *context)
+{
+    struct replay *replay = context;
+    for (uint32_t stream = 0; stream < replay->stream_count; stream++) {
+        uint32_t rank = replay->model->recording->streams[stream].rank;
+        for (size_t line = 0; line < replay->scenario_count * LINE_COUNT; line++)
+            moment_at(&replay->moments, stream)->net_ns[line] =
+                replay->result->ranks[rank].start_ns;
     }
 }
 
-static inline int take_turn(struct schedule *schedule, struct lane *lane, double *gross_ns)
+static inline __attribute__((always_inline)) void enter(struct replay *replay,
+                                                        const struct step *step, size_t count)
 {
-    struct replay *replay = &schedule->replay;
-    bool starting = lane->phase == LANE_STARTING, threaded = lane->state->threaded;
-    if (lane->phase == LANE_ENTERING) {
-        if (threaded)
-            call_begin(replay, lane);
-        bool has_needs = call_enter(replay, lane);
-        if (threaded || (has_needs && !call_is_settled(lane))) {
-            lane->phase = LANE_LEAVING;
-            *gross_ns = lane_leave_ns(lane);
-            return 1;
-        }
-        if (has_needs)
-            call_leave(replay, lane);
-        else
-            call_pass(replay, lane);
-    } else if (starting) {
-        threads_start_lane(lane);
-    } else if (!call_leave(replay, lane)) {
-        *gross_ns = lane_leave_ns(lane) + lane->overdue_ns;
-        return 1;
-    } else if (threaded) {
-        lane->state->last_exit = lane->idle;
-    }
-    lane->phase = LANE_ENTERING;
-    return run_on(schedule, lane, starting, gross_ns);
-}
-
-static void give_up(struct replay *replay)
-{
-    requests_give_up(replay);
-    windows_give_up(replay);
-    messages_give_up(replay);
-    collectives_give_up(replay);
-}
-
-static void set_patience(struct replay *replay, double now_ns)
-{
-    /* Where calls are missing, a late send is more likely the next one than a clock's fault. */
-    replay->patience_ns = LEAST_PATIENCE_NS + 2 * replay->clock_error_ns;
-    if (replay->clock_error_ns != 0 && !replay->gaps)
-        replay->patience_ns += STRAYING_CLOCK_NS + STRAYING_SHARE * later(now_ns, 0);
-}
-
-static void report_progress(const struct schedule *schedule)
-{
-    const struct replay *replay = &schedule->replay;
-    if (!replay->observer->progress)
+    const struct point *point = step->entry;
+    if (!reserve_slot(replay, point->slot))
         return;
-    uint64_t read_bytes = 0;
-    for (size_t index = 0; index < replay->recording->stream_count; index++)
-        read_bytes += stream_position_bytes(replay->lanes[index].stream);
-    replay->observer->progress(replay->observer->context,
-                               (double)read_bytes / (double)(schedule->size_bytes + 1));
+    struct moment *entry = moment_at(&replay->moments, point->slot);
+    const double *idle_ns = replay_lines(replay, step->stream, 0);
+    double allowance_ns[LINE_COUNT], probe_ns[LINE_COUNT];
+    probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns, allowance_ns);
+    entry->caller = point->caller;
+    for (size_t index = 0; index < count; index++) {
+        const struct scenario *scenario = &replay->scenarios[index];
+        double work_ns = scenario_slowness(scenario, step->rank) * step->work_ns;
+        if (scenario->probes)
+            scenario->probes(scenario->context, step, probe_ns,
+                             replay->after_ns + (step->stream * count + index) * LINE_COUNT);
+        for (size_t line = 0, at = index * LINE_COUNT; line < LINE_COUNT; line++, at++)
+            entry->net_ns[at] =
+                idle_ns[at] + work_ns + (scenario->probes ? probe_ns[line] : allowance_ns[line]);
+    }
+    for (const struct replay_observer *observer = replay->observer; observer;
+         observer = observer->next)
+        if (observer->enter)
+            observer->enter(observer->context, step, entry);
 }
 
-static int run_lanes(struct schedule *schedule, uint64_t most_calls)
+static void on_enter(void *context, const struct step *step)
 {
-    struct replay *replay = &schedule->replay;
-    struct turns *turns = &schedule->turns;
-    size_t progress_turns = TURNS_BETWEEN_CHECKS + 64 * turns->later.count, since_progress = 0;
-    while (turns->next_count && schedule->calls < most_calls && !replay->out_of_memory) {
-        struct turn turn = turns_take(turns);
-        if (replay->clock_error_ns != 0)
-            set_patience(replay, turn.gross_ns);
-        int going = take_turn(schedule, turn.lane, &turn.gross_ns);
-        if (going < 0)
-            return -1;
-        if (going)
-            turns_return(turns, turn);
-        else
-            turns_top_up(turns);
-        if (turns->later.count > CACHED_LANES)
-            turns_look_ahead(turns, replay);
-        if (replay->message_pool.in_use + replay->request_pool.in_use + replay->meeting_weight +
-                replay->epochs.count + replay->locks.count >
-            replay->most_in_flight) {
-            replay->counts.overflows++;
-            replay->gaps = true;
-            give_up(replay);
-            /* What the calls under way still hold does not count against the next limit. */
-            replay->most_in_flight =
-                REPLAY_MAX_IN_FLIGHT + replay->message_pool.in_use + replay->meeting_weight;
-        }
-        if (++since_progress == progress_turns) {
-            since_progress = 0;
-            report_progress(schedule);
+    struct replay *replay = context;
+    if (replay->scenario_count == 1)
+        enter(replay, step, 1);
+    else
+        enter(replay, step, replay->scenario_count);
+}
+
+static void on_leave_among_threads(void *context, const struct step *step)
+{
+    struct replay *replay = context;
+    replay_leave(replay, step);
+    if (!step->exit || !reserve_slot(replay, step->exit->slot))
+        return;
+    memcpy(moment_at(&replay->moments, step->exit->slot), moment_at(&replay->moments, step->stream),
+           replay->moments.stride_bytes);
+    tell_follow(replay, step->exit->slot, step->stream);
+}
+
+static void on_join(void *context, const struct join *join)
+{
+    struct replay *replay = context;
+    if (!reserve_slot(replay, join->latest->slot) ||
+        (join->runner_up && !reserve_slot(replay, join->runner_up->slot)))
+        return;
+    const struct moment *arrival = moment_at(&replay->moments, join->arrival->slot);
+    struct moment *latest = moment_at(&replay->moments, join->latest->slot);
+    double *second_ns = join->runner_up ? replay_lines(replay, join->runner_up->slot, 0) : NULL;
+    if (join->first || arrival->net_ns[LINE_BEST] > latest->net_ns[LINE_BEST]) {
+        latest->caller = arrival->caller;
+        tell_follow(replay, join->latest->slot, join->arrival->slot);
+    }
+    for (size_t line = 0; line < replay->scenario_count * LINE_COUNT; line++) {
+        double ns = arrival->net_ns[line],
+               former_ns = join->first ? -INFINITY : latest->net_ns[line];
+        if (second_ns)
+            second_ns[line] =
+                join->first ? -INFINITY : later(second_ns[line], earlier(ns, former_ns));
+        latest->net_ns[line] = later(former_ns, ns);
+    }
+}
+
+static void on_handover(void *context, const struct handover *handover)
+{
+    struct replay *replay = context;
+    for (size_t index = 0; index < replay->scenario_count && !replay->out_of_memory; index++) {
+        const struct scenario *scenario = &replay->scenarios[index];
+        const double *other_ns = replay_lines(replay, handover->point->slot, index);
+        double *own_ns = replay_lines(replay, handover->stream, index);
+        double work_ns = scenario_slowness(scenario, handover->rank) * handover->idle_ns;
+        double lag_ns = handover->kind == HANDOVER_AFTER ? handover->lag_ns - work_ns : 0;
+        if (!index && handover->kind != HANDOVER_PERHAPS &&
+            other_ns[LINE_BEST] + lag_ns > own_ns[LINE_BEST])
+            tell_follow(replay, handover->stream, handover->point->slot);
+        for (int line = 0; line < LINE_COUNT; line++) {
+            double waited_ns = later(own_ns[line], other_ns[line] + lag_ns);
+            double worked_ns = own_ns[line] + work_ns;
+            if (handover->kind != HANDOVER_PERHAPS)
+                own_ns[line] = waited_ns;
+            else if (line == LINE_BEST || scenario->probes)
+                own_ns[line] = worked_ns;
+            else
+                own_ns[line] = (line == LINE_LOW ? earlier : later)(waited_ns, worked_ns);
         }
     }
-    return replay->out_of_memory ? error_set(schedule->error, "out of memory") : 0;
 }
 
-static double slowness_of(const struct replay *replay, size_t rank)
+static void on_note(void *context, const struct match_note *note)
 {
-    return replay->change && replay->change->slowness ? replay->change->slowness[rank] : 1;
+    const struct replay *replay = context;
+    for (const struct replay_observer *observer = replay->observer;
+         observer && !replay->out_of_memory; observer = observer->next)
+        if (observer->note)
+            observer->note(observer->context, note);
 }
 
-static int open_lane(struct schedule *schedule, size_t index, struct replayed_rank *ranks)
+static bool proceed(void *context, uint64_t steps, double done)
 {
-    struct replay *replay = &schedule->replay;
-    const struct stream_info *info = &replay->recording->streams[index];
-    struct lane *lane = &replay->lanes[index];
-    lane->index = (uint32_t)index;
-    lane->rank = info->rank;
-    lane->state = &replay->ranks[info->rank];
-    lane->slowness = slowness_of(replay, info->rank);
-    lane->stream = stream_open(replay->recording, index, schedule->error);
-    int found = lane->stream ? stream_next_call(lane->stream, &lane->call, schedule->error) : -1;
-    schedule->size_bytes += info->size_bytes;
-    replay->gaps |= info->lost_start || (info->flags & BEGIN_FILTERED);
-    if (found <= 0)
-        return found;
-    struct replayed_rank *rank = &ranks[info->rank];
-    double first_ns = lane->call.probe_enter_ns;
-    rank->start_ns = fmin(rank->start_ns, first_ns);
-    if (info->lost_start) {
-        lane->state->kept_from_ns = later(lane->state->kept_from_ns, first_ns);
-        rank->lost_ns = later(rank->lost_ns, first_ns - rank->start_ns);
+    const struct replay *replay = context;
+    (void)steps;
+    for (const struct replay_observer *observer = replay->observer; observer;
+         observer = observer->next)
+        if (observer->progress)
+            observer->progress(observer->context, done);
+    return !replay->out_of_memory;
+}
+
+static void end_ranks(const struct replay *replay)
+{
+    struct replayed *result = replay->result;
+    for (uint32_t rank = 0; rank < result->rank_count; rank++) {
+        const struct rank_info *info = &replay->model->recording->ranks[rank];
+        const struct matched_rank *matched = &result->ranks[rank];
+        result->doubtful_polls_ns =
+            later(result->doubtful_polls_ns, replay->doubtful_polls_ns[rank]);
+        for (size_t index = 0; index < replay->scenario_count; index++)
+            for (int line = 0; line < LINE_COUNT; line++)
+                replayed_end_ns(result, index, rank)[line] =
+                    scenario_slowness(&replay->scenarios[index], rank) * matched->last_work_ns +
+                    (info->stream_count
+                         ? replay_lines(replay, (uint32_t)info->first_stream, index)[line]
+                         : matched->start_ns);
     }
-    tournament_enter(&schedule->turns.later, (struct turn){first_ns, lane});
+}
+
+static int run(struct replay *replay, struct recording *recording, struct error *error)
+{
+    struct match_observer observer = {replay,
+                                      on_begin,
+                                      on_handover,
+                                      on_enter,
+                                      on_join,
+                                      .leave = replay_leave,
+                                      .proceed = proceed};
+    for (const struct replay_observer *other = replay->observer; other; other = other->next)
+        observer.note = other->note ? on_note : observer.note;
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        if (recording->ranks[rank].stream_count > 1)
+            observer.leave = on_leave_among_threads;
+    if (match_run(recording, &replay->model->rules, &observer, replay->result->ranks,
+                  &replay->result->counts, error))
+        return -1;
+    if (replay->out_of_memory)
+        return error_set(error, "out of memory");
+    end_ranks(replay);
     return 0;
 }
 
-static int open_lanes(struct schedule *schedule, struct replayed_rank *ranks)
+struct replayed *replay_run(struct recording *recording, const struct model *model,
+                            const struct scenario *scenarios, size_t scenario_count,
+                            const struct replay_observer *observer, struct error *error)
 {
-    struct replay *replay = &schedule->replay;
-    const struct recording *recording = replay->recording;
-    replay->ranks = calloc(recording->rank_count, sizeof *replay->ranks);
-    replay->lanes = calloc(recording->stream_count + 1, sizeof *replay->lanes);
-    if (!replay->ranks || !replay->lanes ||
-        !tournament_create(&schedule->turns.later, recording->stream_count))
-        return error_set(schedule->error, "out of memory");
-    replay->gaps = recording->dependencies_missing;
-    for (size_t rank = 0; rank < recording->rank_count; rank++) {
-        const struct rank_info *info = &recording->ranks[rank];
-        replay->ranks[rank] = (struct rank_state){.info = info,
-                                                  .host = info->host,
-                                                  .entered = MOMENT_NEVER,
-                                                  .left_ns = -INFINITY,
-                                                  .threaded = info->stream_count > 1,
-                                                  .resumed_ns = -INFINITY,
-                                                  .kept_from_ns = -INFINITY,
-                                                  .joined = MOMENT_NEVER};
-        replay->clock_error_ns = later(replay->clock_error_ns, info->clock_error_ns);
-        replay->gaps |= !info->present || info->fault;
-        replay->several_hosts |= info->present && info->host != recording->ranks->host;
-        ranks[rank] =
-            (struct replayed_rank){.start_ns = info->start.left ? info->start.leave_ns : NAN};
+    static const struct scenario plain;
+    size_t count = scenarios ? scenario_count : 1, ranks = recording->rank_count;
+    size_t lines_bytes = count * LINE_COUNT * sizeof(double);
+    struct replay replay = {
+        .model = model,
+        .scenarios = scenarios ? scenarios : &plain,
+        .scenario_count = count,
+        .stream_count = recording->stream_count,
+        .observer = observer,
+        .result = calloc(1, sizeof *replay.result),
+        .moments.stride_bytes = sizeof(struct moment) + lines_bytes,
+        .needed = calloc(1, sizeof(struct moment) + lines_bytes),
+        .after_ns = calloc(recording->stream_count + 1, lines_bytes),
+        .link_free_ns = calloc(ranks, lines_bytes),
+        .doubtful_polls_ns = calloc(ranks, sizeof(double)),
+    };
+    struct replayed *result = replay.result;
+    if (result)
+        *result = (struct replayed){.rank_count = ranks,
+                                    .scenario_count = count,
+                                    .ranks = calloc(ranks, sizeof *result->ranks),
+                                    .net_ends_ns = calloc(ranks, lines_bytes)};
+    bool ready = result && result->ranks && result->net_ends_ns && replay.needed &&
+                 replay.after_ns && replay.link_free_ns && replay.doubtful_polls_ns &&
+                 reserve_slot(&replay, (uint32_t)recording->stream_count);
+    if (ready ? run(&replay, recording, error) : error_set(error, "out of memory")) {
+        replayed_destroy(result);
+        result = NULL;
     }
-    for (size_t index = 0; index < recording->stream_count; index++)
-        if (open_lane(schedule, index, ranks))
-            return -1;
-    for (size_t rank = 0; rank < recording->rank_count; rank++) {
-        double ns = ranks[rank].start_ns;
-        replay->ranks[rank].last_exit = (struct moment){ns, {ns, ns, ns}, .rank = (uint32_t)rank};
-    }
-    turns_start(&schedule->turns);
-    set_patience(replay, 0);
-    return 0;
-}
-
-/* A rank enters MPI_Finalize once all its threads have ended. */
-static void end_rank(const struct rank_state *state, double slowness, struct replayed_rank *rank)
-{
-    rank->stalled_ns = state->stalled_ns;
-    rank->stalls = state->stalls;
-    rank->end = state->first_lane ? state->joined : state->last_exit;
-    if (!state->info->stop.entered)
-        return;
-    double rest_ns = later(state->info->stop.enter_ns + state->shift_ns - rank->end.gross_ns, 0);
-    rank->end.gross_ns += rest_ns;
-    for (int line = 0; line < LINE_COUNT; line++)
-        rank->end.net_ns[line] += slowness * rest_ns;
-}
-
-static void close_lanes(struct schedule *schedule)
-{
-    struct replay *replay = &schedule->replay;
-    for (size_t index = 0; replay->lanes && index < replay->recording->stream_count; index++) {
-        struct lane *lane = &replay->lanes[index];
-        for (size_t need = 0; need < lane->need_count; need++)
-            if (lane->needs[need].kind == NEED_COLLECTIVE)
-                collective_release(replay, lane->needs[need].attendance);
-        stream_close(lane->stream);
-        free(lane->batch.bytes);
-        free(lane->needs);
-        free(lane->loop.sites);
-    }
-    pool_clear(&replay->message_pool);
-    pool_clear(&replay->request_pool);
-    pool_clear(&replay->attendance_pool);
-    free(replay->completions);
-    free(replay->ranks);
-    free(replay->lanes);
-    tournament_destroy(&schedule->turns.later);
-}
-
-static int run_pass(struct replay setting, uint64_t most_calls, struct replayed_rank *ranks,
-                    struct replay_counts *counts, struct error *error)
-{
-    struct schedule schedule = {.replay = setting, .error = error};
-    struct replay *replay = &schedule.replay;
-    schedule.batched = replay->recording->stream_count > MANY_LANES;
-    int result = open_lanes(&schedule, ranks) || run_lanes(&schedule, most_calls) ? -1 : 0;
-    give_up(replay);
-    for (size_t rank = 0; !result && rank < replay->recording->rank_count; rank++)
-        end_rank(&replay->ranks[rank], slowness_of(replay, rank), &ranks[rank]);
-    for (size_t index = 0; !result && index < replay->recording->stream_count; index++) {
-        const struct lane *lane = &replay->lanes[index];
-        ranks[lane->rank].calls += lane->calls;
-        ranks[lane->rank].probes_ns += lane->probes_ns;
-    }
-    *counts = replay->counts;
-    counts->calls_missing = replay->gaps || replay->recording->dependencies_missing;
-    close_lanes(&schedule);
+    free(replay.moments.bytes);
+    free(replay.needed);
+    free(replay.after_ns);
+    free(replay.link_free_ns);
+    free(replay.doubtful_polls_ns);
     return result;
 }
 
-static double cold_probe_ns(const struct recording *recording, const struct table *table)
+void replayed_destroy(struct replayed *replayed)
 {
-    struct error ignored;
-    const struct table_monitor *monitor =
-        table ? table_find_monitor(table, recording->monitor, &ignored) : NULL;
-    unsigned ranks = (unsigned)recording->rank_count;
-    struct table_cost warm, cold;
-    if (!monitor || !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_WARM, &warm) ||
-        !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_COLD, &cold) ||
-        cold.match != TABLE_MEASURED)
-        return COLD_PROBE_NS;
-    return fmax(fmax(cold.total_ns.high, cold.total_ns.value) - warm.total_ns.value, 0);
+    if (!replayed)
+        return;
+    free(replayed->ranks);
+    free(replayed->net_ends_ns);
+    free(replayed);
 }
 
-struct replayed_span replay_span(const struct replayed_rank *ranks, size_t rank_count)
+struct replayed_span replayed_span(const struct replayed *replayed, size_t scenario)
 {
     struct replayed_span span = {NAN, NAN, {NAN, NAN, NAN}};
-    for (const struct replayed_rank *rank = ranks; rank < ranks + rank_count; rank++) {
-        if (isnan(rank->start_ns))
+    for (size_t rank = 0; rank < replayed->rank_count; rank++) {
+        if (isnan(replayed->ranks[rank].start_ns))
             continue;
-        span.start_ns = fmin(span.start_ns, rank->start_ns);
-        span.gross_end_ns = fmax(span.gross_end_ns, rank->end.gross_ns);
+        span.start_ns = fmin(span.start_ns, replayed->ranks[rank].start_ns);
+        span.gross_end_ns = fmax(span.gross_end_ns, replayed->ranks[rank].end_ns);
         for (int line = 0; line < LINE_COUNT; line++)
-            span.net_end_ns[line] = fmax(span.net_end_ns[line], rank->end.net_ns[line]);
+            span.net_end_ns[line] =
+                fmax(span.net_end_ns[line], replayed_end_ns(replayed, scenario, rank)[line]);
     }
     return span;
-}
-
-int replay_run(struct recording *recording, const struct table *table,
-               const struct replay_observer *observer, struct replayed_rank *ranks,
-               struct replay_counts *counts, struct error *error)
-{
-    return replay_run_changed(recording, table, NULL, observer, ranks, counts, error);
-}
-
-int replay_run_changed(struct recording *recording, const struct table *table,
-                       const struct replay_change *change, const struct replay_observer *observer,
-                       struct replayed_rank *ranks, struct replay_counts *counts,
-                       struct error *error)
-{
-    static const struct replay_observer nobody;
-    heap_prepare(recording->stream_count);
-    struct network network;
-    network_start(&network, recording, table);
-    struct replay setting = {recording, &nobody, &network,
-                             .cold_probe_ns = cold_probe_ns(recording, table),
-                             .most_in_flight = REPLAY_MAX_IN_FLIGHT};
-    int result = run_pass(setting, SURVEY_CALLS + SURVEY_CALLS_A_LANE * recording->stream_count,
-                          ranks, counts, error);
-    setting.observer = observer ? observer : &nobody;
-    setting.change = change;
-    if (!result)
-        result = run_pass(setting, UINT64_MAX, ranks, counts, error);
-    if (!result && setting.observer->end)
-        setting.observer->end(setting.observer->context, ranks);
-    network_stop(&network);
-    return result;
 }

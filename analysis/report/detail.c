@@ -66,21 +66,18 @@ void detail_add_call(struct detail_list *detail, const struct passage *passage)
         kept->stages[stage] = passage->stages[stage];
 }
 
-static struct instant instant_of(const struct moment *moment)
+void detail_add_message(struct detail_list *detail, const struct replayed_call *event,
+                        const struct message *message)
 {
-    return (struct instant){{moment->gross_ns, moment->net_ns[LINE_BEST]}};
-}
-
-void detail_add_message(struct detail_list *detail, const struct replayed_message *message)
-{
-    const struct moment *sent = message->sent, *received = message->received;
-    size_t from = lanes_find_rank(detail->lanes, sent->rank);
-    size_t to = lanes_find_rank(detail->lanes, received->rank);
+    struct instant sent = {{message->sent->gross_ns, replayed_sent_ns(event, message)}};
+    struct instant received = {{step_leave_ns(event->step), event->net_leave_ns}};
+    size_t from = lanes_find_rank(detail->lanes, message->sent->caller.rank);
+    size_t to = lanes_find_rank(detail->lanes, event->step->rank);
     if (from != SIZE_MAX && to != SIZE_MAX &&
-        selection_meets(detail->lanes->selection, sent->gross_ns, received->gross_ns) &&
+        selection_meets(detail->lanes->selection, sent.ns[GROSS], received.ns[GROSS]) &&
         has_room(detail, detail->message_count))
         detail->messages[detail->message_count++] =
-            (struct kept_message){from, to, message->bytes, instant_of(sent), instant_of(received)};
+            (struct kept_message){from, to, message->bytes, sent, received};
 }
 
 static void append(json_t *list, uint64_t count)

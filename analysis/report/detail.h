@@ -15,7 +15,8 @@ struct detail_list *detail_create(const struct lanes *lanes);
 void detail_destroy(struct detail_list *detail);
 
 void detail_add_call(struct detail_list *detail, const struct passage *passage);
-void detail_add_message(struct detail_list *detail, const struct replayed_message *message);
+void detail_add_message(struct detail_list *detail, const struct replayed_call *event,
+                        const struct message *message);
 
 /* False once there were too many, or where lanes are shared. */
 bool detail_is_whole(const struct detail_list *detail);

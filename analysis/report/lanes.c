@@ -99,17 +99,17 @@ static bool pass(struct lanes *lanes, size_t stream, struct passage *passage)
 bool lanes_pass_call(struct lanes *lanes, const struct replayed_call *event,
                      struct passage *passage)
 {
-    struct lane_stream *stream = &lanes->streams[event->stream];
+    struct lane_stream *stream = &lanes->streams[event->step->stream];
     if (stream->lane == SIZE_MAX)
         return false;
     const struct call *call = event->call;
     struct instant enter = {{call->enter_ns + stream->shift_ns, event->net_enter_ns}};
-    struct instant leave = {{call->leave_ns + event->shift_ns, event->net_leave_ns}};
+    struct instant leave = {{call->leave_ns + event->step->shift_ns, event->net_leave_ns}};
     struct instant ready = enter;
     /* The wait of a polling loop began with its first poll, and mostly lies before this call. */
     if (event->entry)
         ready = (struct instant){
-            {earlier(event->entry->gross_ns + event->gross_wait_ns, leave.ns[GROSS]),
+            {earlier(event->step->entry->gross_ns + event->gross_wait_ns, leave.ns[GROSS]),
              earlier(event->entry->net_ns[LINE_BEST] + event->net_wait_ns, leave.ns[NET])}};
     passage->call = call;
     passage->stages[STAGE_PROBE_BEFORE] = passage->stages[STAGE_WAIT] = enter;
@@ -117,8 +117,8 @@ bool lanes_pass_call(struct lanes *lanes, const struct replayed_call *event,
     passage->stages[STAGE_CALL] = ready;
     passage->stages[STAGE_PROBE_AFTER] = passage->stages[STAGE_END] = leave;
     passage->stages[STAGE_END].ns[GROSS] += call_after_ns(call);
-    stream->shift_ns = event->shift_ns;
-    return pass(lanes, event->stream, passage);
+    stream->shift_ns = event->step->shift_ns;
+    return pass(lanes, event->step->stream, passage);
 }
 
 bool lanes_pass_end(struct lanes *lanes, const struct correction *correction, uint32_t rank,

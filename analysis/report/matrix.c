@@ -44,12 +44,13 @@ void matrix_destroy(struct matrix *matrix)
     free(matrix);
 }
 
-void matrix_add(struct matrix *matrix, const struct replayed_message *message)
+void matrix_add(struct matrix *matrix, const struct replayed_call *event,
+                const struct message *message)
 {
-    size_t from = matrix->group_of[message->sent->rank];
-    size_t to = matrix->group_of[message->received->rank];
+    size_t from = matrix->group_of[message->sent->caller.rank];
+    size_t to = matrix->group_of[event->step->rank];
     if (from == NO_GROUP || to == NO_GROUP ||
-        !selection_meets(matrix->selection, message->sent->gross_ns, message->received->gross_ns))
+        !selection_meets(matrix->selection, message->sent->gross_ns, step_leave_ns(event->step)))
         return;
     matrix->pairs[from][to].messages++;
     matrix->pairs[from][to].bytes += (double)message->bytes;

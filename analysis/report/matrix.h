@@ -18,7 +18,8 @@ struct matrix *matrix_create(size_t rank_count, const struct selection *selectio
 void matrix_destroy(struct matrix *matrix);
 
 /* It counts if both ends are chosen, and it was on its way in the chosen time. */
-void matrix_add(struct matrix *matrix, const struct replayed_message *message);
+void matrix_add(struct matrix *matrix, const struct replayed_call *event,
+                const struct message *message);
 
 json_t *matrix_json(const struct matrix *matrix);
 

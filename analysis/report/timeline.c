@@ -3,6 +3,7 @@
 #include "analysis/report/detail.h"
 #include "analysis/report/matrix.h"
 #include "analysis/report/summary.h"
+#include "core/base/quantity.h"
 
 #include <stdlib.h>
 
@@ -27,20 +28,17 @@ static void on_call(void *context, const struct replayed_call *event)
     const struct call *call = event->call;
     for (const struct operation *part = call->operations;
          part < call->operations + call->operation_count; part++)
-        drawing->has_wildcards |= part->flags & OPERATION_ANY_SOURCE || part->peer == PEER_ANY;
+        drawing->has_wildcards |= operation_takes_any_source(part);
+    for (size_t index = 0; !drawing->summary && index < replayed_message_count(event); index++) {
+        matrix_add(drawing->matrix, event, event->step->messages[index]);
+        detail_add_message(drawing->detail, event, event->step->messages[index]);
+    }
     if (!lanes_pass_call(drawing->lanes, event, &passage))
         return;
     if (drawing->summary)
         summary_add(drawing->summary, &passage);
     else
         detail_add_call(drawing->detail, &passage);
-}
-
-static void on_message(void *context, const struct replayed_message *message)
-{
-    struct drawing *drawing = context;
-    matrix_add(drawing->matrix, message);
-    detail_add_message(drawing->detail, message);
 }
 
 static void pass_ends(struct drawing *drawing, const struct correction *correction)
@@ -93,9 +91,10 @@ static int add_drawing(json_t *part, struct drawing *drawing, const struct expla
     pass_ends(drawing, explanation->correction);
     lanes_span(lanes, &begin, &end);
     if (!(end.ns[GROSS] > begin.ns[GROSS]))
-        return error_set(
-            error, "%s: nothing was recorded in the chosen time and ranks; the run took %.9g s",
-            drawing->recording->path, explanation->correction->gross_s);
+        return error_set(error,
+                         "%s: nothing was recorded in the chosen time and ranks; the run took %s",
+                         drawing->recording->path,
+                         quantity_spell_time(explanation->correction->gross_s / SECONDS).text);
     bool whole = detail_is_whole(drawing->detail);
     json_t *calls =
         whole ? detail_json(drawing->detail, drawing->recording, error) : summarise(drawing, error);
@@ -113,7 +112,7 @@ static int add_drawing(json_t *part, struct drawing *drawing, const struct expla
 static struct explanation *explain(struct drawing *drawing, struct error *error)
 {
     const struct selection *selection = drawing->lanes->selection;
-    struct replay_observer observer = {drawing, .call = on_call, .message = on_message};
+    struct replay_observer observer = {drawing, .call = on_call};
     struct explanation_options options = {drawing->options, .most_segments = MOST_PATH_SEGMENTS};
     options.correction.observer = &observer;
     if (isfinite(selection->from_ns) || isfinite(selection->to_ns)) {

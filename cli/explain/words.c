@@ -1,4 +1,5 @@
 #include "cli/explain/words.h"
+#include "core/base/quantity.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -30,17 +31,14 @@ struct sheet_words spell_percent(double part, double whole)
 
 struct words spell_interval(struct estimate estimate)
 {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
     struct words words = {""};
-    size_t unit = 0;
-    double scale = 1;
-    for (; unit < 3 && estimate.high * scale < 1; unit++)
-        scale *= 1000;
+    struct quantity_unit unit = quantity_time_unit(estimate.high / SECONDS);
+    double scale = 1 / SECONDS / unit.size;
     double low = estimate.low * scale, high = estimate.high * scale;
     int decimals = (high < 10) + (high < 100) + (high - low < 0.02 * high);
     double step = pow(10, -decimals);
     words_append(&words, "%.*f to %.*f %s", decimals, floor(low / step) * step, decimals,
-                 ceil(high / step) * step, units[unit]);
+                 ceil(high / step) * step, unit.name);
     return words;
 }
 

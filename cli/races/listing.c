@@ -130,13 +130,7 @@ int listing_add_races(json_t *document, const struct races *races, struct record
 json_t *listing_doubts(const struct races *races)
 {
     json_t *doubts = json_array();
-    if (races->unknown)
-        json_array_append_new(doubts, json_sprintf("%ju wildcard receives have no known message, "
-                                                   "so other races may be missed or misjudged",
-                                                   (uintmax_t)races->unknown));
-    if (races->cycles)
-        json_array_append_new(doubts, json_sprintf("%ju dependencies contradict the run and were "
-                                                   "left out, so some races may not be real",
-                                                   (uintmax_t)races->cycles));
+    for (size_t index = 0; index < races->doubts.count; index++)
+        json_array_append_new(doubts, json_string(races->doubts.items[index].text));
     return doubts;
 }

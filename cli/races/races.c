@@ -74,11 +74,7 @@ static int add_races(struct input *input, json_t *document, struct error *error)
     progress_clear(&input->progress);
     if (!races)
         return -1;
-    json_t *doubts = listing_doubts(races), *doubt;
-    size_t index;
-    json_array_foreach (doubts, index, doubt)
-        command_warn("%s", json_string_value(doubt));
-    json_decref(doubts);
+    present_doubts(&races->doubts, SHEET_CSV);
     struct race_listing listing = choose_listing(input->options, races);
     int result = listing_add_races(document, races, input->recording, &listing, error);
     races_destroy(races);

@@ -3,6 +3,7 @@
 #include "cli/recording/correction_json.h"
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
+#include "core/base/quantity.h"
 
 enum {
     SCREEN_RANKS = 4,
@@ -60,19 +61,16 @@ static void print_verdict(const struct correction *correction)
         puts("\nThe run's time is unknown: no rank reached MPI_Finalize.");
         return;
     }
-    static const char *const units[] = {"s", "ms", "us"};
-    size_t unit = 0;
-    double scale = 1;
-    for (; unit < 2 && correction->gross_s * scale < 1; unit++)
-        scale *= 1000;
+    struct quantity_unit unit = quantity_time_unit(correction->gross_s / SECONDS);
+    double scale = 1 / SECONDS / unit.size;
     double width = (correction->net_high_s - correction->net_low_s) * scale;
     int decimals = width > 0 ? (int)fmin(fmax(1 - floor(log10(width)), 1), 6) : 3;
-    printf("\n  gross %12.*f %s\n", decimals, correction->gross_s * scale, units[unit]);
-    printf("  tare  %12.*f %-2s   %s of gross\n", decimals, correction->tare_s * scale, units[unit],
+    printf("\n  gross %12.*f %s\n", decimals, correction->gross_s * scale, unit.name);
+    printf("  tare  %12.*f %-2s   %s of gross\n", decimals, correction->tare_s * scale, unit.name,
            sheet_spell(UNIT_PERCENT, 100 * correction->tare_s / correction->gross_s).text);
     printf("  net   %12.*f %-2s   %s %.*f to %.*f %s\n\n", decimals, correction->net_s * scale,
-           units[unit], correction->replayed ? "interval" : "bounds", decimals,
-           correction->net_low_s * scale, decimals, correction->net_high_s * scale, units[unit]);
+           unit.name, correction->replayed ? "interval" : "bounds", decimals,
+           correction->net_low_s * scale, decimals, correction->net_high_s * scale, unit.name);
 }
 
 static void print_notes(const struct correction *correction)

@@ -1,6 +1,7 @@
 #include "cli/recording/input.h"
 
 #include "cli/common/command.h"
+#include "cli/recording/heap.h"
 #include "cli/recording/presenting.h"
 #include "core/files/table.h"
 
@@ -24,6 +25,7 @@ int input_use(const struct shared_options *shared,
     };
     int status = -1;
     if (input.recording) {
+        heap_prepare(input.recording->stream_count);
         present_warnings(input.recording);
         status = work(&input, context, &error);
         progress_clear(&input.progress);

@@ -5,6 +5,7 @@
 #include "cli/common/progress.h"
 #include "cli/races/listing.h"
 #include "cli/recording/correction_json.h"
+#include "cli/recording/heap.h"
 #include "cli/recording/presenting.h"
 
 #include <string.h>
@@ -164,6 +165,7 @@ int parts_add_recording(struct parts *parts, const char *path,
     json_t *part =
         json_pack("{ss so so so}", "kind", "recording", "path", sheet_string(path), "request",
                   describe_request(request), "rank_count", present_count(recording->rank_count));
+    heap_prepare(recording->stream_count);
     int result = selection_check_ranks(selection, recording->rank_count, error);
     if (result < 0)
         error_format_place(error, "%s", path);

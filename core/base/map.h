@@ -15,6 +15,11 @@ static inline struct map_key map_word(uint64_t word)
     return (struct map_key){word, 0, 0};
 }
 
+static inline bool map_keys_equal(struct map_key one, struct map_key other)
+{
+    return one.a == other.a && one.b == other.b && one.c == other.c;
+}
+
 /* An entry with no value is free. Adding or removing one moves the others. */
 struct map_entry {
     struct map_key key;
@@ -45,8 +50,7 @@ static inline struct map_entry *map_probe(const struct map *map, struct map_key 
 {
     for (size_t at = map_home(map, key);; at = (at + 1) & (map->capacity - 1)) {
         struct map_entry *entry = &map->entries[at];
-        if (!entry->value ||
-            (entry->key.a == key.a && entry->key.b == key.b && entry->key.c == key.c))
+        if (!entry->value || map_keys_equal(entry->key, key))
             return entry;
     }
 }

@@ -4,14 +4,14 @@
 
 static void record_model(size_t rounds)
 {
-    static const struct step steps[] = {
+    static const struct statement steps[] = {
         {STEP_WORK, 0, .size = 50 * US}, {STEP_MESSAGE, 0, 2, 1, 8},
         {STEP_WORK, 1, .size = 10 * US}, {STEP_WORK, 2, .size = 45 * US},
         {STEP_CHATTER, 2, .line = 1},    {STEP_MESSAGE, 2, 4, 1, 8},
         {STEP_ALLREDUCE, .line = 10},
     };
     struct error error;
-    struct model model = {3, steps, sizeof steps / sizeof *steps, rounds};
+    struct program model = {3, steps, sizeof steps / sizeof *steps, rounds};
     cr_assert_eq(model_record(&model, 200000, "run", &error), 0, "%s", error.text);
 }
 
@@ -97,7 +97,7 @@ Test(explain_command, the_graph_is_summed_as_it_grows_and_never_replaces_a_file_
 {
     assert_contains(run_ok(EXPLAIN "--graph tasks.dot").err, "by call");
     cr_assert_str_eq(run_ok("grep -c 'label=\"8 B' tasks.dot").out, "8\n");
-    cr_assert_str_eq(run_ok("grep -c '50 us, then.*fillcolor' tasks.dot").out, "4\n");
+    cr_assert_str_eq(run_ok("grep -c '50.0 us, then.*fillcolor' tasks.dot").out, "4\n");
     assert_contains(run(EXPLAIN "--graph tasks.dot").err, "--force");
     record_model(1000);
     assert_contains(run_ok(EXPLAIN "--graph tasks.dot --force").err, "by rank");
@@ -124,8 +124,10 @@ Test(explain_command, the_busiest_rank_gets_the_fast_host)
 
 Test(explain_command, an_otf2_archive_gives_the_same_waits)
 {
-    if (run(MPITARE " export run --to otf2 -o archive").status)
-        cr_skip_test("built without OTF2");
+#ifndef HAVE_OTF2
+    cr_skip_test("built without OTF2");
+#endif
+    run_ok(MPITARE " export run --to otf2 -o archive");
     json_t *document = run_json(MPITARE " explain archive --format json");
     const json_t *first = json_array_get(json_object_get(document, "waits"), 0);
     cr_assert_str_eq(document_text(first, "kind"), "late_sender");

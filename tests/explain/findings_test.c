@@ -29,7 +29,7 @@ static void explain(const char *folder, struct explanation_options options)
     cr_assert((explanation = explanation_create(recording, &options, &error)), "%s", error.text);
 }
 
-static void explain_model(const struct model *model, double probe_ns,
+static void explain_model(const struct program *model, double probe_ns,
                           struct explanation_options options)
 {
     cr_assert_eq(model_record(model, probe_ns, "run", &error), 0, "%s", error.text);
@@ -57,8 +57,8 @@ static void assert_holds(struct estimate estimate, double truth_ns)
 Test(explain_findings, every_wait_is_charged_to_the_line_and_rank_that_the_bare_run_waits_for)
 {
     for (uint32_t seed = 0; seed < 12; seed++) {
-        struct step steps[200];
-        struct model model = model_draw(seed, 2 + seed % 6, steps, 200);
+        struct statement steps[200];
+        struct program model = model_draw(seed, 2 + seed % 6, steps, 200);
         model.rounds = 10;
         explain_model(&model, 3000 * (seed % 3), PLAIN);
         struct outcome truth = model_run(&model, BARE), found = {0};
@@ -84,8 +84,8 @@ Test(explain_findings, every_wait_is_charged_to_the_line_and_rank_that_the_bare_
 Test(explain_findings, the_critical_path_and_the_imbalance_are_the_bare_runs_however_long_it_is)
 {
     for (uint32_t seed = 0; seed < 6; seed++) {
-        struct step steps[300];
-        struct model model = model_draw(seed, 3 + seed, steps, 300);
+        struct statement steps[300];
+        struct program model = model_draw(seed, 3 + seed, steps, 300);
         model.rounds = seed % 2 ? 100 : 1;
         explain_model(&model, 2000, PLAIN);
         struct outcome truth = model_run(&model, BARE);
@@ -138,7 +138,7 @@ Test(explain_findings, the_path_adds_up_to_the_net_time_through_every_pattern)
 }
 
 /* Each round takes 100.6 us, three quarters of it on rank 0. */
-static const struct step relay[] = {
+static const struct statement relay[] = {
     {STEP_WORK, 0, .size = 75 * US},
     {STEP_MESSAGE, 0, 2, 1, 8},
     {STEP_WORK, 1, .size = 25 * US},
@@ -147,7 +147,7 @@ static const struct step relay[] = {
 
 Test(explain_findings, a_window_has_its_segments_exactly_and_a_summary_names_the_leading_rank)
 {
-    const struct model model = MODEL(2, 5000, relay);
+    const struct program model = MODEL(2, 5000, relay);
     explain_model(
         &model, 0,
         (struct explanation_options){.most_segments = 200, .from_ns = 3e8, .to_ns = 3.01e8});
@@ -171,10 +171,10 @@ Test(explain_findings, a_window_has_its_segments_exactly_and_a_summary_names_the
 Test(explain_findings, ranks_that_never_meet_keep_paths_of_their_own)
 {
     /* Under the monitor ranks 0 and 1 end last; bare, ranks 2 and 3 do. */
-    const struct step steps[] = {{STEP_MESSAGE, 0, 2, 1, 8},     {STEP_MESSAGE, 1, 4, 0, 8},
-                                 {STEP_CHATTER, 0, .line = 1},   {STEP_CHATTER, 0, .line = 1},
-                                 {STEP_WORK, 2, .size = 2 * US}, {STEP_MESSAGE, 2, 6, 3, 8}};
-    const struct model model = MODEL(4, 5000, steps);
+    const struct statement steps[] = {{STEP_MESSAGE, 0, 2, 1, 8},     {STEP_MESSAGE, 1, 4, 0, 8},
+                                      {STEP_CHATTER, 0, .line = 1},   {STEP_CHATTER, 0, .line = 1},
+                                      {STEP_WORK, 2, .size = 2 * US}, {STEP_MESSAGE, 2, 6, 3, 8}};
+    const struct program model = MODEL(4, 5000, steps);
     explain_model(&model, 1000, PLAIN);
     cr_assert_eq(explanation->ranks[0].path_s.value + explanation->ranks[1].path_s.value, 0);
     assert_ns(explanation->path_work_s.value, 2 * US * 5000);
@@ -182,11 +182,11 @@ Test(explain_findings, ranks_that_never_meet_keep_paths_of_their_own)
 
 Test(explain_findings, a_wait_that_probes_made_is_flagged_and_the_one_they_hid_comes_first)
 {
-    const struct step steps[] = {{STEP_CHATTER, 0, .line = 1},   {STEP_CHATTER, 0, .line = 1},
-                                 {STEP_CHATTER, 0, .line = 1},   {STEP_MESSAGE, 0, 2, 1, 8},
-                                 {STEP_WORK, 3, .size = 5 * US}, {STEP_MESSAGE, 3, 4, 0, 8},
-                                 {STEP_ALLREDUCE, .line = 10}};
-    const struct model model = MODEL(4, 100, steps);
+    const struct statement steps[] = {{STEP_CHATTER, 0, .line = 1},   {STEP_CHATTER, 0, .line = 1},
+                                      {STEP_CHATTER, 0, .line = 1},   {STEP_MESSAGE, 0, 2, 1, 8},
+                                      {STEP_WORK, 3, .size = 5 * US}, {STEP_MESSAGE, 3, 4, 0, 8},
+                                      {STEP_ALLREDUCE, .line = 10}};
+    const struct program model = MODEL(4, 100, steps);
     explain_model(&model, 20000, PLAIN);
     const struct wait_finding *made = NULL, *hidden = NULL;
     for (const struct wait_finding *wait = explanation->waits;
@@ -205,10 +205,10 @@ Test(explain_findings, a_wait_that_probes_made_is_flagged_and_the_one_they_hid_c
 
 Test(explain_findings, a_collective_blames_another_rank_in_gross_time_than_in_net_time)
 {
-    const struct step steps[] = {{STEP_CHATTER, 0, .line = 1},
-                                 {STEP_WORK, 2, .size = 10 * US},
-                                 {STEP_ALLREDUCE, .line = 10}};
-    const struct model model = MODEL(3, 50, steps);
+    const struct statement steps[] = {{STEP_CHATTER, 0, .line = 1},
+                                      {STEP_WORK, 2, .size = 10 * US},
+                                      {STEP_ALLREDUCE, .line = 10}};
+    const struct program model = MODEL(3, 50, steps);
     explain_model(&model, 30000, PLAIN);
     cr_assert_eq(explanation->wait_count, 1);
     const struct rank_parts *late = &explanation->waits->cause_ranks;
@@ -218,26 +218,26 @@ Test(explain_findings, a_collective_blames_another_rank_in_gross_time_than_in_ne
 
 Test(explain_findings, overlap_gains_no_more_than_the_computation_beside_the_call)
 {
-    const struct step steps[] = {{STEP_MESSAGE, 0, 2, 1, 10 * MODEL_LARGE_BYTES},
-                                 {STEP_WORK, 0, .size = 30 * US},
-                                 {STEP_WORK, 1, .size = 20 * US}};
-    const struct model model = MODEL(2, 100, steps);
+    const struct statement steps[] = {{STEP_MESSAGE, 0, 2, 1, 10 * MODEL_LARGE_BYTES},
+                                      {STEP_WORK, 0, .size = 30 * US},
+                                      {STEP_WORK, 1, .size = 20 * US}};
+    const struct program model = MODEL(2, 100, steps);
     explain_model(&model, 1000, PLAIN);
     cr_assert_eq(explanation->overlap_count, 2);
     assert_ns(explanation->overlaps[0].hidden_s.value, 100 * 30 * US);
     assert_ns(explanation->overlaps[1].most_gain_s.value, 100 * 20 * US);
 
     /* Rank 1's receive only waits, so no overlap there can shorten rank 0. */
-    const struct step idle[] = {{STEP_WORK, 0, .size = 50 * US},
-                                {STEP_MESSAGE, 0, 2, 1, 8},
-                                {STEP_WORK, 1, .size = 20 * US}};
-    const struct model slack = MODEL(2, 100, idle);
+    const struct statement idle[] = {{STEP_WORK, 0, .size = 50 * US},
+                                     {STEP_MESSAGE, 0, 2, 1, 8},
+                                     {STEP_WORK, 1, .size = 20 * US}};
+    const struct program slack = MODEL(2, 100, idle);
     explain_model(&slack, 1000, (struct explanation_options){.suggestions = 9});
     assert_near(explanation->overlaps->hidden_s.value * 1e9, 100 * 20 * US, 10);
     cr_assert_lt(explanation->overlaps->most_gain_s.value * 1e9, 30 * US);
 }
 
-static void assert_predicted(const struct model *model, struct supposition supposition,
+static void assert_predicted(const struct program *model, struct supposition supposition,
                              struct setting setting)
 {
     supposition.latency_s = setting.latency_ns > 0 ? setting.latency_ns * 1e-9 : NAN;
@@ -252,8 +252,8 @@ static void assert_predicted(const struct model *model, struct supposition suppo
 Test(explain_findings, what_ifs_agree_with_the_changed_program)
 {
     for (uint32_t seed = 0; seed < 6; seed++) {
-        struct step steps[200];
-        struct model model = model_draw(seed, 2 + seed, steps, 200);
+        struct statement steps[200];
+        struct program model = model_draw(seed, 2 + seed, steps, 200);
         model.rounds = 5;
         cr_assert_eq(model_record(&model, 2000, "run", &error), 0);
         assert_predicted(
@@ -274,10 +274,10 @@ Test(explain_findings, what_ifs_agree_with_the_changed_program)
 
 Test(explain_findings, suggestions_say_what_the_largest_wait_and_the_imbalance_cost)
 {
-    const struct step steps[] = {{STEP_WORK, 0, .size = 60 * US},
-                                 {STEP_WORK, 1, .size = 20 * US},
-                                 {STEP_ALLREDUCE, .line = 10}};
-    const struct model model = MODEL(2, 100, steps);
+    const struct statement steps[] = {{STEP_WORK, 0, .size = 60 * US},
+                                      {STEP_WORK, 1, .size = 20 * US},
+                                      {STEP_ALLREDUCE, .line = 10}};
+    const struct program model = MODEL(2, 100, steps);
     explain_model(&model, 1000, (struct explanation_options){.suggestions = 9});
     cr_assert_eq(explanation->what_if_count, 2);
     cr_assert_eq(explanation->what_ifs[0].place, explanation->waits->place);
@@ -297,21 +297,19 @@ Test(explain_findings, the_allocation_is_within_5_percent_of_the_best_of_all)
     }
 }
 
-static void count_call(void *counts, const struct replayed_call *call)
+static void count_call(void *context, const struct replayed_call *event)
 {
-    ((uint64_t *)counts)[0] += call->call->count;
+    uint64_t *counts = context;
+    counts[0] += event->call->count;
+    for (size_t index = 0; index < replayed_message_count(event); index++)
+        counts[1] += event->step->messages[index]->bytes;
 }
 
-static void count_message(void *counts, const struct replayed_message *message)
+Test(explain_findings, an_observer_is_told_once_whatever_else_is_replayed)
 {
-    ((uint64_t *)counts)[1] += message->bytes;
-}
-
-Test(explain_findings, an_observer_rides_along_once_whatever_else_is_replayed)
-{
-    const struct model model = MODEL(2, 10, relay);
+    const struct program model = MODEL(2, 10, relay);
     uint64_t counts[2] = {0};
-    struct replay_observer observer = {counts, count_call, .message = count_message};
+    struct replay_observer observer = {counts, .call = count_call};
     explain_model(&model, 0,
                   (struct explanation_options){.correction.observer = &observer, .suggestions = 9});
     cr_assert(counts[0] == 40 && counts[1] == 160 && explanation->what_if_count > 0);

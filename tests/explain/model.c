@@ -6,26 +6,26 @@
 #include "tests/simulate/machine.h"
 
 /* An instant, and whose computation lies on the longest path to it. */
-struct point {
+struct position {
     double ns, path_work_ns[MODEL_RANKS];
     uint32_t rank;
 };
 
 struct execution {
-    const struct model *model;
+    const struct program *model;
     const struct setting *setting;
     struct machine *machine; /* NULL unless it is being recorded */
-    struct point points[MODEL_RANKS];
+    struct position points[MODEL_RANKS];
     struct outcome outcome;
 };
 
-static struct point enter(struct execution *execution, uint32_t rank)
+static struct position enter(struct execution *execution, uint32_t rank)
 {
     execution->points[rank].ns += execution->setting->probe_ns;
     return execution->points[rank];
 }
 
-static void record_call(struct machine *machine, const struct point *entry, double exit_ns,
+static void record_call(struct machine *machine, const struct position *entry, double exit_ns,
                         uint32_t line, struct operation operation)
 {
     uint32_t module = 0;
@@ -42,13 +42,13 @@ struct model_call {
     uint32_t line;
     int32_t peer;
     uint64_t bytes;
-    const struct point *cause; /* NULL if it needs nobody */
+    const struct position *cause; /* NULL if it needs nobody */
     double flight_ns, copy_ns;
 };
 
-static void leave(struct execution *execution, const struct point *entry, struct model_call call)
+static void leave(struct execution *execution, const struct position *entry, struct model_call call)
 {
-    struct point *point = &execution->points[entry->rank];
+    struct position *point = &execution->points[entry->rank];
     double exit_ns = entry->ns + (call.cause ? HANDLING_NS : LOCAL_NS);
     if (call.cause && call.line != execution->setting->excused_line) {
         exit_ns = fmax(exit_ns, call.cause->ns + call.flight_ns);
@@ -76,7 +76,7 @@ static double link_ns(const struct setting *setting, bool remote, double changed
     return changed_ns > 0 && (remote || !setting->hosts) ? changed_ns : own_ns;
 }
 
-static void pass_message(struct execution *execution, const struct step *step)
+static void pass_message(struct execution *execution, const struct statement *step)
 {
     const struct setting *setting = execution->setting;
     bool remote = setting->hosts && setting->hosts[step->rank] != setting->hosts[step->receiver];
@@ -85,7 +85,7 @@ static void pass_message(struct execution *execution, const struct step *step)
     double bytes_ns =
         (double)step->size * link_ns(setting, remote, setting->byte_ns, MODEL_BYTE_NS);
     double flight_ns = latency_ns + (large ? 0 : floor(bytes_ns)), copy_ns = large ? bytes_ns : 0;
-    struct point sent = enter(execution, step->rank), posted = enter(execution, step->receiver);
+    struct position sent = enter(execution, step->rank), posted = enter(execution, step->receiver);
     leave(execution, &sent,
           (struct model_call){"MPI_Send", ACTION_SEND, step->line, (int32_t)step->receiver,
                               step->size, large ? &posted : NULL, flight_ns, copy_ns});
@@ -106,14 +106,14 @@ static double allreduce_flight_ns(const struct execution *execution)
            remote_steps * link_ns(setting, true, setting->latency_ns, MODEL_LATENCY_NS);
 }
 
-static void meet(struct execution *execution, const struct step *step)
+static void meet(struct execution *execution, const struct statement *step)
 {
     uint32_t count = execution->model->rank_count;
-    struct point entries[MODEL_RANKS];
+    struct position entries[MODEL_RANKS];
     for (uint32_t rank = 0; rank < count; rank++)
         entries[rank] = enter(execution, rank);
     for (uint32_t rank = 0; rank < count; rank++) {
-        const struct point *last = NULL;
+        const struct position *last = NULL;
         for (uint32_t other = 0; other < count; other++)
             if (other != rank && (!last || entries[other].ns > last->ns))
                 last = &entries[other];
@@ -129,7 +129,7 @@ static void compute(struct execution *execution, uint32_t rank, double ns)
     execution->outcome.work_ns[rank] += ns;
 }
 
-static void take_step(struct execution *execution, const struct step *step)
+static void take_step(struct execution *execution, const struct statement *step)
 {
     if (step->kind == STEP_WORK) {
         double speed = execution->setting->speeds[step->rank];
@@ -137,7 +137,7 @@ static void take_step(struct execution *execution, const struct step *step)
         execution->points[step->rank].ns += ns;
         compute(execution, step->rank, ns);
     } else if (step->kind == STEP_CHATTER) {
-        struct point entry = enter(execution, step->rank);
+        struct position entry = enter(execution, step->rank);
         leave(execution, &entry,
               (struct model_call){"MPI_Comm_rank", ACTION_LOCAL, step->line, .peer = PEER_NONE});
         compute(execution, step->rank, LOCAL_NS);
@@ -150,13 +150,13 @@ static void take_step(struct execution *execution, const struct step *step)
 
 static struct outcome execute(struct execution execution)
 {
-    const struct model *model = execution.model;
+    const struct program *model = execution.model;
     for (uint32_t rank = 0; rank < model->rank_count; rank++)
         execution.points[rank].rank = rank;
     for (size_t index = 0; index < model->rounds * model->step_count; index++)
         take_step(&execution, &model->steps[index % model->step_count]);
     for (uint32_t rank = 0; rank < model->rank_count; rank++) {
-        const struct point *end = &execution.points[rank];
+        const struct position *end = &execution.points[rank];
         if (execution.machine)
             execution.machine->ranks[rank].now = (struct instant){end->ns, end->ns};
         if (end->ns <= execution.outcome.run_ns)
@@ -168,7 +168,7 @@ static struct outcome execute(struct execution execution)
     return execution.outcome;
 }
 
-struct outcome model_run(const struct model *model, const struct setting *setting)
+struct outcome model_run(const struct program *model, const struct setting *setting)
 {
     return execute((struct execution){.model = model, .setting = setting});
 }
@@ -179,7 +179,7 @@ static void run_on_machine(struct machine *machine, const void *model)
     execute((struct execution){.model = model, .setting = &setting, .machine = machine});
 }
 
-int model_record(const struct model *model, double probe_ns, const char *folder,
+int model_record(const struct program *model, double probe_ns, const char *folder,
                  struct error *error)
 {
     struct simulation simulation = {.ranks = model->rank_count,
@@ -191,30 +191,31 @@ int model_record(const struct model *model, double probe_ns, const char *folder,
     return simulate(&simulation, folder, &truth, error);
 }
 
-struct model model_draw(uint64_t seed, uint32_t rank_count, struct step *steps, size_t step_count)
+struct program model_draw(uint64_t seed, uint32_t rank_count, struct statement *steps,
+                          size_t step_count)
 {
     enum {
         MOST_WORK_NS = 40000,
     };
     uint64_t random = seed, paces = random_next(&random);
-    for (struct step *step = steps; step < steps + step_count; step++) {
+    for (struct statement *step = steps; step < steps + step_count; step++) {
         uint32_t rank = (uint32_t)random_below(&random, rank_count);
         uint32_t other =
             (rank + 1 + (uint32_t)random_below(&random, 2) % (rank_count - 1)) % rank_count;
         uint64_t dice = random_below(&random, 100), pace = 1 + (paces >> 2 * rank & 3);
         if (dice < 55)
-            *step = (struct step){STEP_WORK, rank,
-                                  .size = 1 + pace * random_below(&random, MOST_WORK_NS)};
+            *step = (struct statement){STEP_WORK, rank,
+                                       .size = 1 + pace * random_below(&random, MOST_WORK_NS)};
         else if (dice < 65)
-            *step = (struct step){STEP_CHATTER, rank, .line = 1};
+            *step = (struct statement){STEP_CHATTER, rank, .line = 1};
         else if (dice < 90)
-            *step = (struct step){STEP_MESSAGE, rank, 2 + 2 * ((uint32_t)dice % 3), other, 8};
+            *step = (struct statement){STEP_MESSAGE, rank, 2 + 2 * ((uint32_t)dice % 3), other, 8};
         else if (dice < 97)
-            *step = (struct step){STEP_MESSAGE, rank, 8, other, MODEL_LARGE_BYTES};
+            *step = (struct statement){STEP_MESSAGE, rank, 8, other, MODEL_LARGE_BYTES};
         else
-            *step = (struct step){STEP_ALLREDUCE, .line = 10};
+            *step = (struct statement){STEP_ALLREDUCE, .line = 10};
     }
-    return (struct model){rank_count, steps, step_count, 1};
+    return (struct program){rank_count, steps, step_count, 1};
 }
 
 enum {
@@ -223,7 +224,7 @@ enum {
 };
 
 /* NaN if some host has too many ranks. */
-static double time_allocation(const struct model *model, const struct host *hosts,
+static double time_allocation(const struct program *model, const struct host *hosts,
                               struct setting setting, const uint32_t *rank_hosts)
 {
     uint32_t loads[TRIAL_HOSTS] = {0};
@@ -236,7 +237,7 @@ static double time_allocation(const struct model *model, const struct host *host
     return model_run(model, &setting).run_ns;
 }
 
-static void try_all(const struct model *model, const struct host *hosts, struct setting setting,
+static void try_all(const struct program *model, const struct host *hosts, struct setting setting,
                     struct allocation_trial *trial)
 {
     uint32_t rank_hosts[MODEL_RANKS];
@@ -255,8 +256,8 @@ static void try_all(const struct model *model, const struct host *hosts, struct 
 int model_try_allocation(uint64_t seed, uint32_t rank_count, const char *folder,
                          struct allocation_trial *trial, struct error *error)
 {
-    struct step steps[TRIAL_STEPS];
-    struct model model = model_draw(seed, rank_count, steps, TRIAL_STEPS);
+    struct statement steps[TRIAL_STEPS];
+    struct program model = model_draw(seed, rank_count, steps, TRIAL_STEPS);
     struct host hosts[TRIAL_HOSTS];
     uint64_t random = ~seed;
     for (size_t index = 0; index < TRIAL_HOSTS; index++)

@@ -21,15 +21,15 @@ enum step_kind {
 };
 
 /* A send is at `line`, and its receive at the next. A site reads as "model+0xLINE". */
-struct step {
+struct statement {
     enum step_kind kind;
     uint32_t rank, line, receiver;
     uint64_t size; /* nanoseconds, or bytes */
 };
 
-struct model {
+struct program {
     uint32_t rank_count;
-    const struct step *steps; /* each rank takes its own in this order */
+    const struct statement *steps; /* each rank takes its own in this order */
     size_t step_count, rounds;
 };
 
@@ -49,12 +49,13 @@ struct outcome {
     double work_ns[MODEL_RANKS], path_work_ns[MODEL_RANKS];
 };
 
-struct outcome model_run(const struct model *model, const struct setting *setting);
-int model_record(const struct model *model, double probe_ns, const char *folder,
+struct outcome model_run(const struct program *model, const struct setting *setting);
+int model_record(const struct program *model, double probe_ns, const char *folder,
                  struct error *error);
 
 /* Fills `steps`, and gives one round of them. */
-struct model model_draw(uint64_t seed, uint32_t rank_count, struct step *steps, size_t step_count);
+struct program model_draw(uint64_t seed, uint32_t rank_count, struct statement *steps,
+                          size_t step_count);
 
 /* A seeded program, hosts and network: what `explain` chooses, against every allocation. */
 struct allocation_trial {

@@ -6,6 +6,9 @@ TestSuite(explain_real, .init = scratch_enter, .fini = stage_forget);
 
 static void assert_found(const char *program, const char *monitor, const char *kind)
 {
+#ifndef HAVE_LIBDW
+    cr_skip_test("built without libdw");
+#endif
     json_t *planted = run_json(DEFAULT_MPIEXEC " -n 2 " MPITARE " record -m %s -o %s -- " TEST_BIN
                                                "/planted %s 100",
                                monitor, program, program);
@@ -13,8 +16,6 @@ static void assert_found(const char *program, const char *monitor, const char *k
     const json_t *wait;
     size_t index, found = 0;
     json_array_foreach (json_object_get(document, "waits"), index, wait) {
-        if (!*document_text(wait, "file"))
-            cr_skip_test("built without libdw, or without -g");
         /* Not that it is first: a rank that loses its core makes a larger wait. */
         found += !strcmp(document_text(wait, "kind"), kind) && document_count(wait, "count") > 0 &&
                  strstr(document_text(wait, "cause_file"), "planted.c") &&

@@ -1,5 +1,7 @@
-/* The search against brute force: every schedule of small random programs, under MPI's rules. */
-#include "analysis/races/history.h"
+/* The matcher and the search against brute force: every schedule of small random programs, under
+ * MPI's rules. */
+#include "analysis/races/races.h"
+#include "analysis/recording/format.h"
 #include "core/base/random.h"
 
 #include <criterion/criterion.h>
@@ -11,6 +13,7 @@ enum {
     MAX_STEPS = 7, /* of a rank */
     STEPS = RANKS * MAX_STEPS,
     NOBODY = -1,
+    ANY = -1, /* source or tag */
 };
 
 enum kind {
@@ -25,16 +28,19 @@ enum kind {
 };
 
 /* Step i of rank r has the number r * MAX_STEPS + i. */
-struct step {
+struct statement {
     enum kind kind;
     int peer, tag, scope; /* a wait's peer is the step that it completes */
     int partner;          /* what a receive or probe found in the recorded run */
+    int left;             /* ... and at which of its moves it was left */
 };
 
 struct program {
-    struct step steps[STEPS];
+    struct statement steps[STEPS];
     int lengths[RANKS];
 };
+
+static const struct group *world;
 
 /* A step is entered once its rank has reached it. Its bit is set when it is matched. */
 struct state {
@@ -58,7 +64,7 @@ static bool is_pending(const struct program *program, const struct state *state,
 
 static bool fits(const struct program *program, const struct state *state, int receive, int send)
 {
-    const struct step *asked = &program->steps[receive], *sent = &program->steps[send];
+    const struct statement *asked = &program->steps[receive], *sent = &program->steps[send];
     return is_pending(program, state, receive, RECEIVE, PROBE) &&
            is_pending(program, state, send, SEND, SYNCHRONOUS_SEND) &&
            sent->peer == receive / MAX_STEPS && asked->scope == sent->scope &&
@@ -98,7 +104,7 @@ static bool can_leave(const struct program *program, const struct state *state, 
     int number = rank * MAX_STEPS + state->next[rank];
     if (state->next[rank] == program->lengths[rank])
         return false;
-    const struct step *step = &program->steps[number];
+    const struct statement *step = &program->steps[number];
     if (step->kind < BARRIER)
         return step->kind == SEND || step->kind == POST ||
                state->matched >> (step->kind == WAIT ? step->peer : number) & 1;
@@ -108,7 +114,7 @@ static bool can_leave(const struct program *program, const struct state *state, 
     return true;
 }
 
-static struct step *add_step(struct program *program, int rank, struct step step)
+static struct statement *add_step(struct program *program, int rank, struct statement step)
 {
     step.partner = NOBODY;
     program->steps[rank * MAX_STEPS + program->lengths[rank]] = step;
@@ -132,11 +138,11 @@ static void make_program(struct program *program, uint64_t *random, bool wildcar
                 room = MAX_STEPS - program->lengths[rank] - open_counts[rank];
         if (open_counts[from] && draw(random, 2)) {
             int *chosen = &open[from][draw(random, open_counts[from])];
-            add_step(program, from, (struct step){.kind = WAIT, .peer = *chosen});
+            add_step(program, from, (struct statement){.kind = WAIT, .peer = *chosen});
             *chosen = open[from][--open_counts[from]];
         }
         if (room && !draw(random, 12)) {
-            struct step meeting = {.kind = draw(random, 2) ? BARRIER : BROADCAST};
+            struct statement meeting = {.kind = draw(random, 2) ? BARRIER : BROADCAST};
             for (int rank = 0; rank < RANKS; rank++)
                 add_step(program, rank, meeting);
             continue;
@@ -145,7 +151,8 @@ static void make_program(struct program *program, uint64_t *random, bool wildcar
         bool late_send = !draw(random, 3);
         if (!late_send && from != to && program->lengths[from] + open_counts[from] < MAX_STEPS)
             add_step(program, from,
-                     (struct step){draw(random, 4) ? SEND : SYNCHRONOUS_SEND, to, tag, scope, 0});
+                     (struct statement){draw(random, 4) ? SEND : SYNCHRONOUS_SEND, to, tag, scope,
+                                        .left = 0});
         if (from == to || program->lengths[to] + open_counts[to] > MAX_STEPS - 2 ||
             !draw(random, 4))
             continue;
@@ -153,13 +160,13 @@ static void make_program(struct program *program, uint64_t *random, bool wildcar
         if (kind == POST)
             open[to][open_counts[to]++] = to * MAX_STEPS + program->lengths[to];
         add_step(program, to,
-                 (struct step){kind, wildcards && draw(random, 3) ? ANY : from,
-                               draw(random, 3) ? tag : ANY, scope, 0});
+                 (struct statement){kind, wildcards && draw(random, 3) ? ANY : from,
+                                    draw(random, 3) ? tag : ANY, scope, .left = 0});
     }
     for (int rank = 0; rank < RANKS; rank++)
         while (open_counts[rank])
             add_step(program, rank,
-                     (struct step){.kind = WAIT, .peer = open[rank][--open_counts[rank]]});
+                     (struct statement){.kind = WAIT, .peer = open[rank][--open_counts[rank]]});
 }
 
 /*
@@ -171,35 +178,43 @@ static void make_relay(struct program *program, uint64_t *random, bool wildcards
     int posts = 2 + draw(random, 2);
     for (int post = 0; post < posts; post++)
         add_step(program, 0,
-                 (struct step){POST, wildcards && (post == posts - 1 || draw(random, 2)) ? ANY : 2,
-                               draw(random, 3) - 1, 0, 0});
-    add_step(program, 0, (struct step){.kind = WAIT, .peer = posts - 1});
-    add_step(program, 0, (struct step){.kind = SEND, .peer = 1});
+                 (struct statement){POST,
+                                    wildcards && (post == posts - 1 || draw(random, 2)) ? ANY : 2,
+                                    draw(random, 3) - 1, .scope = 0});
+    add_step(program, 0, (struct statement){.kind = WAIT, .peer = posts - 1});
+    add_step(program, 0, (struct statement){.kind = SEND, .peer = 1});
     for (int post = 0; post < posts - 1; post++)
-        add_step(program, 0, (struct step){.kind = WAIT, .peer = post});
+        add_step(program, 0, (struct statement){.kind = WAIT, .peer = post});
     for (int turn = 0; turn < 2; turn++) {
-        add_step(program, 1, (struct step){.kind = SEND, .tag = draw(random, 2)});
-        add_step(program, 2, (struct step){.kind = SEND, .tag = draw(random, 2)});
+        add_step(program, 1, (struct statement){.kind = SEND, .tag = draw(random, 2)});
+        add_step(program, 2, (struct statement){.kind = SEND, .tag = draw(random, 2)});
         if (turn == 0)
-            add_step(program, 1, (struct step){.kind = RECEIVE});
+            add_step(program, 1, (struct statement){.kind = RECEIVE});
     }
 }
 
-static void record_step(const struct program *program, int number, struct history *history)
+/* The recorded run is read from memory, as a format of its own. */
+struct program_stream {
+    struct stream stream;
+    int rank, next;
+    struct operation operation;
+};
+
+static struct operation describe(const struct program *program, int number)
 {
     static const uint32_t actions[] = {
         ACTION_SEND,  ACTION_SYNCHRONOUS_SEND, ACTION_RECEIVE,    ACTION_RECEIVE,
         ACTION_PROBE, ACTION_COMPLETION,       ACTION_ALL_TO_ALL, ACTION_ROOT_TO_ALL};
-    const struct step *step = &program->steps[number];
-    const struct step *found = step->kind == WAIT ? &program->steps[step->peer] : step;
+    const struct statement *step = &program->steps[number];
+    const struct statement *found = step->kind == WAIT ? &program->steps[step->peer] : step;
     struct operation operation = {
         .site = (uint32_t)number,
         .action = actions[step->kind],
         .peer = step->peer == ANY ? PEER_ANY : step->peer,
-        .partner = step->peer,
         .tag = step->tag,
+        .bytes = 8,
         .handle = (uint64_t)(step->kind == WAIT ? step->peer : number),
-        .scope = {.identity = (uint64_t)step->scope, .rank = (uint32_t)(number / MAX_STEPS)},
+        .scope = {(uint64_t)step->scope, world, .rank = (uint32_t)(number / MAX_STEPS)},
     };
     if (step->kind >= RECEIVE && step->kind <= PROBE)
         operation.flags = (step->peer == ANY ? OPERATION_ANY_SOURCE : 0U) |
@@ -209,16 +224,48 @@ static void record_step(const struct program *program, int number, struct histor
         operation.peer = found->partner / MAX_STEPS;
         operation.tag = program->steps[found->partner].tag;
     }
-    struct call call = {.operations = &operation, .operation_count = 1, .count = 1};
-    history_add(history, operation.scope.rank, &(struct replayed_call){.call = &call});
+    operation.partner = operation.peer;
+    return operation;
 }
 
+static struct stream *open_stream(struct recording *recording, size_t index, struct error *error)
+{
+    (void)error;
+    struct program_stream *stream = malloc(sizeof *stream);
+    *stream = (struct program_stream){{recording, 0}, .rank = (int)index};
+    return &stream->stream;
+}
+
+static void close_stream(struct stream *stream)
+{
+    free(stream);
+}
+
+static int next_call(struct stream *base, struct call *call, struct error *error)
+{
+    (void)error;
+    struct program_stream *stream = (struct program_stream *)base;
+    const struct program *program = base->recording->source;
+    if (stream->next == program->lengths[stream->rank])
+        return 0;
+    int number = stream->rank * MAX_STEPS + stream->next++;
+    double enter_ns = stream->next > 1 ? 10.0 * program->steps[number - 1].left + 1 : 0;
+    double leave_ns = 10.0 * program->steps[number].left;
+    stream->operation = describe(program, number);
+    *call = (struct call){&stream->operation,        1, 1, enter_ns, enter_ns, leave_ns,
+                          .probe_leave_ns = leave_ns};
+    return 1;
+}
+
+static const struct recording_format program_format = {
+    .open_stream = open_stream, .close_stream = close_stream, .next_call = next_call};
+
 /* One random schedule. False if the program cannot finish on it. */
-static bool run_program(struct program *program, uint64_t *random, struct history *history)
+static bool run_program(struct program *program, uint64_t *random)
 {
     struct state state = {0};
     bool last_sender_lags = draw(random, 2);
-    for (;;) {
+    for (int time = 1;; time++) {
         int moves[STEPS * STEPS][2], count = 0;
         for (int rank = 0; rank < RANKS; rank++)
             if (can_leave(program, &state, rank))
@@ -235,7 +282,7 @@ static bool run_program(struct program *program, uint64_t *random, struct histor
             move = moves[draw(random, count)];
         while (last_sender_lags && move[1] / MAX_STEPS == RANKS - 1 && draw(random, 32));
         if (move[1] == NOBODY) {
-            record_step(program, move[0] * MAX_STEPS + state.next[move[0]]++, history);
+            program->steps[move[0] * MAX_STEPS + state.next[move[0]]++].left = time;
         } else {
             match(program, &state, move[0], move[1]);
             program->steps[move[0]].partner = move[1];
@@ -273,44 +320,59 @@ static void explore(const struct program *program, struct state state, struct ma
         }
 }
 
-static size_t compare_with_brute_force(const struct program *program, struct history *history,
-                                       uint64_t seed)
+static size_t compare_with_brute_force(struct program *program, uint64_t seed)
 {
     unsigned expected[STEPS] = {0}, found[STEPS] = {0};
     struct map seen = {0};
     explore(program, (struct state){0}, &seen, expected);
     map_clear(&seen, free);
 
-    struct races races = {0};
+    struct rank_info ranks[RANKS];
+    struct stream_info streams[RANKS];
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        ranks[rank] = (struct rank_info){.present = true, .first_stream = rank, .stream_count = 1};
+        streams[rank] = (struct stream_info){.rank = rank};
+    }
+    struct recording recording = {.path = "program",
+                                  .detail = DETAIL_TRACE,
+                                  .rank_count = RANKS,
+                                  .stream_count = RANKS,
+                                  .ranks = ranks,
+                                  .streams = streams,
+                                  .format = &program_format,
+                                  .source = program};
     struct error error;
-    history_match(history);
-    cr_assert(history_search(history, &races, &error) == 0 && !races.cycles && !races.unknown);
-    for (const struct race *race = races.items; race && race < races.items + races.count; race++)
+    struct races *races = races_find(&recording, NULL, &error);
+    cr_assert(races && !races->doubts.count, "seed %ju: %s", (uintmax_t)seed,
+              races ? races->doubts.items->text : error.text);
+    size_t count = races->count;
+    for (const struct race *race = races->items; race && race < races->items + count; race++)
         for (size_t index = 0; index < race->rival_count; index++)
             found[race->site] |= 1U << race->rivals[index];
-    free(races.items);
-    free(races.rivals);
+    races_destroy(races);
     for (int number = 0; number < STEPS; number++)
         if (found[number] != expected[number])
             cr_assert_fail("seed %ju, step %d: rivals %#x, not %#x", (uintmax_t)seed, number,
                            found[number], expected[number]);
-    return races.count;
+    return count;
 }
 
 static size_t count_races(int program_count, bool wildcards)
 {
+    struct error error;
+    struct catalog *catalog = catalog_create();
+    world = catalog_group(catalog, &(struct member_run){0, 1, RANKS}, 1, RANKS, &error);
     size_t races = 0;
     for (uint64_t seed = 0; program_count; seed++) {
         uint64_t random = seed;
         struct program program = {0};
-        struct history *history = history_create(RANKS);
         (seed % 2 ? make_relay : make_program)(&program, &random, wildcards);
-        if (run_program(&program, &random, history)) {
-            races += compare_with_brute_force(&program, history, seed);
+        if (run_program(&program, &random)) {
+            races += compare_with_brute_force(&program, seed);
             program_count--;
         }
-        history_destroy(history);
     }
+    catalog_destroy(catalog);
     return races;
 }
 

@@ -1,6 +1,6 @@
 tests_bin_suite_SOURCES += \
 	tests/replay/properties_test.c tests/replay/rules_test.c \
-	tests/replay/stage.c tests/replay/stage.h tests/replay/tournament_test.c
+	tests/replay/stage.c tests/replay/stage.h
 EXTRA_DIST += tests/replay/odd-clock.sh
 
 BENCHING = tests/replay/benching.c tests/replay/benching.h

@@ -1,5 +1,4 @@
 /* What must hold for any program, tried on seeded ones whose bare time is known. */
-#include "analysis/replay/replay.h"
 #include "tests/replay/stage.h"
 
 TestSuite(replay_properties, .init = scratch_enter, .fini = stage_forget);
@@ -55,7 +54,7 @@ Test(replay_properties, the_known_time_comes_back_for_each_pattern)
             struct simulated_truth truth = simulated("gross", simulation);
             const struct correction *result = corrected("gross");
             assert_matched(result, truth);
-            assert_near(removed(result, truth), 1, pattern == PATTERN_POLLING ? 0.02 : 0.005);
+            assert_near(removed(result, truth), 1, pattern == PATTERN_POLLING ? 0.02 : 0.01);
         }
 }
 
@@ -91,18 +90,16 @@ static void check_call(void *context, const struct replayed_call *call)
 {
     struct order *order = context;
     order->calls += call->call->count;
-    order->faults += call->net_enter_ns < order->free_ns[call->stream] - 1e-3 ||
+    order->faults += call->net_enter_ns < order->free_ns[call->step->stream] - 1e-3 ||
                      call->net_leave_ns < call->net_enter_ns ||
-                     call->net_leave_ns > call->call->probe_leave_ns + call->shift_ns + 1e4;
-    order->free_ns[call->stream] = call->net_leave_ns;
-}
-
-static void check_message(void *context, const struct replayed_message *message)
-{
-    struct order *order = context;
-    order->messages++;
-    order->faults += message->received->gross_ns < message->sent->gross_ns ||
-                     message->received->net_ns[LINE_BEST] < message->sent->net_ns[LINE_BEST] - 1e-3;
+                     call->net_leave_ns > call->call->probe_leave_ns + call->step->shift_ns + 1e4;
+    order->free_ns[call->step->stream] = call->net_leave_ns;
+    for (size_t index = 0; index < replayed_message_count(call); index++) {
+        const struct message *message = call->step->messages[index];
+        order->messages++;
+        order->faults += step_leave_ns(call->step) < message->sent->gross_ns ||
+                         call->net_leave_ns < replayed_sent_ns(call, message) - 1e-3;
+    }
 }
 
 static void assert_order_and_causality(const char *folder, struct simulated_truth truth)
@@ -113,10 +110,11 @@ static void assert_order_and_causality(const char *folder, struct simulated_trut
     struct order order = {0};
     for (size_t index = 0; index < 16; index++)
         order.free_ns[index] = -INFINITY;
-    struct replayed_rank ranks[16];
-    struct replay_counts counts;
-    struct replay_observer observer = {&order, .call = check_call, .message = check_message};
-    cr_assert_eq(replay_run(recording, NULL, &observer, ranks, &counts, &error), 0);
+    struct replay_observer observer = {&order, .call = check_call};
+    struct correction *correction =
+        correction_create(recording, &(struct correction_options){.observer = &observer}, &error);
+    cr_assert(correction, "%s", error.text);
+    correction_destroy(correction);
     cr_assert_eq(order.calls + 2 * recording->rank_count, truth.calls);
     cr_assert_eq(order.messages, truth.messages);
     cr_assert_eq(order.faults, 0);

@@ -34,7 +34,7 @@ Test(replay_real, a_ring_finds_its_pairs_again_and_says_what_it_lost)
     run_ok(DEFAULT_MPIEXEC " -n 2 " MPITARE " record -m trace:to=ring,buffer=64k" PINGPONG
                            "200000");
     const struct correction *result = corrected("out");
-    cr_assert_str_eq(result->doubts.items[0].kind, "ring");
+    cr_assert(has_doubt(result, "ring"));
     cr_assert(result->messages > 1000 && result->messages < 50000);
     cr_assert_eq(result->clock_repairs, 0);
 }

@@ -1,5 +1,4 @@
 /* One rule each, on a few calls. A probe of 10 us that is waited for shows as 10 us of tare. */
-#include "analysis/replay/replay.h"
 #include "tests/replay/stage.h"
 
 TestSuite(replay_rules, .init = scratch_enter, .fini = stage_forget);
@@ -261,7 +260,7 @@ Test(replay_rules, sends_that_nobody_receives_are_given_up)
 {
     stage_begin(2);
     struct operation send = SEND(1);
-    uint64_t count = REPLAY_MAX_IN_FLIGHT + 1000;
+    uint64_t count = MATCH_MAX_IN_FLIGHT + 1000;
     for (uint64_t index = 0; index < count; index++)
         stage_operations(0, 0, index * 10, index * 10 + 5, &send, 1);
     stage_end();

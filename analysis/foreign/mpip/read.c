@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Its timestamps enclose the stack walk, and else about one reading of the clock. */
-#define WALKING_INSIDE_SHARE 0.95
-#define PLAIN_INSIDE_SHARE 0.25
-
 /* At least: each task has a line of four columns. */
 #define TASK_LINE_BYTES 8
 
@@ -316,7 +312,7 @@ struct correction *mpip_correct(struct recording *recording,
         return NULL;
     for (size_t stream = 0; stream < recording->stream_count; stream++)
         sums_price(recording, stream,
-                   mpip->walks_stacks ? WALKING_INSIDE_SHARE : PLAIN_INSIDE_SHARE, 0);
+                   mpip->walks_stacks ? MPIP_WALKING_INSIDE_SHARE : MPIP_INSIDE_SHARE, 0);
     struct correction *correction = sums_correct(recording, options, error);
     if (!correction)
         return NULL;

@@ -39,23 +39,9 @@ static int next_tally(struct stream *stream, struct tally *tally, struct error *
     return 0;
 }
 
-struct watchers {
-    struct rewrite *rewrite;
-    const struct replay_observer *other;
-};
-
-static void on_call(void *context, const struct replayed_call *event)
+static void on_call(void *rewrite, const struct replayed_call *event)
 {
-    const struct watchers *watchers = context;
-    rewrite_call(watchers->rewrite, event);
-    if (watchers->other && watchers->other->call)
-        watchers->other->call(watchers->other->context, event);
-}
-
-static void on_message(void *context, const struct replayed_message *message)
-{
-    const struct replay_observer *other = ((const struct watchers *)context)->other;
-    other->message(other->context, message);
+    rewrite_call(rewrite, event);
 }
 
 /* The replay's gross times reach out to the probes' ends; these are the archive's own. */
@@ -166,16 +152,15 @@ struct correction *otf2_correct(struct recording *recording,
                                 const struct correction_options *options, struct error *error)
 {
     struct archive *archive = recording->source;
-    struct watchers watchers = {.other = options->observer};
+    struct rewrite *rewrite = NULL;
     if (take_table(recording, options, error) ||
         (options->output &&
-         !(watchers.rewrite = rewrite_begin(archive, options->output, options->replace, error))))
+         !(rewrite = rewrite_begin(archive, options->output, options->replace, error))))
         return NULL;
-    struct replay_observer observer = {&watchers, .call = on_call};
-    observer.message = watchers.other && watchers.other->message ? on_message : NULL;
+    struct replay_observer observer = {rewrite, .call = on_call, .next = options->observer};
     struct correction_options plain = *options;
     plain.output = NULL;
-    plain.observer = watchers.rewrite ? &observer : watchers.other;
+    plain.observer = rewrite ? &observer : options->observer;
     struct correction *correction = correction_weigh(recording, &plain, error);
     if (correction) {
         restore_gross_times(archive, correction);
@@ -183,7 +168,7 @@ struct correction *otf2_correct(struct recording *recording,
         doubt_repairs(archive, correction);
         add_doubts(archive, correction);
     }
-    if (!watchers.rewrite || !rewrite_end(watchers.rewrite, correction, error))
+    if (!rewrite || !rewrite_end(rewrite, correction, error))
         return correction;
     correction_destroy(correction);
     return NULL;

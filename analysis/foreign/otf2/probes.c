@@ -2,8 +2,6 @@
 #include "analysis/foreign/otf2/stream.h"
 #include "analysis/foreign/speed.h"
 
-/* A tracer takes each time first and writes its record after, so the last record lies outside. */
-#define INSIDE_SHARE 0.6
 #define TABLED_EVENTS 2 /* at most, in a call that the table has the cost of */
 
 static inline const struct tabled_probe *find_price(struct event_stream *stream,
@@ -19,7 +17,7 @@ static inline const struct tabled_probe *find_price(struct event_stream *stream,
         *priced = (struct priced){true, stream->size_bytes,
                                   costs_price(&stream->archive->foreign.costs, query)};
         if (isnan(priced->price.inside_share))
-            priced->price.inside_share = INSIDE_SHARE;
+            priced->price.inside_share = OTF2_INSIDE_SHARE;
     }
     return &priced->price;
 }
@@ -51,7 +49,8 @@ static inline struct excess price_visit(struct event_stream *stream, double gap_
     const struct visit *visit = &stream->visit;
     struct function_sums *sums = &stream->functions[visit->region->function];
     struct excess excess = {visit->flush_before_ns, visit->flush_after_ns};
-    *price = *find_price(stream, gap_ns >= COSTS_COLD_GAP_NS ? TABLE_COLD : TABLE_WARM);
+    *price = price_cooled(find_price(stream, TABLE_WARM), find_price(stream, TABLE_COLD),
+                          coldness_after(gap_ns, LINE_BEST));
     double records = visit->openings + visit->closings;
     if (records != 0 && price->record_ns > 0 && excess.before_ns == 0 && excess.after_ns == 0) {
         double slowness = speed_follow(stream->slowness, visit_record_ns(visit) / price->record_ns);

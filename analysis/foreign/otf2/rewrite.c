@@ -127,7 +127,7 @@ static void copy_polls(struct rewrite *rewrite, size_t stream)
 void rewrite_call(struct rewrite *rewrite, const struct replayed_call *event)
 {
     const struct call *call = event->call;
-    struct passage *polls = &rewrite->polls[event->stream];
+    struct passage *polls = &rewrite->polls[event->step->stream];
     struct passage passage = {call->count,          call->operations->flags & OPERATION_EMPTY,
                               call->probe_enter_ns, call->enter_ns,
                               call->leave_ns,       call->probe_leave_ns,
@@ -139,11 +139,11 @@ void rewrite_call(struct rewrite *rewrite, const struct replayed_call *event)
         return;
     }
     if (polls->calls)
-        copy_polls(rewrite, event->stream);
+        copy_polls(rewrite, event->step->stream);
     if (passage.polls)
         *polls = passage;
     else
-        track_copy(track_of(rewrite, event->stream), &passage);
+        track_copy(track_of(rewrite, event->step->stream), &passage);
 }
 
 /* The thread that enters MPI_Finalize has joined the others, and so gains what they did. */

@@ -9,7 +9,7 @@ enum side {
     CLOSES,
 };
 
-static inline double between(struct point from, struct point to, double gross_ns)
+static inline double between(struct time_pair from, struct time_pair to, double gross_ns)
 {
     double span_ns = to.gross_ns - from.gross_ns;
     if (gross_ns <= from.gross_ns || span_ns <= 0)
@@ -56,8 +56,9 @@ static inline double net_time(struct track *track, double gross_ns, enum side si
     if (track->follows)
         return follow(track, gross_ns);
     if (passage->polls && gross_ns >= passage->probe_enter_ns)
-        return between((struct point){passage->probe_enter_ns, passage->net_enter_ns},
-                       (struct point){passage->probe_leave_ns, passage->net_leave_ns}, gross_ns);
+        return between((struct time_pair){passage->probe_enter_ns, passage->net_enter_ns},
+                       (struct time_pair){passage->probe_leave_ns, passage->net_leave_ns},
+                       gross_ns);
     if (!track->in_call || !passage->calls)
         return cross_gap(track, gross_ns, false);
     /* The wait, which is what changes, lies between the events that open and those that close. */
@@ -74,7 +75,7 @@ static inline uint64_t settle(struct track *track, uint64_t time, double gross_n
     uint64_t ticks = time + (uint64_t)(int64_t)(shift_ticks + (shift_ticks < 0 ? -0.5 : 0.5));
     if (ticks > track->written_ticks && -shift_ticks <= (double)time)
         track->written_ticks = ticks;
-    track->last = (struct point){gross_ns, net_ns};
+    track->last = (struct time_pair){gross_ns, net_ns};
     return track->written_ticks;
 }
 
@@ -184,7 +185,7 @@ void track_copy(struct track *track, const struct passage *passage)
         /* Nothing moves before the run starts; a later thread starts where its rank then is. */
         double start_ns = archive_ns(track->archive, track->location->first_ticks);
         bool late = passage->calls && !track->location->leads && !track->location->init.entered;
-        track->last = (struct point){start_ns, start_ns};
+        track->last = (struct time_pair){start_ns, start_ns};
         track->last.net_ns += late ? passage->net_enter_ns - passage->probe_enter_ns : 0;
         track->started = true;
     }
@@ -195,7 +196,7 @@ void track_copy(struct track *track, const struct passage *passage)
 
 void track_copy_rest(struct track *track)
 {
-    track->from = track->to = (struct point){-INFINITY, -INFINITY};
+    track->from = track->to = (struct time_pair){-INFINITY, -INFINITY};
     track_copy(track, &(struct passage){0});
     leave_point(track);
 }

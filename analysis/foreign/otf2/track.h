@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-struct point {
+struct time_pair {
     double gross_ns, net_ns;
 };
 
@@ -28,7 +28,7 @@ struct track {
     struct passage passage;  /* the one being copied; with no calls, the rest of the location */
     uint64_t depth;          /* of regions in a call of MPI, its own included */
     bool in_call;            /* ... which is neither MPI_Init nor MPI_Finalize */
-    struct point last;       /* of the latest event */
+    struct time_pair last;   /* of the latest event */
     double owed_ns;          /* of probes that lie in the gap after the last call */
     double closing_shift_ns; /* of all that follows the entry into MPI_Finalize */
     bool closing;
@@ -37,7 +37,7 @@ struct track {
     /* A thread that makes no calls follows the points that its rank's first stream left here. */
     FILE *points;
     bool follows;
-    struct point from, to;
+    struct time_pair from, to;
 };
 
 OTF2_EvtReaderCallbacks *track_callbacks(void);

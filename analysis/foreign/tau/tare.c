@@ -15,7 +15,7 @@ struct node {
     size_t first_edge; /* from 1 */
 };
 
-struct edge {
+struct call_edge {
     struct node *parent, *child;
     struct timer *path;
     size_t next; /* with the same parent; from 1 */
@@ -24,7 +24,7 @@ struct edge {
 struct tree {
     struct node *nodes;   /* by name */
     struct node **rising; /* by inclusive time */
-    struct edge *edges;
+    struct call_edge *edges;
     size_t node_count, edge_count;
 };
 
@@ -74,8 +74,8 @@ static void add_edge(struct tree *tree, struct timer *path)
     const char *parent = path->name, *child = path->name;
     for (const char *arrow; (arrow = strstr(child, "=>")); child = arrow + 2)
         parent = child;
-    struct edge edge = {find_node(tree, parent, child - 2),
-                        find_node(tree, child, strchr(child, '\0')), .path = path};
+    struct call_edge edge = {find_node(tree, parent, child - 2),
+                             find_node(tree, child, strchr(child, '\0')), .path = path};
     if (!edge.child)
         return;
     if (edge.parent) {
@@ -140,7 +140,7 @@ static void sum_upwards(const struct tree *tree)
             double unseen_ns = timer->inclusive_ns - timer->exclusive_ns, below_ns = 0;
             for (size_t at = node->first_edge; at && at <= tree->edge_count;
                  at = tree->edges[at - 1].next) {
-                const struct edge *edge = &tree->edges[at - 1];
+                const struct call_edge *edge = &tree->edges[at - 1];
                 below_ns += edge->child->timer->inclusive_tare_ns *
                             ratio(edge->path->calls, edge->child->timer->calls);
                 unseen_ns -= edge->path->inclusive_ns;
@@ -159,7 +159,7 @@ static void sum_upwards(const struct tree *tree)
     }
 }
 
-static void share_with_path(const struct edge *edge)
+static void share_with_path(const struct call_edge *edge)
 {
     const struct timer *whole = edge->child->timer;
     struct timer *path = edge->path;

@@ -8,9 +8,6 @@
 #define TAU_NOTE_KEY "mpitare"
 #define TAU_MICROSECOND_NS 1e3
 
-/* TAU's own calibration finds about this much of an empty timer's cost between its timestamps. */
-#define TAU_INSIDE_SHARE 0.4
-
 enum timer_kind {
     TIMER_REGION,    /* the program's own */
     TIMER_MPI,       /* a call within the run */

@@ -1,0 +1,115 @@
+/*
+ * The one matcher. It reads a trace, pairs what belongs together, and tells an observer each step
+ * after all that it depends on: roughly in the order of gross time, and exactly so within a stream.
+ * It knows nothing of net time. docs/correcting.md gives the rules.
+ */
+#ifndef MPITARE_ANALYSIS_MATCH_MATCH_H
+#define MPITARE_ANALYSIS_MATCH_MATCH_H
+
+#include "analysis/match/step.h"
+
+/* Its thresholds. analysis/model/constants.c has their values, and the reasons for them. */
+struct match_rules {
+    double held_up_ns;
+    uint64_t small_bytes, backlog_messages;
+    double bare_gap_ns, work_gap_ns, sure_gap_ns;
+    uint64_t polls_a_break;
+    double least_patience_ns, straying_clock_ns, straying_share;
+
+    /* Within a node, and between nodes. A quick send of no more gets no edge, to save time. */
+    uint64_t eager_bytes[2];
+};
+
+/* Threads also wait for one another outside MPI, which no monitor of MPI can see. */
+struct handover {
+    enum {
+        HANDOVER_JOINED,  /* the thread was idle until the point */
+        HANDOVER_PERHAPS, /* it may have been */
+        HANDOVER_AFTER,   /* it cannot go on before the point, and `lag_ns` more */
+    } kind;
+    uint32_t stream, rank;
+    const struct point *point;
+    double idle_ns; /* from the thread's last exit to the point; for AFTER, to its next probe */
+    double lag_ns;
+};
+
+/* `latest` comes to stand for the arrival too, and `runner_up`, if there is one, for the next. */
+struct join {
+    const struct point *latest, *runner_up, *arrival;
+    bool first;
+};
+
+/* What MPI itself orders, whatever the times: for those who follow requests and not waits. */
+struct match_note {
+    enum {
+        NOTE_SEND,      /* `number` is the send's */
+        NOTE_RECEIVE,   /* ... the receive's or the probe's */
+        NOTE_PAIR,      /* ... and it found `send_number`; this has no step */
+        NOTE_RECEIVED,  /* the step ends it, as the operation tells; it may have been cancelled */
+        NOTE_DELIVERED, /* the step ends a synchronous send */
+        NOTE_GIVES,     /* `number` is a collective's, and others need this member's data */
+        NOTE_TAKES,     /* the step ends one in which it needs theirs */
+    } kind;
+    const struct step *step;
+    const struct operation *operation;
+    uint64_t number, send_number;
+};
+
+struct matched_rank {
+    uint64_t calls;
+    double probes_ns;    /* summed over its threads */
+    double start_ns;     /* NaN if nothing is known of the rank */
+    double end_ns;       /* its entry into MPI_Finalize, or the end of its last call */
+    double last_work_ns; /* before that */
+    double lost_ns;      /* the time whose calls a ring overwrote */
+    double unmatched_ns; /* in calls whose partner was not found */
+};
+
+/* What they are given lasts only until they return. Any may be NULL. */
+struct match_observer {
+    void *context;
+    void (*begin)(void *context); /* once each rank's start is known */
+    void (*handover)(void *context, const struct handover *handover);
+    void (*enter)(void *context, const struct step *step);
+    void (*join)(void *context, const struct join *join);
+    void (*note)(void *context, const struct match_note *note);
+    void (*leave)(void *context, const struct step *step);
+    bool (*proceed)(void *context, uint64_t steps, double done); /* now and then; false ends it */
+};
+
+struct match_counts {
+    uint64_t messages, unmatched;
+    uint64_t collectives, unmatched_collectives;
+    uint64_t mismatched; /* pairs whose two sides disagree on the size, or on the collective */
+    uint64_t guessed;    /* receives whose place in their channel the recording does not tell */
+    uint64_t
+        threaded_guesses; /* pairs of unequal sizes, which threads may have made in any order */
+    uint64_t ungauged_calls, pauses;
+    uint64_t overflows;        /* how often too much was in flight, and was given up */
+    uint64_t unseen_handovers; /* a thread was idle while another of its rank made a call */
+    uint64_t repairs, unexplained_repairs; /* the latter exceed the clocks' error bounds */
+    double largest_repair_ns;
+    bool calls_missing; /* to a filter, a pause, a ring or a lost file */
+};
+
+/* Messages, requests and collectives in flight; past this, all of them are given up. */
+#define MATCH_MAX_IN_FLIGHT ((size_t)2 << 20)
+
+/* `ranks` has room for every rank of the recording. */
+int match_run(struct recording *recording, const struct match_rules *rules,
+              const struct match_observer *observer, struct matched_rank *ranks,
+              struct match_counts *counts, struct error *error);
+
+/* A bound on how far the two ranks' times disagree. */
+static inline double clock_error_between(const struct recording *recording, uint32_t a, uint32_t b)
+{
+    const struct rank_info *one = &recording->ranks[a], *other = &recording->ranks[b];
+    return one->clock == other->clock ? 0 : one->clock_error_ns + other->clock_error_ns;
+}
+
+static inline bool operation_takes_any_source(const struct operation *operation)
+{
+    return operation->flags & OPERATION_ANY_SOURCE || operation->peer == PEER_ANY;
+}
+
+#endif

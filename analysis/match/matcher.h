@@ -1,0 +1,274 @@
+/*
+ * What the parts of the matcher share. The threads take turns in the order of gross time. At its
+ * entry a call publishes what others may wait for, and lists its own needs. By its exit all that it
+ * really waited for has been published, so nothing can wait for ever.
+ */
+#ifndef MPITARE_ANALYSIS_MATCH_MATCHER_H
+#define MPITARE_ANALYSIS_MATCH_MATCHER_H
+
+#include "analysis/match/batch.h"
+#include "analysis/match/match.h"
+#include "core/base/array.h"
+
+#include <math.h>
+
+struct rank_state {
+    const char *host;
+    struct point *entered;   /* its latest call that could make progress, or NULL */
+    double outside_since_ns; /* ... before which it was outside MPI from this time */
+    double left_ns;
+    double progressed_ns; /* the exit of its last call that had to wait for something */
+    uint32_t open_receives, open_wildcards; /* among the postings; the second are of the first */
+    uint32_t unplaced_receives;             /* open, and in no order that is known */
+    uint32_t open_cancels;                  /* that do not name their request */
+    bool threaded, paused, has_wildcards;
+    struct request *freed_wildcards;
+
+    double shift_ns;
+    uint32_t resumes;
+    double resumed_ns, kept_from_ns;
+
+    /* Only if it is threaded. */
+    struct thread *first_thread;      /* the first to make a call */
+    struct point *last_exit, *joined; /* of any thread, and of all that have ended */
+    struct message *paired;           /* whose receives have not ended */
+};
+
+struct need {
+    enum {
+        NEED_MESSAGE,  /* it receives the message */
+        NEED_ARRIVAL,  /* it sees a request's message, if that has come */
+        NEED_PROBED,   /* it sees the first message of a channel */
+        NEED_RECEIVER, /* the receiver's entry, if the send was not eager */
+        NEED_COLLECTIVE,
+        NEED_TARGET, /* progress, or a lock, at the target of a one-sided call */
+    } kind;
+    union {
+        struct message *message;
+        struct participant *participant;
+        const struct operation *operation;
+    };
+    uint64_t number; /* of a probe */
+};
+
+/* Consecutive polls that found nothing, held back until it is known whether they were a wait. */
+struct poll_loop {
+    struct polling polling;
+    size_t capacity;
+    uint64_t breaks;
+    double begin_ns, end_ns; /* as recorded, probes included */
+    double error_ns;
+};
+
+struct thread {
+    enum {
+        THREAD_STARTING,
+        THREAD_ENTERING,
+        THREAD_LEAVING,
+    } phase;
+    struct step step;
+    struct rank_state *state;
+    struct stream *stream;
+    struct batch batch; /* used only among many threads */
+    struct call call;
+    uint64_t records, calls; /* a record may hold many polls */
+    double probes_ns;
+    double idle_ns;    /* the end of the last call's probe */
+    double overdue_ns; /* how long past its exit it has waited for a required need */
+    struct need *needs;
+    size_t need_count, need_capacity;
+    bool polled; /* the loop holds something */
+    struct poll_loop loop;
+    struct scout *scout;
+};
+
+struct matcher {
+    struct recording *recording;
+    struct match_rules rules;
+    struct match_observer observer;
+    struct rank_state *ranks;
+    struct matched_rank *results;
+    struct thread *threads;
+    struct match_counts counts;
+    bool several_hosts, out_of_memory;
+    double clock_error_ns, patience_ns;
+    uint32_t slot_count;
+    uint64_t sends, receives;
+
+    struct map channels; /* queues of sends, or of receives, that have no partner yet */
+    struct map postings; /* queues of non-blocking receives that are not yet in a channel */
+    struct map requests; /* stacks, by rank and handle */
+    struct map sequences, meetings, epochs, locks, group_hosts;
+    struct pool point_pool, message_pool, request_pool, participant_pool;
+    size_t meeting_weight; /* of all meetings and sequences, in messages' worth of memory */
+
+    /* For the call in hand. */
+    struct edge *edges;
+    struct message **messages;
+    struct completion *completions;
+    size_t edge_capacity, message_capacity, completion_capacity;
+};
+
+/* Notes a failed allocation, and passes the pointer on. */
+static inline void *matcher_check(struct matcher *matcher, void *pointer)
+{
+    matcher->out_of_memory |= !pointer;
+    return pointer;
+}
+
+static inline bool matcher_reserve(struct matcher *matcher, void *items, size_t *capacity,
+                                   size_t index, size_t item_bytes)
+{
+    if (index < *capacity || array_reserve(items, capacity, index, item_bytes))
+        return true;
+    matcher->out_of_memory = true;
+    return false;
+}
+
+static inline bool matcher_remote(const struct matcher *matcher, uint32_t a, uint32_t b)
+{
+    return matcher->several_hosts && matcher->ranks[a].host != matcher->ranks[b].host;
+}
+
+static inline void matcher_note(const struct matcher *matcher, struct match_note note)
+{
+    if (matcher->observer.note)
+        matcher->observer.note(matcher->observer.context, &note);
+}
+
+/* The caller holds it. NULL when out of memory. */
+static inline struct point *point_create(struct matcher *matcher)
+{
+    struct point *point = matcher_check(matcher, pool_take(&matcher->point_pool, sizeof *point));
+    if (!point)
+        return NULL;
+    if (!point->slot)
+        point->slot = matcher->slot_count++;
+    point->holders = 1;
+    return point;
+}
+
+static inline struct point *point_hold(struct point *point)
+{
+    point->holders++;
+    return point;
+}
+
+static inline void point_release(struct matcher *matcher, struct point *point)
+{
+    if (point && !--point->holders)
+        pool_give(&matcher->point_pool, &point->link);
+}
+
+static inline void point_replace(struct matcher *matcher, struct point **held, struct point *point)
+{
+    point->holders++;
+    point_release(matcher, *held);
+    *held = point;
+}
+
+/* Makes them at the first arrival, when `*latest` is NULL. `runner_up` may be NULL. */
+void point_join(struct matcher *matcher, struct point **latest, struct point **runner_up,
+                const struct point *arrival);
+
+/* Puts a new point in the place of `*held`, for the later of the two. */
+void point_raise(struct matcher *matcher, struct point **held, const struct point *other);
+
+static inline double thread_enter_ns(const struct thread *thread)
+{
+    return thread->step.entry->gross_ns;
+}
+
+static inline double thread_leave_ns(const struct thread *thread)
+{
+    return thread->call.leave_ns + thread->step.shift_ns;
+}
+
+/* A shorter call was not held up by anything that the recording leaves unsaid. */
+static inline bool thread_was_held_up(const struct matcher *matcher, const struct thread *thread)
+{
+    return thread_leave_ns(thread) - thread_enter_ns(thread) > matcher->rules.held_up_ns;
+}
+
+/* Whether gross time shows the call waiting for this: it came well in, and the call soon ended. */
+static inline bool thread_seen_waiting(const struct matcher *matcher, const struct thread *thread,
+                                       const struct point *point)
+{
+    if (!point)
+        return false;
+    double waited_ns = point->gross_ns - thread_enter_ns(thread);
+    double rest_ns = thread_leave_ns(thread) - point->gross_ns;
+    return waited_ns > matcher->rules.held_up_ns && rest_ns >= 0 && rest_ns < waited_ns;
+}
+
+/* The need takes over the caller's hold on its object. */
+static inline void thread_need(struct matcher *matcher, struct thread *thread, struct need need)
+{
+    if (matcher_reserve(matcher, &thread->needs, &thread->need_capacity, thread->need_count,
+                        sizeof need))
+        thread->needs[thread->need_count++] = need;
+}
+
+/* As the thread's call is left. `cause` is NULL if it is unmet. NULL when out of memory. */
+static inline struct edge *thread_add_edge(struct matcher *matcher, struct thread *thread,
+                                           const struct point *cause, enum wait_kind kind,
+                                           uint32_t flags, uint64_t bytes)
+{
+    if (!matcher_reserve(matcher, &matcher->edges, &matcher->edge_capacity, thread->step.edge_count,
+                         sizeof *matcher->edges))
+        return NULL;
+    struct edge *edge = &matcher->edges[thread->step.edge_count++];
+    edge->cause = cause;
+    edge->gross_ns = cause ? cause->gross_ns : -INFINITY;
+    edge->caller = cause ? cause->caller : (struct caller){0};
+    edge->kind = kind;
+    edge->flags = flags;
+    edge->members = 0;
+    edge->bytes = bytes;
+    edge->runner_up = NULL;
+    return edge;
+}
+
+static inline uint32_t edge_link(const struct matcher *matcher, uint32_t a, uint32_t b)
+{
+    return matcher_remote(matcher, a, b) ? EDGE_BETWEEN_HOSTS : 0;
+}
+
+/* calls.c. Beginning is false when out of memory; leaving, if the call must wait. */
+double call_entry_ns(const struct thread *thread);
+bool call_begin(struct matcher *matcher, struct thread *thread);
+void call_enter(struct matcher *matcher, struct thread *thread);
+bool call_is_settled(const struct matcher *matcher, const struct thread *thread);
+bool call_leave(struct matcher *matcher, struct thread *thread);
+void call_pass(struct matcher *matcher, struct thread *thread); /* leaves one that has no needs */
+
+/* polling.c: the one polling rule. */
+void polling_add(struct matcher *matcher, struct thread *thread);
+void polling_end(struct matcher *matcher, struct thread *thread, bool at_a_call);
+void polling_forget(struct thread *thread); /* once the step that they led to is left */
+
+/* threads.c */
+void threads_start(struct matcher *matcher, struct thread *thread);
+void threads_resume(struct matcher *matcher, struct thread *thread);
+void threads_end(struct matcher *matcher, struct rank_state *state, struct thread *first);
+
+/* collectives.c */
+void collective_enter(struct matcher *matcher, struct thread *thread,
+                      const struct operation *operation);
+void collective_need(struct matcher *matcher, struct thread *thread,
+                     struct participant *participant);
+bool collective_is_overdue(const struct participant *participant);
+void collective_add_edges(struct matcher *matcher, struct thread *thread,
+                          const struct participant *participant);
+void collective_release(struct matcher *matcher, struct participant *participant);
+void collectives_give_up(struct matcher *matcher);
+
+/* windows.c */
+void window_enter(struct matcher *matcher, struct thread *thread,
+                  const struct operation *operation);
+void window_add_edges(struct matcher *matcher, struct thread *thread,
+                      const struct operation *operation);
+void window_forget(struct matcher *matcher, const struct scope *scope);
+void windows_give_up(struct matcher *matcher);
+
+#endif

@@ -1,0 +1,45 @@
+/* What a probe costs beyond its timestamps, and how that grows as the caches go cold. */
+#ifndef MPITARE_ANALYSIS_MODEL_PROBES_H
+#define MPITARE_ANALYSIS_MODEL_PROBES_H
+
+#include "analysis/match/step.h"
+#include "analysis/model/constants.h"
+
+/* A time is carried three times over: the estimate, and the ends of its interval. */
+enum line {
+    LINE_LOW,
+    LINE_BEST,
+    LINE_HIGH,
+    LINE_COUNT,
+};
+
+/* From 0 to 1: how far a probe has gone from its warm cost to its cold one, after such a gap. */
+static inline double coldness_after(double gap_ns, enum line line)
+{
+    double cooling_ns = line == LINE_HIGH ? FASTEST_COOLING_NS : USUAL_COOLING_NS;
+    return line == LINE_LOW ? 0 : earlier(later(gap_ns, 0) * (1 / cooling_ns), 1);
+}
+
+static inline double cooled_ns(double warm_ns, double cold_ns, double coldness)
+{
+    return warm_ns + coldness * (cold_ns - warm_ns);
+}
+
+/* What each line adds for a call's probes, of which a cold one costs `cold_ns` more. */
+static inline void probes_allowance(const struct call *call, double work_ns, double cold_ns,
+                                    double *lines_ns)
+{
+    double probes_ns = call_before_ns(call) + call_after_ns(call), calls = (double)call->count;
+    double more_ns =
+        call->error_ns + SLOWING_SHARE * probes_ns + earlier(SLOWING_NS * calls, probes_ns);
+    if (probes_ns > 0 && !call_polls_in_vain(call))
+        more_ns += earlier(SLOWED_CALL_SHARE * (call->leave_ns - call->enter_ns),
+                           SLOWED_CALL_MOST * probes_ns) +
+                   coldness_after(work_ns, LINE_BEST) * cold_ns;
+    lines_ns[LINE_LOW] = -more_ns;
+    lines_ns[LINE_BEST] = 0;
+    lines_ns[LINE_HIGH] =
+        earlier(call->error_ns + HIDING_SHARE * probes_ns + HIDING_NS * calls, probes_ns);
+}
+
+#endif

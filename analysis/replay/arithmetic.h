@@ -1,0 +1,60 @@
+/* What the parts of the replay share. */
+#ifndef MPITARE_ANALYSIS_REPLAY_ARITHMETIC_H
+#define MPITARE_ANALYSIS_REPLAY_ARITHMETIC_H
+
+#include "analysis/replay/replay.h"
+
+struct replay {
+    const struct model *model;
+    const struct scenario *scenarios;
+    size_t scenario_count, stream_count;
+    const struct replay_observer *observer;
+    struct replayed *result;
+    struct moments moments;
+    size_t slot_capacity;
+    struct moment *needed;
+    double *after_ns; /* by stream, scenario and line: the probe of the call under way */
+    double
+        *link_free_ns; /* by rank, scenario and line: when a changed network's last message came */
+    double *doubtful_polls_ns; /* by rank */
+    bool out_of_memory;
+};
+
+static inline double *replay_lines(const struct replay *replay, uint32_t slot, size_t scenario)
+{
+    return moment_at(&replay->moments, slot)->net_ns + scenario * LINE_COUNT;
+}
+
+static inline double scenario_slowness(const struct scenario *scenario, uint32_t rank)
+{
+    return scenario->slowness ? scenario->slowness[rank] : 1;
+}
+
+/* Raises each line to that of the edge's cause. */
+static inline void edge_raise(const struct replay *replay, const struct edge *edge, size_t scenario,
+                              double *lines_ns)
+{
+    const double *cause_ns = replay_lines(replay, edge->cause->slot, scenario);
+    for (int line = 0; line < LINE_COUNT; line++) {
+        double ns = cause_ns[line];
+        if (edge->runner_up && replay_lines(replay, edge->own->slot, scenario)[line] == ns)
+            ns = replay_lines(replay, edge->runner_up->slot, scenario)[line];
+        lines_ns[line] = later(lines_ns[line], ns);
+    }
+}
+
+/* exits.c: sets the step's thread to its net exit, in every scenario, and tells the observers. */
+void replay_leave(void *replay, const struct step *step);
+
+/* network.c: a call's large messages, out and in, and what they take on the changed network. */
+struct payload {
+    double bytes, changed_bytes, latency_ns;
+    double changed_ns[2][LINE_COUNT];
+};
+
+void network_delay(const struct replay *replay, const struct step *step, size_t scenario,
+                   double *needed_ns, struct payload *payload);
+void network_finish(const struct replay *replay, const struct step *step, size_t scenario,
+                    const double *needed_ns, const struct payload *payload);
+
+#endif

@@ -1,0 +1,259 @@
+/*
+ * A call becomes ready at the later of its own entry and its cause's entry plus a flight time. It
+ * then takes as long as it took after becoming ready in gross time.
+ */
+#include "analysis/replay/arithmetic.h"
+
+/* A call in gross time. */
+struct span {
+    const struct step *step;
+    double enter_ns, last_poll_ns, leave_ns;
+    double real_share; /* of the time up to the last poll; the rest was in probes */
+    const struct edge *cause;
+    bool has_flight;
+    struct estimate flight_ns;
+};
+
+static inline double rest_after(const struct span *span, double ready_ns)
+{
+    ready_ns = later(ready_ns, span->enter_ns);
+    return span->leave_ns - ready_ns -
+           (1 - span->real_share) * later(span->last_poll_ns - ready_ns, 0);
+}
+
+static inline void start_span(struct span *span, const struct step *step)
+{
+    const struct polling *polling = step->polling;
+    span->step = step;
+    span->enter_ns = span->last_poll_ns = step->entry->gross_ns;
+    span->leave_ns = step_leave_ns(step);
+    span->real_share = 1;
+    span->cause = NULL;
+    span->has_flight = false;
+    if (!polling || !polling->site_count)
+        return;
+    span->last_poll_ns = later(step->call->enter_ns + step->shift_ns, span->enter_ns);
+    if (span->last_poll_ns > span->enter_ns)
+        span->real_share = earlier(later(polling->real_ns - polling->work_ns, 0) /
+                                       (span->last_poll_ns - span->enter_ns),
+                                   1);
+}
+
+static void find_flight(const struct model *model, struct span *span)
+{
+    const struct step *step = span->step;
+    const struct edge *cause = span->cause;
+    struct estimate *flight_ns = &span->flight_ns;
+    *flight_ns = model_flight_ns(model, step, cause);
+    /* Where nothing else tells a flight, it is known to have ended between the last two polls. */
+    double most_ns = span->last_poll_ns - cause->gross_ns;
+    if (flight_ns->value == 0 && cause->bytes <= SMALL_BYTES && cause->gross_ns >= span->enter_ns &&
+        most_ns > 0) {
+        double poll_ns = (span->last_poll_ns - span->enter_ns) / (double)step->polling->polls;
+        *flight_ns = (struct estimate){later(most_ns - poll_ns / 2, 0), 0, most_ns};
+    }
+    double clocks_ns = clock_error_between(model->recording, step->rank, cause->caller.rank);
+    flight_ns->low = later(flight_ns->low - clocks_ns, 0);
+    flight_ns->high += clocks_ns;
+    span->has_flight = true;
+}
+
+static inline double exit_after(const struct span *span, double entry_ns, double needed_ns,
+                                double flight_ns)
+{
+    double cause_ns = span->cause->gross_ns;
+    flight_ns = earlier(flight_ns, span->leave_ns - cause_ns);
+    return later(entry_ns, needed_ns + flight_ns) + rest_after(span, cause_ns + flight_ns);
+}
+
+static double share_between(double from_ns, double ns, double to_ns)
+{
+    return to_ns > from_ns ? earlier(later(ns - from_ns, 0) / (to_ns - from_ns), 1) : 0;
+}
+
+/* The interval's ends take the other reading of the polls that came before the call was ready. */
+static void span_polling(struct replay *replay, const struct span *span, size_t scenario,
+                         const double *entry_ns, const double *needed_ns, double *exit_ns)
+{
+    const struct polling *polling = span->step->polling;
+    double flight_ns = span->flight_ns.value, ready_ns = span->cause->gross_ns + flight_ns;
+    double waited_ns =
+        polling->doubtful_work_ns * share_between(polling->from_ns, ready_ns, span->enter_ns);
+    double low_ns =
+        exit_after(span, entry_ns[LINE_LOW] - waited_ns,
+                   needed_ns[LINE_LOW] + polling->doubtful_work_ns - waited_ns, flight_ns);
+    if (!scenario)
+        replay->doubtful_polls_ns[span->step->rank] += later(exit_ns[LINE_LOW] - low_ns, 0);
+    exit_ns[LINE_LOW] = earlier(exit_ns[LINE_LOW], low_ns);
+    double worked_ns =
+        polling->doubtful_wait_ns * share_between(span->enter_ns, ready_ns, span->last_poll_ns);
+    exit_ns[LINE_HIGH] = later(exit_ns[LINE_HIGH], exit_after(span, entry_ns[LINE_HIGH] + worked_ns,
+                                                              needed_ns[LINE_HIGH], flight_ns));
+}
+
+static void wait_for_flight(struct replay *replay, struct span *span, size_t scenario,
+                            const double *entry_ns, const double *needed_ns, double *exit_ns)
+{
+    if (!span->has_flight)
+        find_flight(replay->model, span);
+    struct estimate flight = span->flight_ns;
+    if (!scenario)
+        replay->result->unobserved_transfers +=
+            needed_ns[LINE_BEST] + flight.value > entry_ns[LINE_BEST] &&
+            span->cause->gross_ns + flight.value < span->enter_ns;
+    if (replay->scenarios[scenario].probes) {
+        for (int line = 0; line < LINE_COUNT; line++)
+            exit_ns[line] = exit_after(span, entry_ns[line], needed_ns[line], flight.value);
+        return;
+    }
+    exit_ns[LINE_BEST] = exit_after(span, entry_ns[LINE_BEST], needed_ns[LINE_BEST], flight.value);
+    exit_ns[LINE_LOW] =
+        earlier(exit_after(span, entry_ns[LINE_LOW], needed_ns[LINE_LOW], flight.low),
+                exit_after(span, entry_ns[LINE_LOW], needed_ns[LINE_LOW], flight.high));
+    exit_ns[LINE_HIGH] =
+        later(exit_after(span, entry_ns[LINE_HIGH], needed_ns[LINE_HIGH], flight.low),
+              exit_after(span, entry_ns[LINE_HIGH], needed_ns[LINE_HIGH], flight.high));
+    if (span->step->polling)
+        span_polling(replay, span, scenario, entry_ns, needed_ns, exit_ns);
+}
+
+/* A call that waits in gross time and on every line ends as long after its cause as it did. */
+static inline void wait_for(struct replay *replay, struct span *span, size_t scenario,
+                            const double *entry_ns, const double *needed_ns, double *exit_ns)
+{
+    bool plain = span->cause->gross_ns >= span->enter_ns && !span->step->polling;
+    for (int line = 0; line < LINE_COUNT; line++)
+        plain &= needed_ns[line] >= entry_ns[line];
+    if (!plain)
+        wait_for_flight(replay, span, scenario, entry_ns, needed_ns, exit_ns);
+    for (int line = 0; plain && line < LINE_COUNT; line++)
+        exit_ns[line] = needed_ns[line] + (span->leave_ns - span->cause->gross_ns);
+}
+
+/* Finds when all that the step needs has come, in each scenario. */
+static inline __attribute__((always_inline)) void gather(struct replay *replay, struct span *span,
+                                                         size_t count, struct replayed_call *event)
+{
+    const struct step *step = span->step;
+    double *needed_ns = replay->needed->net_ns;
+    for (size_t line = 0; line < count * LINE_COUNT; line++)
+        needed_ns[line] = -INFINITY;
+    for (const struct edge *edge = step->edges; edge < step->edges + step->edge_count; edge++) {
+        if (!model_keeps(replay->model, edge))
+            continue;
+        double former_ns = needed_ns[LINE_BEST];
+        for (size_t index = 0; index < count; index++)
+            edge_raise(replay, edge, index, needed_ns + index * LINE_COUNT);
+        if (!span->cause || needed_ns[LINE_BEST] > former_ns)
+            event->net_cause = edge;
+        if (!span->cause || edge->gross_ns > span->cause->gross_ns)
+            span->cause = edge;
+    }
+    if (!span->cause)
+        return;
+    replay->needed->caller = moment_at(&replay->moments, event->net_cause->cause->slot)->caller;
+    event->needed = replay->needed;
+    event->gross_cause = span->cause;
+    event->gross_wait_ns = later(span->cause->gross_ns - span->enter_ns, 0);
+    event->net_wait_ns = later(needed_ns[LINE_BEST] - event->entry->net_ns[LINE_BEST], 0);
+}
+
+static inline __attribute__((always_inline)) void settle(struct replay *replay, struct span *span,
+                                                         size_t index, size_t count)
+{
+    const struct step *step = span->step;
+    const struct scenario *scenario = &replay->scenarios[index];
+    const double *entry_ns = replay_lines(replay, step->entry->slot, index);
+    double *exit_ns = replay_lines(replay, step->stream, index);
+    double *needed_ns = replay->needed->net_ns + index * LINE_COUNT;
+    enum excuse excuse =
+        scenario->excuse ? scenario->excuse(scenario->context, step->entry->caller) : EXCUSE_NONE;
+    struct payload payload;
+    if (scenario->network)
+        network_delay(replay, step, index, needed_ns, &payload);
+    for (int line = 0; excuse && line < LINE_COUNT; line++)
+        needed_ns[line] = -INFINITY;
+    if (span->cause) {
+        wait_for(replay, span, index, entry_ns, needed_ns, exit_ns);
+    } else {
+        double duration_ns = rest_after(span, span->enter_ns);
+        if (scenario->slowness && call_polls_in_vain(step->call))
+            duration_ns *= scenario->slowness[step->rank];
+        for (int line = 0; line < LINE_COUNT; line++)
+            exit_ns[line] = entry_ns[line] + duration_ns;
+    }
+    if (scenario->network)
+        network_finish(replay, step, index, needed_ns, &payload);
+    for (int line = 0; excuse == EXCUSE_CALL && line < LINE_COUNT; line++)
+        exit_ns[line] = entry_ns[line];
+    for (size_t line = 0; scenario->probes && line < LINE_COUNT; line++)
+        exit_ns[line] += replay->after_ns[(step->stream * count + index) * LINE_COUNT + line];
+    if ((step->call->operations->flags & OPERATION_UNGAUGED) && !scenario->probes)
+        exit_ns[LINE_LOW] -= step->call->leave_ns - step->call->enter_ns - step->call->between_ns;
+}
+
+static inline void tell(const struct replay *replay, const struct replayed_call *event)
+{
+    for (const struct replay_observer *observer = replay->observer; observer;
+         observer = observer->next)
+        if (observer->call)
+            observer->call(observer->context, event);
+}
+
+/* The polls of a wait shrink or stretch to fill it, up to the one that succeeds. */
+static void tell_polls(const struct replay *replay, struct replayed_call *event)
+{
+    const struct step *step = event->step;
+    const struct polling *polling = step->polling;
+    double net_ns =
+        event->net_enter_ns - scenario_slowness(replay->scenarios, step->rank) * polling->work_ns;
+    event->net_enter_ns = later(
+        event->net_enter_ns, event->net_leave_ns - (step->call->leave_ns - step->call->enter_ns));
+    double scale = polling->real_ns > 0 ? (event->net_enter_ns - net_ns) / polling->real_ns : 0;
+    for (size_t index = 0; index < polling->site_count; index++) {
+        const struct call *call = &polling->sites[index].call;
+        struct replayed_call polls = {step, call, .net_enter_ns = net_ns,
+                                      .net_between_ns = call->between_ns * earlier(scale, 1)};
+        polls.net_leave_ns = net_ns += (call->leave_ns - call->enter_ns) * scale;
+        tell(replay, &polls);
+    }
+}
+
+static inline __attribute__((always_inline)) void leave(struct replay *replay,
+                                                        const struct step *step, size_t count)
+{
+    struct replayed_call event;
+    struct span span;
+    start_span(&span, step);
+    event.step = step;
+    event.call = step->call;
+    event.entry = moment_at(&replay->moments, step->entry->slot);
+    event.exit = moment_at(&replay->moments, step->stream);
+    event.moments = &replay->moments;
+    event.needed = NULL;
+    event.gross_cause = event.net_cause = NULL;
+    event.gross_wait_ns = event.net_wait_ns = 0;
+    if (step->edge_count)
+        gather(replay, &span, count, &event);
+    for (size_t index = 0; index < count; index++)
+        settle(replay, &span, index, count);
+    event.net_enter_ns = event.entry->net_ns[LINE_BEST];
+    event.net_leave_ns = event.exit->net_ns[LINE_BEST];
+    event.net_between_ns = step->call->between_ns;
+    if (call_polls_in_vain(step->call))
+        event.entry = event.exit = NULL;
+    if (step->polling && step->polling->site_count)
+        tell_polls(replay, &event);
+    tell(replay, &event);
+}
+
+void replay_leave(void *context, const struct step *step)
+{
+    struct replay *replay = context;
+    if (replay->out_of_memory)
+        return;
+    if (replay->scenario_count == 1)
+        leave(replay, step, 1);
+    else
+        leave(replay, step, replay->scenario_count);
+}
