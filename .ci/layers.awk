@@ -10,6 +10,22 @@ BEGIN {
     may["launch"] = "core/base|core/files|analysis|launch|jansson"
     may["library"] = "core/base|core/files|library|jansson|mpi"
     may["cli"] = "core/base|core/files|analysis|launch|cli|jansson"
+
+    # Inside analysis, each folder may use only those before it.
+    count = split("stats recording counters match model replay correct foreign overhead races " \
+        "order explain predict export report validation", order)
+    for (place = 1; place <= count; place++)
+        rank["analysis/" order[place]] = place
+}
+
+function subfolder(path,    parts) {
+    split(path, parts, "/")
+    return parts[1] "/" parts[2]
+}
+
+function refuse(text) {
+    print FILENAME ":" FNR ": " text
+    failed = 1
 }
 
 FNR == 1 {
@@ -17,13 +33,15 @@ FNR == 1 {
     for (folder in may)
         if (index(FILENAME, folder "/") == 1)
             layer = folder
+    if (layer == "analysis" && !rank[subfolder(FILENAME)])
+        refuse("give this folder its place in .ci/layers.awk")
 }
 
 layer != "" && /^#include ("[a-z]+\/|<(mpi|hwloc|gsl|jansson|ini)[.\/])/ {
-    if (substr($2, 2) !~ "^(" may[layer] ")[./]") {
-        print FILENAME ":" FNR ": " layer " may not include " $2
-        failed = 1
-    }
+    if (substr($2, 2) !~ "^(" may[layer] ")[./]")
+        refuse(layer " may not include " $2)
+    else if (layer == "analysis" && rank[subfolder(substr($2, 2))] > rank[subfolder(FILENAME)])
+        refuse(subfolder(FILENAME) " comes before " $2)
 }
 
 END { exit failed }

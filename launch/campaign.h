@@ -2,7 +2,7 @@
 #ifndef MPITARE_LAUNCH_CAMPAIGN_H
 #define MPITARE_LAUNCH_CAMPAIGN_H
 
-#include "analysis/races/orders.h"
+#include "analysis/order/orders.h"
 #include "analysis/validation/evidence.h"
 #include "core/base/spec.h"
 #include "launch/launcher.h"

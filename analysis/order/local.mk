@@ -1,8 +1,9 @@
 libanalysis_la_SOURCES += \
+	analysis/order/orders.c analysis/order/orders.h \
 	analysis/order/outcomes.c analysis/order/outcomes.h \
 	analysis/order/plan.c analysis/order/plan.h
 
-tests_bin_suite_SOURCES += tests/order/outcomes_test.c
+tests_bin_suite_SOURCES += tests/order/orders_test.c tests/order/outcomes_test.c
 
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/order/replay_test.c

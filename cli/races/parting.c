@@ -1,6 +1,6 @@
 #include "cli/races/parting.h"
 
-#include "analysis/races/orders.h"
+#include "analysis/order/orders.h"
 #include "cli/common/command.h"
 #include "cli/recording/presenting.h"
 #include "core/files/document.h"

@@ -7,6 +7,7 @@ tests_bin_suite_SOURCES += tests/explain/real_test.c
 check_PROGRAMS += tests/bin/planted
 tests_bin_planted_SOURCES = tests/explain/planted.c
 tests_bin_planted_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_planted_CFLAGS = $(AM_CFLAGS) -g
 tests_bin_planted_LDADD = libbase.la $(MPI_LIBS)
 
 check_PROGRAMS += tests/bin/bench-explain

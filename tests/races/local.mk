@@ -1,4 +1,4 @@
-tests_bin_suite_SOURCES += tests/races/orders_test.c tests/races/search_test.c
+tests_bin_suite_SOURCES += tests/races/search_test.c
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/races/command_test.c
 endif

@@ -1,4 +1,4 @@
-#include "analysis/races/orders.h"
+#include "analysis/order/orders.h"
 
 #include "core/base/random.h"
 

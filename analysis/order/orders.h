@@ -1,6 +1,6 @@
 /* How far the orders of runs differ, and whether a monitor shifts them. */
-#ifndef MPITARE_ANALYSIS_RACES_ORDERS_H
-#define MPITARE_ANALYSIS_RACES_ORDERS_H
+#ifndef MPITARE_ANALYSIS_ORDER_ORDERS_H
+#define MPITARE_ANALYSIS_ORDER_ORDERS_H
 
 #include "analysis/order/outcomes.h"
 
