@@ -1,20 +1,89 @@
 #include "analysis/overhead/ranking.h"
 
+#include "core/base/spec.h"
+#include "core/files/document.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-bool ranking_is_control(const struct cell *cell)
+static bool is_control(const struct place *place)
 {
-    return !strcmp(cell->monitor, SURVEY_CONTROL);
+    return !strcmp(place->cell.monitor, SURVEY_CONTROL);
 }
 
 static int compare_places(const void *first, const void *second)
 {
-    const struct cell *one = first, *other = second;
-    if (ranking_is_control(one) || ranking_is_control(other))
-        return ranking_is_control(other) - ranking_is_control(one);
-    return (one->typical_ns.mean > other->typical_ns.mean) -
-           (one->typical_ns.mean < other->typical_ns.mean);
+    const struct place *one = first, *other = second;
+    if (is_control(one) || is_control(other))
+        return is_control(other) - is_control(one);
+    return (one->score.mean > other->score.mean) - (one->score.mean < other->score.mean);
+}
+
+static bool watches(const json_t *monitor)
+{
+    struct error unused;
+    struct spec *spec = spec_create(document_text(monitor, "spec"), &unused);
+    bool does = !spec || spec->foreign;
+    for (size_t index = 0; spec && index < spec->layer_count; index++)
+        does = does || spec->layers[index].strategy != STRATEGY_null;
+    spec_destroy(spec);
+    return does;
+}
+
+/* Over all monitors, whose launches differ in speed, so that each is divided by the same. */
+static double common_bare_ns(const struct ranking *ranking, const struct cell *like)
+{
+    double sum_ns = 0;
+    for (size_t index = 0; index < ranking->count; index++) {
+        const struct cell *cell =
+            survey_find(ranking->view->survey, ranking->places[index].cell.monitor, like);
+        sum_ns += cell && !isnan(cell->typical_ns.mean) ? cell->bare_ns : NAN;
+    }
+    return sum_ns / (double)ranking->count;
+}
+
+/* Takes the first monitor's cells, which come by operation and then by size. */
+static bool is_real_operation(const struct ranking *ranking, const struct cell *cell)
+{
+    const struct cell *first = ranking->view->cells;
+    if (strcmp(cell->monitor, first->monitor) != 0 || cell->ranks != first->ranks ||
+        !strcmp(cell->placement, "self"))
+        return false;
+    for (const struct cell *earlier = first; earlier < cell; earlier++)
+        if (earlier->ranks == cell->ranks && !strcmp(earlier->op, cell->op))
+            return false;
+    return common_bare_ns(ranking, cell) > 0;
+}
+
+/*
+ * A launch moves all its operations alike, so they are summed within each launch. Where they do not
+ * all have the same launches, their errors are added, which can only overstate the sum's.
+ */
+static struct stats_summary score(const struct ranking *ranking, const char *monitor)
+{
+    const struct view *view = ranking->view;
+    struct stats_summary bound = {.freedom = INFINITY};
+    double *sums = NULL;
+    size_t launch_count = 0;
+    bool are_alike = true;
+    for (const struct cell *like = view->cells; like < view->cells + view->count; like++) {
+        if (!is_real_operation(ranking, like))
+            continue;
+        const struct cell *cell = survey_find(view->survey, monitor, like);
+        const json_t *launches = json_object_get(cell->account, "typical_ns");
+        double weight = 100 / common_bare_ns(ranking, like) / (double)ranking->operation_count;
+        bound.mean += weight * cell->typical_ns.mean;
+        bound.standard_error += weight * cell->typical_ns.standard_error;
+        bound.freedom = fmin(bound.freedom, cell->typical_ns.freedom);
+        if (!sums)
+            sums = calloc((launch_count = json_array_size(launches)) + 1, sizeof *sums);
+        are_alike = are_alike && sums && launch_count && launch_count == json_array_size(launches);
+        for (size_t index = 0; are_alike && index < launch_count; index++)
+            sums[index] += weight * json_number_value(json_array_get(launches, index));
+    }
+    struct stats_summary summary = are_alike ? stats_summarize(sums, launch_count) : bound;
+    free(sums);
+    return summary;
 }
 
 void ranking_fill(struct ranking *ranking, const struct view *view)
@@ -22,22 +91,30 @@ void ranking_fill(struct ranking *ranking, const struct view *view)
     const char *name;
     json_t *monitor;
     *ranking = (struct ranking){.view = view, .first = view->cells};
-    for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++)
-        if (!strcmp(ranking->first->op, "probe") && cell->ranks == ranking->first->ranks &&
-            !ranking->second && strcmp(cell->placement, "self") != 0)
-            ranking->second = cell;
     json_object_foreach (view->survey->monitors, name, monitor) {
         const struct cell *cell = survey_find(view->survey, name, ranking->first);
         if (cell && ranking->count < SUITE_MAX_MONITORS)
-            ranking->places[ranking->count++] = *cell;
+            ranking->places[ranking->count++] =
+                (struct place){*cell, cell->typical_ns, watches(monitor)};
     }
+    for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++)
+        if (is_real_operation(ranking, cell) && !ranking->operation_count++ &&
+            cell != ranking->first)
+            ranking->second = cell;
+    for (size_t index = 0; ranking->operation_count && index < ranking->count; index++)
+        ranking->places[index].score = score(ranking, ranking->places[index].cell.monitor);
     qsort(ranking->places, ranking->count, sizeof *ranking->places, compare_places);
+}
+
+bool ranking_differ(const struct place *one, const struct place *other)
+{
+    return survey_is_real(stats_difference(one->score, other->score));
 }
 
 static double sure_overhead_ns(const struct ranking *ranking, const struct cell *like)
 {
     const struct cell *dearest =
-        survey_find(ranking->view->survey, ranking->places[ranking->count - 1].monitor, like);
+        survey_find(ranking->view->survey, ranking->places[ranking->count - 1].cell.monitor, like);
     return dearest ? fmax(stats_interval(dearest->typical_ns, STATS_CONFIDENCE).low, 0) : 0;
 }
 

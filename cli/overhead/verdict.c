@@ -121,76 +121,95 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
         rows);
 }
 
-static bool differ(struct stats_summary one, struct stats_summary other)
+static struct sheet_words spell_score(const struct place *place)
 {
-    return survey_is_real(stats_difference(one, other));
+    struct estimate percent = stats_interval(place->score, STATS_CONFIDENCE);
+    double value = unsigned_zero(percent.value, 0.1), half = (percent.high - percent.low) / 2;
+    int decimals = fabs(value) < 100;
+    double step = decimals ? 0.1 : 1;
+    struct sheet_words words = sheet_spell(UNIT_PERCENT, value);
+    if (!isnan(half))
+        snprintf(words.text, sizeof words.text, "%.*f ±%.*f%%", decimals, value, decimals,
+                 ceil(half / step) * step);
+    return words;
+}
+
+/* What the score is of: "9 real operations", or the name of the only one. */
+static json_t *name_score(const struct ranking *ranking)
+{
+    if (ranking->operation_count > 1)
+        return json_sprintf("%zu real operations", ranking->operation_count);
+    return verdict_name_cell(ranking->view, ranking->second ? ranking->second : ranking->first);
 }
 
 static void print_sentence(FILE *out, const struct ranking *ranking, const char *lead,
-                           const struct cell *cell)
+                           const struct place *place)
 {
+    const struct cell *cell = &place->cell;
+    fprintf(out, "%s%s adds ", lead, cell->monitor);
+    if (ranking->operation_count) {
+        json_t *name = name_score(ranking);
+        fprintf(out, "%s to %s, and ", spell_score(place).text, json_string_value(name));
+        json_decref(name);
+    }
     json_t *name = verdict_name_cell(ranking->view, cell);
-    fprintf(out, "%s%s adds %s to %s", lead, cell->monitor,
-            verdict_spell_summary(cell->typical_ns).text,
+    fprintf(out, "%s to %s", verdict_spell_summary(cell->typical_ns).text,
             strcmp(cell->op, "probe") ? json_string_value(name) : "a call");
     json_decref(name);
     if (cell->amortized_ns.mean > 1.5 * fabs(cell->typical_ns.mean) + 2 &&
-        differ(cell->amortized_ns, cell->typical_ns))
+        survey_is_real(stats_difference(cell->amortized_ns, cell->typical_ns)))
         fprintf(out, " (%s amortized)", verdict_spell_summary(cell->amortized_ns).text);
-    const struct cell *second =
-        ranking->second ? survey_find(ranking->view->survey, cell->monitor, ranking->second) : NULL;
-    if (second) {
-        name = verdict_name_cell(ranking->view, second);
-        if (survey_is_real(second->typical_ns))
-            fprintf(out, ", and %s to %s", sheet_spell(UNIT_PERCENT, percent_of(second)).text,
-                    json_string_value(name));
-        else
-            fprintf(out, ", and nothing clear to %s", json_string_value(name));
-        json_decref(name);
-    }
     fputs(".\n", out);
 }
 
-static void print_answer(FILE *out, const struct ranking *ranking)
+static void print_tie(FILE *out, const struct place *one, const struct place *other)
 {
-    size_t cheapest = ranking->count > 1 && ranking_is_control(ranking->places);
-    if (cheapest + 1 == ranking->count) {
-        print_sentence(out, ranking, "", &ranking->places[cheapest]);
-        return;
-    }
-    const struct cell *low = &ranking->places[cheapest],
-                      *high = &ranking->places[ranking->count - 1];
-    print_sentence(out, ranking, "Cheapest: ", low);
-    print_sentence(out, ranking, "Dearest:  ", high);
-    if (!differ(low->typical_ns, low[1].typical_ns))
-        fprintf(out, "There is no clear difference between %s and %s.\n", low->monitor,
-                low[1].monitor);
-    if (high - 1 != low && !differ(high->typical_ns, high[-1].typical_ns))
-        fprintf(out, "There is no clear difference between %s and %s.\n", high[-1].monitor,
-                high->monitor);
+    if (!ranking_differ(one, other))
+        fprintf(out, "There is no clear difference between %s and %s.\n", one->cell.monitor,
+                other->cell.monitor);
 }
 
-static json_t *ranking_row(const struct ranking *ranking, const struct cell *cell)
+/* A monitor that looks at nothing is no answer to which is cheapest. */
+static void print_answer(FILE *out, const struct ranking *ranking)
 {
+    const struct place *watching[SUITE_MAX_MONITORS];
+    size_t count = 0;
+    for (size_t index = 0; index < ranking->count; index++)
+        if (ranking->places[index].watches)
+            watching[count++] = &ranking->places[index];
+    if (count < 2) {
+        print_sentence(out, ranking, "", count ? *watching : &ranking->places[ranking->count - 1]);
+        return;
+    }
+    print_sentence(out, ranking, "Cheapest: ", watching[0]);
+    print_sentence(out, ranking, "Dearest:  ", watching[count - 1]);
+    print_tie(out, watching[0], watching[1]);
+    if (count > 2)
+        print_tie(out, watching[count - 2], watching[count - 1]);
+}
+
+static json_t *ranking_row(const struct ranking *ranking, const struct place *place)
+{
+    const struct cell *cell = &place->cell;
     json_t *row = json_pack("{ss}", "monitor", cell->monitor);
+    set_words(row, "score", spell_score(place));
     set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
     set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
     document_set_text(row, "differs",
-                      cell == ranking->places                         ? "-"
-                      : differ(cell->typical_ns, cell[-1].typical_ns) ? "yes"
-                                                                      : "no");
+                      place == ranking->places           ? "-"
+                      : ranking_differ(place, place - 1) ? "yes"
+                                                         : "no");
     if (account_count(cell->account, "floor_ratio"))
         json_object_set_new(
             row, "floors",
             json_sprintf(
                 "%.2f/%.2f", unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
                 unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01)));
-    const struct cell *second =
-        ranking->second ? survey_find(ranking->view->survey, cell->monitor, ranking->second) : cell;
-    if (second) {
-        set_words(row, "second", verdict_spell_summary(second->typical_ns));
-        document_set_number(row, "percent", percent_of(second));
-    }
+    if (ranking->second)
+        set_words(
+            row, "second",
+            verdict_spell_summary(
+                survey_find(ranking->view->survey, cell->monitor, ranking->second)->typical_ns));
     return row;
 }
 
@@ -204,12 +223,12 @@ static void print_places(const struct ranking *ranking)
     print_rows(
         (const struct sheet_column[]){
             {"monitor", "monitor", UNIT_TEXT},
-            {"typical", by_probe ? "one call" : json_string_value(first), UNIT_FIGURE},
+            {"score", ranking->operation_count ? "real operations" : NULL, UNIT_FIGURE},
             {"differs", "> above", UNIT_TEXT},
+            {"typical", by_probe ? "one call" : json_string_value(first), UNIT_FIGURE},
             {"amortized", "amortized", UNIT_FIGURE},
             {"floors", by_probe ? "x floor" : NULL, UNIT_FIGURE},
             {"second", json_string_value(second), UNIT_FIGURE},
-            {"percent", "of bare", UNIT_PERCENT},
             {0}},
         rows);
     json_decref(first);
@@ -236,7 +255,7 @@ static void print_matrix(const struct ranking *ranking)
         json_t *row = json_pack("{so sf}", "name", verdict_name_cell(ranking->view, chosen[index]),
                                 "bare_ns", chosen[index]->bare_ns);
         for (size_t place = 0; place < ranking->count; place++) {
-            const char *monitor = ranking->places[place].monitor;
+            const char *monitor = ranking->places[place].cell.monitor;
             const struct cell *cell = survey_find(ranking->view->survey, monitor, chosen[index]);
             columns[2 + place] = (struct sheet_column){keys[place], monitor, UNIT_FIGURE};
             if (cell)
@@ -266,8 +285,9 @@ static void print_burdens(const struct ranking *ranking)
     };
     json_t *burdens = rows_burdens(ranking->view->survey), *rows = json_array(), *burden;
     size_t index;
-    for (const struct cell *cell = ranking->places; cell < ranking->places + ranking->count; cell++)
+    for (size_t place = 0; place < ranking->count; place++)
         json_array_foreach (burdens, index, burden) {
+            const struct cell *cell = &ranking->places[place].cell;
             if (strcmp(document_text(burden, "monitor"), cell->monitor) != 0 ||
                 document_count(burden, "ranks") != cell->ranks)
                 continue;
@@ -298,12 +318,16 @@ void verdict_print_ranking(const struct view *view)
     print_places(&ranking);
     print_matrix(&ranking);
     print_burdens(&ranking);
-    printf("\n%zu rank%s, %zu launches each. ±: 95%% interval. ~: the interval holds zero. "
-           "> above: really\ndearer than the row above. x floor: typical/amortized, in the %s "
-           "that timing a call costs\nat least. threads, cache: per call. Every operation and "
-           "size: --all, or --format csv.\n",
+    printf("\n%zu rank%s, %zu launches each. ±: 95%% interval. ~: the interval holds zero.\n%s\n"
+           "> above: really dearer than the row above. x floor: typical/amortized, in the %s that "
+           "timing a call\ncosts at least. threads, cache: per call. Every operation and size: "
+           "--all, or --format csv.\n",
            ranking.first->ranks, ranking.first->ranks == 1 ? "" : "s",
            account_count(ranking.first->account, "bare_ns"),
+           ranking.operation_count
+               ? "Real operations: those that communicate, at their smallest size; the mean share "
+                 "of their bare time."
+               : "No operation here communicates, so the order is that of the first alone.",
            sheet_spell(UNIT_NS, document_number(view->survey->conditions, "floor_ns")).text);
 }
 
@@ -318,12 +342,17 @@ json_t *verdict_describe_ranking(const struct view *view)
         return NULL;
     print_answer(out, &ranking);
     fclose(out);
-    json_t *monitors = json_array();
-    for (size_t place = 0; place < ranking.count; place++)
-        json_array_append_new(monitors, json_string(ranking.places[place].monitor));
-    json_t *described = json_pack("{so so so so?}", "answer", sheet_string(answer), "monitors",
-                                  monitors, "first", rows_cell_identity(ranking.first), "second",
-                                  ranking.second ? rows_cell_identity(ranking.second) : NULL);
+    json_t *monitors = json_array(), *scores = ranking.operation_count ? json_object() : NULL;
+    for (const struct place *place = ranking.places; place < ranking.places + ranking.count;
+         place++) {
+        json_array_append_new(monitors, json_string(place->cell.monitor));
+        if (scores)
+            set_words(scores, place->cell.monitor, spell_score(place));
+    }
+    json_t *described =
+        json_pack("{so so so? so so?}", "answer", sheet_string(answer), "monitors", monitors,
+                  "scores", scores, "first", rows_cell_identity(ranking.first), "second",
+                  ranking.second ? rows_cell_identity(ranking.second) : NULL);
     free(answer);
     return described;
 }

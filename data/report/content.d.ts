@@ -71,7 +71,14 @@ interface ResultsPart {
   kind: "results";
   path: string;
   comparison: Comparison<Overhead>;
-  ranking: { answer: string; monitors: string[]; first: Cell; second: Cell | null };
+  ranking: {
+    answer: string;
+    monitors: string[];
+    /** What real operations suffer under each monitor, which gives their order. */
+    scores: Record<string, string> | null;
+    first: Cell;
+    second: Cell | null;
+  };
   specs: Record<string, string>;
   source: { created: string; mpitare: string; launcher: string; seed: number };
   percentiles: number[];

@@ -34,6 +34,33 @@ Test(compare, the_answer_comes_first_and_the_fields_keep_their_names)
     json_decref(document);
 }
 
+Test(compare, monitors_are_ranked_by_real_operations_and_null_is_never_the_cheapest)
+{
+    simulated_results_of("a", "lean=count",
+                         (struct simulated){.cost_ns = 100, .real_cost_ns = 1200}, 1);
+    simulated_results_of("b", "even=profile", (struct simulated){.cost_ns = 300}, 2);
+    simulated_results_of("c", "idle=null", (struct simulated){0}, 3);
+    /* One folder of all three: each has its monitor as number 1. */
+    json_t *manifest = json_load_file("a/results.json", 0, NULL);
+    for (int number = 2; number <= 3; number++) {
+        json_t *other = json_load_file(number == 2 ? "b/results.json" : "c/results.json", 0, NULL);
+        json_array_append((json_t *)results_monitors(manifest),
+                          json_array_get(results_monitors(other), 1));
+        json_decref(other);
+        run_ok("for n in 0 1 2 3 4 5; do cp %c/launch-0-1-$n.json a/launch-0-%d-$n.json; done",
+               'a' + number - 1, number);
+    }
+    cr_assert(json_dump_file(manifest, "a/results.json", 0) == 0);
+    json_decref(manifest);
+
+    const char *text = run_ok(MPITARE " compare a").out;
+    cr_assert(strstr(text, "Cheapest: even adds ") == text, "%s", text);
+    assert_contains(text, "\nDearest:  lean adds ");
+    cr_assert_str_eq(run_ok(MPITARE " compare a | awk 'NR > 4 && NR < 9 { print $1 }' | xargs").out,
+                     "none idle even lean\n");
+    assert_contains(run_ok(MPITARE " compare a --ops probe").out, "Cheapest: lean adds ");
+}
+
 Test(compare, the_gate_fails_on_typical_or_amortized_overhead)
 {
     simulated_results("r", (struct simulated){.cost_ns = 20, .stall_ns = 400}, 2);

@@ -49,7 +49,9 @@ static json_t *simulate_launch(const json_t *manifest, struct simulated truth, u
     json_t *launch = document_create(RESULTS_LAUNCH_FORMAT), *cells = json_array(), *planned;
     size_t index;
     json_array_foreach (json_object_get(group, "cells"), index, planned) {
-        json_t *cell = simulated_pairs(truth, 200, random);
+        struct simulated own = truth;
+        own.cost_ns += index ? truth.real_cost_ns : 0;
+        json_t *cell = simulated_pairs(own, 200, random);
         json_object_update(cell, planned);
         document_set_text(cell, "placement", index ? "shared_cache" : "self");
         json_array_append_new(cells, cell);
@@ -66,11 +68,17 @@ static json_t *simulate_launch(const json_t *manifest, struct simulated truth, u
 
 void simulated_results(const char *folder, struct simulated truth, uint64_t seed)
 {
+    simulated_results_of(folder, "m=count", truth, seed);
+}
+
+void simulated_results_of(const char *folder, const char *spec, struct simulated truth,
+                          uint64_t seed)
+{
     struct error error;
     json_t *suite = suite_create();
     json_object_set_new(suite, "launches", json_integer(LAUNCHES));
     cr_assert(suite_set(suite, "bytes", "8,1k,4k", &error) == 0 &&
-              suite_add_monitor(suite, "m=count", NULL, &error) == 0);
+              suite_add_monitor(suite, spec, NULL, &error) == 0);
     json_t *manifest = results_plan(suite, "simulated", (unsigned)seed);
     cr_assert(mkdir(folder, 0777) == 0 && results_write_manifest(folder, manifest, &error) == 0);
     for (size_t turn = 0; turn < 2 * (size_t)LAUNCHES; turn++) {

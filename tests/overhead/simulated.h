@@ -11,6 +11,7 @@ struct simulated {
     double speed;    /* scales the cost and the floor; 0 is 1 */
     double slowed;   /* the same, in about half of the launches */
     const char *mpi_library;
+    double real_cost_ns;  /* added to operations that communicate */
     double first_cost_ns; /* added at the start of a launch, as by a tool that then throttles */
 };
 
@@ -18,5 +19,9 @@ json_t *simulated_pairs(struct simulated truth, size_t count, uint64_t *random);
 
 /* Writes results of `none` and of a monitor "m", for the probe and three sizes of ping-pong. */
 void simulated_results(const char *folder, struct simulated truth, uint64_t seed);
+
+/* The same for a monitor with that spec. */
+void simulated_results_of(const char *folder, const char *spec, struct simulated truth,
+                          uint64_t seed);
 
 #endif

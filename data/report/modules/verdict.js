@@ -25,13 +25,15 @@ export const caveats = ({ failures, warnings }) => [
  * @param {string} subject
  */
 function rankingTable(results, subject) {
-  const { first, second } = results.part.ranking;
+  const { first, second, scores } = results.part.ranking;
   /** @type {import("report/table.js").Column<Overhead>[]} */
   const columns = [
     { key: "monitor", title: "monitor" },
     { key: "overhead_ns", title: subject, show: (row) => spellEstimate(...typical(row)) },
     { key: "amortized_ns", title: "amortized", show: (row) => spellEstimate(...amortized(row)) },
   ];
+  if (scores)
+    columns.push({ key: "score", title: "real operations", show: (row) => scores[row.monitor] });
   if (first.op === "probe") columns.push({ key: "floor_ratio", title: "× floor" });
   /** @param {Overhead} row */
   const beside = (row) => results.rowsOf(second ?? first).find((it) => it.monitor === row.monitor);
