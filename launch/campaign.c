@@ -1,5 +1,6 @@
 #include "launch/campaign.h"
 
+#include "core/base/environment.h"
 #include "core/files/folder.h"
 #include "launch/attach.h"
 #include "launch/paths.h"
@@ -68,9 +69,12 @@ static int launch_recorded(struct runner *runner, const struct series *series,
         program[index] = index ? campaign->program[index] : runner->program;
     if (campaign->program && !campaign->here && sandbox_link_inputs(sandbox, error) < 0)
         return -1;
+    const char *const without_tool[] = {ENVIRONMENT_BYPASS "=1", NULL};
+    bool weighs_linked = campaign->monitors[0]->foreign == SPEC_FOREIGN_LINKED;
     struct launch launch = {
         .ranks = (unsigned)campaign->ranks,
         .argv = runner->words,
+        .environment = series == campaign->bare && weighs_linked ? without_tool : NULL,
         .folder = campaign->here ? NULL : sandbox->files,
         .limit_s = (double)campaign->limit_s,
         .tick = tell_progress,

@@ -41,6 +41,8 @@ enum figure {
     NET_BELOW,
     NET_ABOVE,
     OVERHEAD,
+    TOOL,
+    GAUGE,
     NET_ERROR,
     REMOVED,
     SUBTRACTED,
@@ -68,6 +70,8 @@ struct score score_trials(const struct trial *trials, size_t count)
         figures[NET_BELOW][index] = trial->net_s.value - trial->net_s.low;
         figures[NET_ABOVE][index] = trial->net_s.high - trial->net_s.value;
         figures[OVERHEAD][index] = own.overhead_s.value;
+        figures[GAUGE][index] = own.overhead_s.value * trial->gauge_share;
+        figures[TOOL][index] = own.overhead_s.value - figures[GAUGE][index];
         figures[NET_ERROR][index] = trial->net_s.value - trial->bare_s;
         figures[REMOVED][index] = own.removed_percent;
         figures[SUBTRACTED][index] = own.subtracted_percent;
@@ -83,6 +87,9 @@ struct score score_trials(const struct trial *trials, size_t count)
     score.net_s.high += stats_mean(figures[NET_ABOVE], count);
     score.overhead_percent =
         as_percent(stats_over_launches(figures[OVERHEAD], count), score.bare_s.value);
+    score.tool_percent = as_percent(stats_over_launches(figures[TOOL], count), score.bare_s.value);
+    score.gauge_percent =
+        as_percent(stats_over_launches(figures[GAUGE], count), score.bare_s.value);
     score.net_error_percent =
         as_percent(stats_over_launches(figures[NET_ERROR], count), score.bare_s.value);
     score.removed_percent = score_median(figures[REMOVED], count);

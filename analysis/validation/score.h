@@ -19,7 +19,8 @@ struct trial {
     double raw_overhead_s; /* a twin's, before preempted time was shared between its arms */
     struct estimate net_s;
     double subtracted_net_s;
-    double probe_ns; /* the mean cost of a call, as the monitor weighed it */
+    double gauge_share; /* of the tare, the gauge's own: 0 with no gauge */
+    double probe_ns;    /* the mean cost of a call, as the monitor weighed it */
     uint64_t calls, messages, unmatched;
 };
 
@@ -39,6 +40,8 @@ struct score {
     struct estimate bare_s, gross_s, net_s;
     /* The same, of differences within each trial, as percentages of the mean bare time. */
     struct estimate overhead_percent, net_error_percent;
+    /* The overhead, divided as each trial's tare is: with no gauge, it is all the tool's. */
+    struct estimate tool_percent, gauge_percent;
     /* Medians, as a ratio of noisy figures has no useful mean. */
     struct estimate removed_percent, subtracted_percent;
     double half_width_percent;

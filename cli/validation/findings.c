@@ -23,11 +23,13 @@ static const struct sheet_column csv_columns[] = {
     ESTIMATE("net_error", "_percent"),
     ESTIMATE("removed", "_percent"),
     ESTIMATE("subtracted", "_percent"),
-#undef ESTIMATE
     {.key = "half_width_percent"},
     {.key = "held_count"},
     {.key = "held_within_noise_count"},
     {.key = "too_noisy"},
+    ESTIMATE("tool", "_percent"),
+    ESTIMATE("gauge", "_percent"),
+#undef ESTIMATE
     {0},
 };
 
@@ -39,6 +41,7 @@ static json_t *describe_trial(const struct trial *trial, bool twin)
     document_set_number(row, "gross_s", trial->gross_s);
     document_set_estimate(row, "net_s", trial->net_s);
     document_set_number(row, "tare_s", trial->gross_s - trial->net_s.value);
+    document_set_number(row, "gauge_s", (trial->gross_s - trial->net_s.value) * trial->gauge_share);
     document_set_estimate(row, "overhead_s", score.overhead_s);
     document_set_number(row, "raw_overhead_s", trial->raw_overhead_s);
     document_set_number(row, "subtracted_net_s", trial->subtracted_net_s);
@@ -60,6 +63,8 @@ static void describe_score(json_t *row, const struct score *score, bool twin)
     document_set_estimate(row, "gross_s", score->gross_s);
     document_set_estimate(row, "net_s", score->net_s);
     document_set_estimate(row, "overhead_percent", score->overhead_percent);
+    document_set_estimate(row, "tool_percent", score->tool_percent);
+    document_set_estimate(row, "gauge_percent", score->gauge_percent);
     document_set_estimate(row, "net_error_percent", score->net_error_percent);
     document_set_estimate(row, "removed_percent", score->removed_percent);
     document_set_estimate(row, "subtracted_percent", score->subtracted_percent);
@@ -132,7 +137,8 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
     json_object_set_new(row, "bare", spell_estimate(score.bare_s, scale, unit));
     json_object_set_new(row, "gross", spell_estimate(score.gross_s, scale, unit));
     json_object_set_new(row, "net", spell_estimate(score.net_s, scale, unit));
-    json_object_set_new(row, "overhead", spell_estimate(score.overhead_percent, 1, "%"));
+    json_object_set_new(row, "tool", spell_estimate(score.tool_percent, 1, "%"));
+    json_object_set_new(row, "gauge", spell_estimate(score.gauge_percent, 1, "%"));
     json_object_set_new(row, "removed", spell_share(&score, score.removed_percent, true));
     json_object_set_new(row, "subtracted", spell_share(&score, score.subtracted_percent, false));
     json_object_set_new(row, "check",
@@ -178,6 +184,11 @@ static void print_legend(const struct campaign *campaign, bool too_noisy)
     puts("Bare is the work without the monitor, gross with it, and net is gross as corrected\n"
          "(means, with 95% intervals). Removed is the median share of the overhead that was taken\n"
          "off: 100% is exact. Subtraction is the same for taking each rank's probes off its time.");
+    bool has_gauge = false;
+    for (size_t index = 0; index < campaign->monitor_count; index++)
+        has_gauge |= campaign->monitors[index]->foreign != SPEC_FOREIGN_NONE;
+    if (has_gauge)
+        puts("Tool and gauge divide the overhead: the tool's part is what it would cost alone.");
     if (!campaign->program)
         puts("Held counts the launches whose stated interval for net held the bare time.");
     if (too_noisy)
@@ -187,19 +198,25 @@ static void print_legend(const struct campaign *campaign, bool too_noisy)
                                  : "a longer --launch-ms");
 }
 
-static void print_text(const struct campaign *campaign)
+static void print_rows(const struct campaign *campaign, const json_t *rows, bool is_gauged)
 {
     const struct sheet_column columns[] = {
         {"workload", campaign->program ? "program" : "workload", UNIT_TEXT},
         {"bare", "bare", UNIT_FIGURE},
         {"gross", "gross", UNIT_FIGURE},
         {"net", "net", UNIT_FIGURE},
-        {"overhead", "overhead", UNIT_FIGURE},
+        {"tool", is_gauged ? "tool" : "overhead", UNIT_FIGURE},
+        {"gauge", is_gauged ? "gauge" : NULL, UNIT_FIGURE},
         {"removed", "removed", UNIT_FIGURE},
         {"subtracted", "subtraction", UNIT_FIGURE},
         {"check", campaign->program ? "net - bare" : "held", UNIT_FIGURE},
         {0},
     };
+    sheet_print(stdout, SHEET_TEXT, columns, rows);
+}
+
+static void print_text(const struct campaign *campaign)
+{
     bool too_noisy = false;
     const struct series *series = campaign->series, *end = series + campaign->series_count;
     while (series < end) {
@@ -211,7 +228,7 @@ static void print_text(const struct campaign *campaign)
                (uintmax_t)campaign->ranks, campaign->ranks == 1 ? "" : "s",
                (uintmax_t)campaign->rounds, campaign->rounds == 1 ? "" : "es");
         print_doubts(first, series);
-        sheet_print(stdout, SHEET_TEXT, columns, rows);
+        print_rows(campaign, rows, first->monitor->foreign);
         putchar('\n');
         json_decref(rows);
     }

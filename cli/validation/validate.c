@@ -120,6 +120,19 @@ static void finish_twins(struct campaign *campaign, struct argp_state *state)
         campaign->twin_ms = DEFAULT_TWIN_MS;
 }
 
+/* The bare launches are the program's without its tool, which no other monitor switches off. */
+static void check_linked(const struct campaign *campaign, struct argp_state *state)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < campaign->monitor_count; index++)
+        count += campaign->monitors[index]->foreign == SPEC_FOREIGN_LINKED;
+    if (count && !campaign->program)
+        argp_error(state, "the twins are linked with no tool: name your program after --");
+    if (count && count < campaign->monitor_count)
+        argp_error(state,
+                   "validate linked apart from other monitors, under which its tool runs on");
+}
+
 static void finish_options(struct campaign *campaign, struct argp_state *state)
 {
     if (!campaign->program)
@@ -130,6 +143,7 @@ static void finish_options(struct campaign *campaign, struct argp_state *state)
         argp_error(state, "--orders takes 4 to %d launches", SHIFT_MAX_RUNS);
     if (!campaign->monitor_count)
         add_monitor(campaign, "trace", state);
+    check_linked(campaign, state);
     for (size_t index = 0; index < campaign->monitor_count && campaign->monitors[index]; index++)
         if (campaign->of_orders)
             stack_order_on(&campaign->monitors[index], state);

@@ -41,6 +41,17 @@ Test(validation_score, shares_are_of_the_overhead)
     cr_assert(!score_trial(&trial).held && !score_trial(&trial).held_within_noise);
 }
 
+Test(validation_score, the_overhead_is_divided_between_tool_and_gauge_as_the_tare_is)
+{
+    struct trial trials[] = {{.bare_s = 10, .gross_s = 12, .gauge_share = 0.6},
+                             {.bare_s = 10, .gross_s = 11, .gauge_share = 0.4}};
+    struct score score = score_trials(trials, 2);
+    cr_assert(near(score.tool_percent.value, 7) && near(score.gauge_percent.value, 8));
+    trials[1].gauge_share = NAN;
+    score = score_trials(trials, 2);
+    cr_assert(isnan(score.tool_percent.value) && near(score.overhead_percent.value, 15));
+}
+
 Test(validation_score, an_unknown_net_time_holds_nothing)
 {
     struct trial trial = {.bare_s = 1, .gross_s = 2, .noise_s = 0.1, .net_s = ESTIMATE_UNKNOWN};

@@ -76,6 +76,36 @@ Test(validate, a_foreign_tool_may_have_a_relative_path_and_launches_can_be_kept)
     run_ok("test -e kept/result1-halo-2/truth.json");
 }
 
+Test(validate, a_tool_that_defines_pmpi_too_sees_only_the_monitored_twin)
+{
+    run_ok("printf '#!/bin/sh\\nLD_PRELOAD=%%s exec \"$@\" 2>>%%s/seen\\n' " TEST_BIN
+           "/.libs/libdeep_tool.so \"$PWD\" >launch && chmod +x launch");
+    json_t *document = run_json(
+        VALIDATE "--launches 1 --launch-ms 20 --workloads pingpong --format json -m wrap:./launch");
+    const json_t *result = item(document, "results", 0), *launch = item(result, "launches", 0);
+    expect_consistent(launch);
+    cr_assert(document_number(launch, "gauge_s") > 0);
+    cr_assert_float_eq(document_number(result, "tool_percent") +
+                           document_number(result, "gauge_percent"),
+                       document_number(result, "overhead_percent"), 1e-3);
+    cr_assert_eq(
+        strtoul(run_ok("awk '/the tool saw/ { sum += $4 } END { print sum }' seen").out, NULL, 10),
+        document_count(launch, "messages"));
+    json_decref(document);
+}
+
+Test(validate, a_linked_tool_is_off_in_the_bare_launches_and_shown_apart_from_the_gauge)
+{
+    const char *text = run_ok("touch log && " VALIDATE "--launches 1 -m linked -- sh -c '" TEST_BIN
+                              "/subject_deep 300 2>>log'")
+                           .out;
+    assert_contains(text, " tool ");
+    assert_contains(text, " gauge ");
+    cr_assert_str_eq(run_ok("cat log").out, "the tool saw 300 sends\nthe tool saw 300 sends\n");
+    assert_contains(run(VALIDATE "-m linked").err, "name your program");
+    assert_contains(run(VALIDATE "-m linked -m trace -- true").err, "apart from other monitors");
+}
+
 Test(validate, a_failing_monitor_is_reported_and_the_others_are_kept)
 {
     struct run outcome = run(QUICK "--workloads halo -m wrap:false -m trace");
