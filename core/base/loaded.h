@@ -13,6 +13,9 @@ void *loaded_library(const void *address);
  */
 void *loaded_symbol(void *library, const char *name, void *otherwise);
 
+/* The first definition after the object that this code is linked into, or NULL. */
+void *loaded_next(const char *name);
+
 /* Whether one object holds both. */
 bool loaded_together(const void *address, const void *other);
 

@@ -2,6 +2,7 @@
 
 #include "monitor/engine/thread.h"
 #include "monitor/gauge/outer.h"
+#include "monitor/gauge/slot.h"
 
 #include <stdlib.h>
 
@@ -88,10 +89,14 @@ void calibrate(struct lane *lane, enum calibration_effort effort)
     uint64_t start = monitor_now();
     bool is_timed = monitor.needs & NEEDS_TIMES;
     uint64_t empty_milliticks;
+    /* The slot may still hold the times of the call that is being recorded. */
     rehearsal->gauge = gauge_slot();
+    struct gauge_slot held = rehearsal->gauge ? *rehearsal->gauge : (struct gauge_slot){0};
     current_thread.idle = rehearsal;
     struct calibration_record calibration = measure(rehearsal, effort, is_timed, &empty_milliticks);
     current_thread.idle = NULL;
+    if (rehearsal->gauge)
+        *rehearsal->gauge = held;
     struct gauge_cost *own = &lane->thread->gauge_cost;
     own->calibrations++;
     own->empty_milliticks += empty_milliticks;

@@ -94,7 +94,7 @@ static void take_gauged_times(struct call *call)
 void probe_leave(struct call *call)
 {
     if (call->thread->gauge) {
-        call->thread->gauge->end_ticks = gauge_ticks_when_done(monitor.clock);
+        gauge_end(call->thread->gauge, monitor.clock);
         take_gauged_times(call);
     } else {
         call->leave_ticks = call->needs & NEEDS_TIMES ? monitor_now() : 0;

@@ -4,6 +4,8 @@
  */
 #include "monitor/gauge/inner.h"
 
+#include "core/base/loaded.h"
+
 #include <execinfo.h>
 #include <unwind.h>
 
@@ -25,8 +27,8 @@ static bool backtrace_is_libcs;
 /* Not at first use, which may be in a signal handler. Only libc has the second name. */
 __attribute__((constructor)) static void find_backtrace(void)
 {
-    next_backtrace = (backtrace_function *)inner.find_behind("backtrace");
-    backtrace_is_libcs = (void *)next_backtrace == inner.find_behind("__backtrace");
+    next_backtrace = (backtrace_function *)loaded_next("backtrace");
+    backtrace_is_libcs = (void *)next_backtrace == loaded_next("__backtrace");
 }
 
 static bool hides(uintptr_t address)

@@ -1,9 +1,8 @@
 #include "monitor/gauge/gotcha.h"
 
+#include "core/base/loaded.h"
 #include "monitor/engine/dispatch.h"
 #include "monitor/engine/loader.h"
-
-#include <dlfcn.h>
 
 /* GOTCHA's gotcha_binding_t. It keeps pointers to these. */
 struct binding {
@@ -37,7 +36,7 @@ bool gotcha_enclose(struct gauge_inner *inner, uintptr_t site)
         set_priority("mpitare-inner", LAST_PRIORITY) != 0)
         return false;
     for (enum function function = 0; function < FUNCTION_COUNT; function++) {
-        if (!dlsym(RTLD_NEXT, function_name(function)))
+        if (!loaded_next(function_name(function)))
             continue;
         last[bound_count] = (struct binding){
             function_name(function), (void *)dispatch_next[function], &last_handles[function]};

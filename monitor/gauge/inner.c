@@ -2,21 +2,12 @@
 
 #include "core/base/loaded.h"
 
-#include <dlfcn.h>
-
 THREAD_LOCAL struct gauge_slot inner_slot;
 _Atomic(routine) inner_routines[FUNCTION_COUNT];
 
-/* Not a tail call: the loader takes "next" to mean after the object that it returns to. */
-static void *find_behind(const char *name)
-{
-    void *volatile found = dlsym(RTLD_NEXT, name);
-    return found;
-}
-
 void *inner_find_hidden(const char *name, const void *caller)
 {
-    void *found = find_behind(name);
+    void *found = loaded_next(name);
     return found ? found : loaded_symbol(loaded_library(caller), name, NULL);
 }
 
@@ -34,7 +25,7 @@ static struct gauge_slot *own_slot(void)
 
 struct gauge_inner inner = {
     .slot = own_slot,
-    .find_behind = find_behind,
+    .find_behind = loaded_next,
     .calibration = (routine)inner_calibration,
     .relays = inner_relays,
 };

@@ -66,7 +66,7 @@ static bool program_defines(const char *name)
 static void pass_through_tools(void)
 {
     for (enum function function = 0; function < FUNCTION_COUNT; function++) {
-        void *tool = if_tools(dlsym(RTLD_NEXT, function_name(function)), function);
+        void *tool = if_tools(loaded_next(function_name(function)), function);
         tool = tool ? tool : find_linked(function_name(function), function);
         if (tool) {
             dispatch_next[function] = (routine)tool;
@@ -110,7 +110,7 @@ static void route_through_gauge(enum function function)
 {
     const char *name = function_name(function),
                *other_name = function_infos[function].profiling_name;
-    void *next = dlsym(RTLD_NEXT, name), *real = inner->find_behind(other_name);
+    void *next = loaded_next(name), *real = inner->find_behind(other_name);
     if (!next || !real)
         return;
     void *preloaded = if_tools(next, function), *linked = find_linked(name, function);

@@ -66,6 +66,14 @@ static inline void gauge_expect(struct gauge_slot *slot, enum function function,
     slot->site = site;
 }
 
+/* The tool has returned. What the monitor now asks MPI for itself is not the program's call. */
+static inline uint64_t gauge_end(struct gauge_slot *slot, enum clock_source clock)
+{
+    slot->end_ticks = gauge_ticks_when_done(clock);
+    slot->expected = 0;
+    return slot->end_ticks;
+}
+
 /* False, with the times left alone, if the tool never made the call. */
 static inline bool gauge_collect(struct gauge_slot *slot, uint64_t *enter_ticks,
                                  uint64_t *leave_ticks)

@@ -80,8 +80,7 @@ INLINE void call_enter(struct call *call)
 INLINE void call_stop_clock(struct call *call)
 {
     if (HOT_PATH == PATH_GAUGED)
-        call->thread->gauge->end_ticks = call->leave_ticks =
-            gauge_ticks_when_done(CLOCK_SOURCE_COUNTER);
+        call->leave_ticks = gauge_end(call->thread->gauge, CLOCK_SOURCE_COUNTER);
     else
         call->leave_ticks = clock_counter_ticks();
 }

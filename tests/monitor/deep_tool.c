@@ -8,13 +8,24 @@
 
 static long sends;
 
+static void spin(void)
+{
+    for (double end_s = PMPI_Wtime() + 5e-6; PMPI_Wtime() < end_s;)
+        ;
+}
+
 EXPORTED int PMPI_Send(const void *data, int count, MPI_Datatype type, int peer, int tag,
                        MPI_Comm comm)
 {
     sends += comm == MPI_COMM_WORLD;
-    for (double end_s = PMPI_Wtime() + 5e-6; PMPI_Wtime() < end_s;)
-        ;
+    spin();
     return NEXT(PMPI_Send)(data, count, type, peer, tag, comm);
+}
+
+EXPORTED int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
+{
+    spin();
+    return PMPI_Waitall(count, requests, statuses);
 }
 
 EXPORTED int PMPI_Finalize(void)

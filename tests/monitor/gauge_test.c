@@ -111,6 +111,37 @@ Test(gauge, a_tool_that_walks_the_stack_finds_the_programs_call_sites)
     expect_weighed(run_ok("WALK=3 " RECORD_SUBJECT " 300", "profile+preload:" TOOL("libwalking")));
 }
 
+Test(gauge, an_mpip_whose_walks_pass_the_gauge_by_is_told_its_setting)
+{
+    const char *like_mpip = "preload:" TOOL("libwalking") ":" TOOL("idle");
+    assert_contains(run_ok(RECORD_SUBJECT " 300", like_mpip).err, "with MPIP=-k2");
+    expect_weighed(run_ok("MPIP=-k2 " RECORD_SUBJECT " 300", like_mpip));
+}
+
+/* The monitor times its own wrapper through the gauge, sometimes in the midst of recording a call.
+ */
+Test(gauge, no_calibration_takes_the_tools_spin_from_a_call)
+{
+    run_ok(RECORD_WITH " -m preload:%s -- " BUILDDIR "/mpitare-workload halo truth.json",
+           TOOL("libdeep"));
+    struct error error;
+    struct recording *recording = recording_open("out", &error);
+    cr_assert(recording != NULL, "%s", error.text);
+    size_t waits = 0, without_spin = 0;
+    for (size_t index = 0; index < recording->stream_count; index++) {
+        struct stream *stream = stream_open(recording, index, &error);
+        for (struct call call; stream_next_call(stream, &call, &error) > 0;)
+            if (!strcmp(recording_function(recording, call.operations->function)->name,
+                        "MPI_Waitall")) {
+                waits++;
+                without_spin += call_before_ns(&call) < 2500;
+            }
+        stream_close(stream);
+    }
+    recording_close(recording);
+    cr_assert(waits > 0 && !without_spin, "%zu of %zu", without_spin, waits);
+}
+
 Test(gauge, libunwind_finds_them_too)
 {
     if (run("test $(uname -m) = x86_64 && /sbin/ldconfig -p | grep -q 'libunwind[.]so[.]8'").status)

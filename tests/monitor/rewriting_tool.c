@@ -4,6 +4,7 @@
  * is set.
  */
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -57,18 +58,17 @@ static const void *dynamic_entry(const struct link_map *object, long tag)
     return (const void *)entry->d_un.d_ptr;
 }
 
-static void rewrite_program(long table_tag, long size_tag)
+static void rewrite(const struct link_map *object, long table_tag, long size_tag)
 {
-    const struct link_map *program = _r_debug.r_map;
-    const ElfW(Sym) *symbols = dynamic_entry(program, DT_SYMTAB);
-    const char *names = dynamic_entry(program, DT_STRTAB);
-    const ElfW(Rela) *entries = dynamic_entry(program, table_tag);
-    size_t count = (size_t)dynamic_entry(program, size_tag) / sizeof *entries;
+    const ElfW(Sym) *symbols = dynamic_entry(object, DT_SYMTAB);
+    const char *names = dynamic_entry(object, DT_STRTAB);
+    const ElfW(Rela) *entries = dynamic_entry(object, table_tag);
+    size_t count = (size_t)dynamic_entry(object, size_tag) / sizeof *entries;
     uintptr_t page_bytes = (uintptr_t)getpagesize();
     for (const ElfW(Rela) *entry = entries; entry < entries + count; entry++) {
         const struct wrapper *first =
-            highest(names + symbols[ELF64_R_SYM(entry->r_info)].st_name, 1L << 32);
-        uintptr_t place = program->l_addr + entry->r_offset;
+            highest(names + symbols[ELF64_R_SYM(entry->r_info)].st_name, LONG_MAX);
+        uintptr_t place = object->l_addr + entry->r_offset;
         if (first && !mprotect((void *)(place - place % page_bytes), 1, PROT_READ | PROT_WRITE))
             *(void **)place = first->binding->wrapper;
     }
@@ -98,14 +98,17 @@ EXPORTED int gotcha_wrap(const struct binding *bindings, int count, const char *
         const struct wrapper *next = highest(each->binding->name, each->priority);
         each->wrappee = next ? next->binding->wrapper : dlsym(RTLD_DEFAULT, each->binding->name);
     }
-    rewrite_program(DT_JMPREL, DT_PLTRELSZ);
-    rewrite_program(DT_RELA, DT_RELASZ);
+    for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
+        if (!*object->l_name || strstr(object->l_name, "/libmpitare-")) {
+            rewrite(object, DT_JMPREL, DT_PLTRELSZ);
+            rewrite(object, DT_RELA, DT_RELASZ);
+        }
     return 0;
 }
 
 #define NEXT(name, handle) ((__typeof__(&(name)))gotcha_get_wrappee(handle))
 
-static void *init_handle, *send_handle, *finalize_handle;
+static void *dlsym_handle, *init_handle, *send_handle, *finalize_handle;
 static long sends;
 
 static int wrapped_send(const void *data, int count, MPI_Datatype type, int peer, int tag,
@@ -129,9 +132,16 @@ static int wrapped_init(int *argc, char ***argv)
     return NEXT(MPI_Init, init_handle)(argc, argv);
 }
 
+/* GOTCHA's does the same, so that a program cannot look its way past a tool. */
+static void *wrapped_dlsym(void *library, const char *name)
+{
+    const struct wrapper *first = highest(name, LONG_MAX);
+    return first ? first->binding->wrapper : dlsym(library, name);
+}
+
 __attribute__((constructor)) static void load(void)
 {
-    static const struct binding init = {"MPI_Init", wrapped_init, &init_handle};
-    if (!getenv("IDLE"))
-        gotcha_wrap(&init, 1, "mock");
+    static const struct binding early[] = {{"dlsym", wrapped_dlsym, &dlsym_handle},
+                                           {"MPI_Init", wrapped_init, &init_handle}};
+    gotcha_wrap(early, getenv("IDLE") ? 1 : 2, "mock");
 }
