@@ -230,7 +230,7 @@ static void open_again(const struct call *call)
         monitor_fault("MPI was opened again, and does not say which ranks there are");
     world_synchronise();
     world_is_first(false);
-    monitor_owe(monitor_now() - start_ticks);
+    thread_charge(call, start_ticks);
 }
 
 void lifecycle_started(struct call *call)
@@ -269,12 +269,11 @@ void lifecycle_started(struct call *call)
 
 void lifecycle_meet(struct call *call, MPI_Comm comm)
 {
-    (void)call;
     uint64_t start_ticks = monitor_now();
     if (has_used_world || !world_adopt(comm))
         return;
     world_synchronise();
-    monitor_owe(monitor_now() - start_ticks);
+    thread_charge(call, start_ticks);
 }
 
 void lifecycle_stopping(struct call *call)

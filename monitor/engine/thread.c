@@ -133,6 +133,16 @@ void thread_mark_run(bool is_start)
         lane->layer->strategy->mark_run(lane, is_start);
 }
 
+void thread_charge(const struct call *call, uint64_t since_ticks)
+{
+    uint64_t ticks = ticks_between(since_ticks, monitor_now());
+    for (size_t index = 0; call->recorded && index < call->thread->lane_count; index++) {
+        const struct layer *layer = &monitor.layers[index];
+        if (layer->strategy->settle && layer->watches[call->operation.function])
+            layer->strategy->settle(call->thread->lanes[index], ticks);
+    }
+}
+
 struct thread *thread_newest(void)
 {
     return newest;

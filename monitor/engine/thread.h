@@ -45,6 +45,9 @@ void thread_attach(void);
 /* Tells this thread's marked lane that the run starts or ends. */
 void thread_mark_run(bool is_start);
 
+/* Adds the time since `since_ticks` to the probe of the call that has just been closed. */
+void thread_charge(const struct call *call, uint64_t since_ticks);
+
 /* All threads so far, newest first. The list only grows. */
 struct thread *thread_newest(void);
 

@@ -49,7 +49,7 @@ void keep_outsiders(struct call *call, MPI_Comm comm)
     process_write(&(struct record){RECORD_OUTSIDERS, .outsiders = text_of(name)});
     if (monitor.rank == 0)
         monitor_say("warning: the processes that %s reaches are not part of this recording", name);
-    monitor_owe(monitor_now() - start_ticks);
+    thread_charge(call, start_ticks);
 }
 
 void keep_persistent(struct call *call)
