@@ -133,12 +133,13 @@ static void doubt_races(struct doubts *doubts, const struct flips *flips)
 
 static void doubt_polls(struct correction *correction)
 {
-    double doubtful_ns = correction->replay ? correction->replay->doubtful_polls_ns : 0;
-    if (doubtful_ns * SECONDS > TELLING_POLLING_SHARE * correction->net_s)
-        doubts_add(&correction->doubts, "polling",
-                   "Some loops do more than poll, and count as work. If they only waited, a rank "
-                   "would take up to %s less. The interval holds both readings.",
-                   quantity_spell_time(doubtful_ns).text);
+    double doubtful_s = correction->replay ? correction->replay->doubtful_polls_ns * SECONDS : 0;
+    if (fmin(doubtful_s, correction->net_s - correction->net_low_s) >
+        TELLING_POLLING_SHARE * correction->net_s)
+        doubts_add(
+            &correction->doubts, "polling",
+            "The program polls between pieces of work. Without the monitor other polls may "
+            "have succeeded, and the net time is then too high. The interval allows for it.");
 }
 
 static void doubt_stalls(struct correction *correction)

@@ -252,12 +252,12 @@ bool call_leave(struct matcher *matcher, struct thread *thread)
         matcher->results[step->rank].unmatched_ns +=
             thread_leave_ns(thread) - thread_enter_ns(thread);
     }
+    step->overdue = thread->overdue_ns > 0;
+    thread->overdue_ns = 0;
     for (size_t index = 0; index < thread->need_count; index++)
         add_edges(matcher, thread, &thread->needs[index]);
     step->edges = matcher->edges;
     step->messages = matcher->messages;
-    step->overdue = thread->overdue_ns > 0;
-    thread->overdue_ns = 0;
     const struct edge *last = NULL;
     for (size_t index = 0; index < step->edge_count; index++)
         if (!last || step->edges[index].gross_ns > last->gross_ns)

@@ -4,13 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The latest of several members' entries, and the next, so that each can leave its own out. */
+struct latest {
+    struct point *first, *second;
+    uint32_t count;
+};
+
 struct meeting {
     struct map_key key; /* its sequence's, and in `b` its place there */
     uint64_t number;
     uint32_t action, size, arrivals, holders;
-    uint32_t link;             /* EDGE_BETWEEN_HOSTS if its members are on several */
-    struct point *root, *last; /* `last` is the latest entry so far, in gross time */
-    struct point *latest, *runner_up;
+    uint32_t link;                /* EDGE_BETWEEN_HOSTS if its members are on several */
+    struct point *root, *last;    /* `last` is the latest entry so far, in gross time */
+    struct latest entries, waits; /* the second are of the calls that end a non-blocking one */
     uint32_t prefix; /* members below this have entered, and each holds the latest up to itself */
     struct point *members[]; /* only where a member needs some of the others */
 };
@@ -57,8 +63,10 @@ static void release_meeting(struct matcher *matcher, struct meeting *meeting)
     matcher->meeting_weight -= meeting_weight(meeting);
     point_release(matcher, meeting->root);
     point_release(matcher, meeting->last);
-    point_release(matcher, meeting->latest);
-    point_release(matcher, meeting->runner_up);
+    point_release(matcher, meeting->entries.first);
+    point_release(matcher, meeting->entries.second);
+    point_release(matcher, meeting->waits.first);
+    point_release(matcher, meeting->waits.second);
     for (uint32_t member = members_kept(meeting->action, meeting->size); member--;)
         point_release(matcher, meeting->members[member]);
     free(meeting);
@@ -156,6 +164,12 @@ static struct meeting *next_meeting(struct matcher *matcher, const struct thread
     return meeting;
 }
 
+static void add_latest(struct matcher *matcher, struct latest *latest, const struct point *entry)
+{
+    point_join(matcher, &latest->first, &latest->second, entry);
+    latest->count++;
+}
+
 static void arrive(struct matcher *matcher, struct meeting *meeting, uint32_t member, bool is_root,
                    struct point *entry)
 {
@@ -164,7 +178,7 @@ static void arrive(struct matcher *matcher, struct meeting *meeting, uint32_t me
     if (is_root)
         point_replace(matcher, &meeting->root, entry);
     if (!members_kept(meeting->action, meeting->size)) {
-        point_join(matcher, &meeting->latest, &meeting->runner_up, entry);
+        add_latest(matcher, &meeting->entries, entry);
         return;
     }
     struct point **members = meeting->members;
@@ -266,9 +280,18 @@ void collective_enter(struct matcher *matcher, struct thread *thread,
         collective_need(matcher, thread, participant);
 }
 
+/* MPI takes a tree past its first stage only inside its members' calls. */
+static bool needs_waits(const struct participant *participant, const struct step *step)
+{
+    return participant->entry != step->entry && participant->needs == NEEDS_ALL &&
+           participant->flags == EDGE_REQUIRED && participant->meeting->size > 2;
+}
+
 void collective_need(struct matcher *matcher, struct thread *thread,
                      struct participant *participant)
 {
+    if (participant->entry != thread->step.entry && participant->meeting->size > 2)
+        add_latest(matcher, &participant->meeting->waits, thread->step.entry);
     if (participant->takes_data)
         matcher_note(matcher, (struct match_note){NOTE_TAKES, &thread->step,
                                                   .number = participant->meeting->number});
@@ -318,6 +341,21 @@ static struct edge *add_edge(struct matcher *matcher, struct thread *thread,
     return edge;
 }
 
+static void add_edge_to_others(struct matcher *matcher, struct thread *thread,
+                               const struct participant *participant, const struct latest *latest,
+                               const struct point *own, uint32_t flags)
+{
+    struct edge *edge = latest->count > 1 && latest->second
+                            ? add_edge(matcher, thread, participant, latest->first, flags)
+                            : NULL;
+    if (!edge)
+        return;
+    edge->own = own;
+    edge->runner_up = latest->second;
+    if (own->gross_ns == edge->gross_ns)
+        edge->gross_ns = latest->second->gross_ns;
+}
+
 static void add_named_edges(struct matcher *matcher, struct thread *thread,
                             const struct participant *participant)
 {
@@ -335,16 +373,9 @@ static void add_named_edges(struct matcher *matcher, struct thread *thread,
             add_edge(matcher, thread, participant, *source_of(participant, index), flags);
             flags |= EDGE_SAME_DATA;
         }
-    struct edge *edge =
-        participant->needs == NEEDS_ALL && meeting->arrivals > 1 && meeting->runner_up
-            ? add_edge(matcher, thread, participant, meeting->latest, flags)
-            : NULL;
-    if (!edge)
-        return;
-    edge->own = participant->entry;
-    edge->runner_up = meeting->runner_up;
-    if (edge->own->gross_ns == edge->gross_ns)
-        edge->gross_ns = meeting->runner_up->gross_ns;
+    if (participant->needs == NEEDS_ALL)
+        add_edge_to_others(matcher, thread, participant, &meeting->entries, participant->entry,
+                           flags);
 }
 
 void collective_add_edges(struct matcher *matcher, struct thread *thread,
@@ -361,6 +392,12 @@ void collective_add_edges(struct matcher *matcher, struct thread *thread,
         step->edge_count = first;
         add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET);
     }
+    /* Its tree holds half of the members. Where fewer had come, something else moved it on. */
+    if (needs_waits(participant, step) && 2 * meeting->waits.count < meeting->size)
+        add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET | EDGE_SAME_DATA);
+    else if (needs_waits(participant, step) && !step->overdue)
+        add_edge_to_others(matcher, thread, participant, &meeting->waits, step->entry,
+                           EDGE_OPTIONAL | EDGE_SAME_DATA);
     /* Trees and sparse exchanges wait for members that MPI's rules do not name. */
     if (!(participant->needs == NEEDS_ALL && participant->flags & EDGE_REQUIRED) &&
         meeting->last->caller.rank != step->rank &&

@@ -58,6 +58,7 @@ struct poll_loop {
     uint64_t breaks;
     double begin_ns, end_ns; /* as recorded, probes included */
     double error_ns;
+    uint64_t working_site; /* the last whose polls led, through work, to more */
 };
 
 struct thread {

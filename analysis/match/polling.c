@@ -30,6 +30,11 @@ static bool continues(const struct match_rules *rules, const struct poll_loop *l
            work_at(rules, call->probe_enter_ns - loop->end_ns, call) == 0;
 }
 
+static uint64_t site_of(const struct call *call)
+{
+    return ((uint64_t)call->operations->function + 1) << 32 | call->operations->site;
+}
+
 static void lay_out(struct poll_loop *loop)
 {
     double at_ns = loop->begin_ns;
@@ -114,8 +119,10 @@ void polling_add(struct matcher *matcher, struct thread *thread)
     struct polling *polling = &loop->polling;
     if (polling->site_count &&
         (!continues(rules, loop, call) ||
-         (polling->site_count == LOOP_MAX_SITES && !find_site(polling, call->operations))))
+         (polling->site_count == LOOP_MAX_SITES && !find_site(polling, call->operations)))) {
         end_as_work(matcher, thread);
+        loop->working_site = site_of(call);
+    }
     cross_gap(rules, thread);
     bool begins = !polling->site_count;
     if (begins)
@@ -157,6 +164,7 @@ void polling_end(struct matcher *matcher, struct thread *thread, bool at_a_call)
         if (polling->work_ns > polling->real_ns / 2)
             polling->doubtful_wait_ns = polling->real_ns - polling->work_ns;
         polling->doubtful_work_ns += polling->work_ns;
+        polling->only_spins = polling->site_count && loop->working_site != site_of(&thread->call);
         thread->step.polling = polling;
     }
     thread->polled = false;

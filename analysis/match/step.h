@@ -93,6 +93,7 @@ struct polling {
     } * sites;
     size_t site_count;
     uint64_t polls;
+    bool only_spins; /* there are some, and their site was never seen between pieces of work */
     double real_ns;
     double work_ns; /* of that, the gaps that were work; they count as coming before the entry */
 

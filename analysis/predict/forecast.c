@@ -42,6 +42,9 @@ static void put_probes_on(void *context, const struct step *step, double *before
         after_ns[line] =
             price.after_ns + (ends_wait ? 0.5 : calls - 1) * (price.before_ns + price.after_ns);
     }
+    /* Tests stop when one succeeds, and under a slower monitor that takes fewer of them. */
+    if (call_polls_in_vain(call) && call->operations->action == ACTION_WAIT)
+        before_ns[LINE_LOW] = after_ns[LINE_LOW] = 0;
 }
 
 /* A foreign tool records nothing of a function on which it spends next to nothing. */

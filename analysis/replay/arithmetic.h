@@ -16,7 +16,7 @@ struct replay {
     double *after_ns; /* by stream, scenario and line: the probe of the call under way */
     double
         *link_free_ns; /* by rank, scenario and line: when a changed network's last message came */
-    double *doubtful_polls_ns; /* by rank */
+    double *forced_wait_ns; /* by stream and scenario: in polls since its last other call */
     bool out_of_memory;
 };
 

@@ -83,7 +83,7 @@ static void span_polling(struct replay *replay, const struct span *span, size_t 
         exit_after(span, entry_ns[LINE_LOW] - waited_ns,
                    needed_ns[LINE_LOW] + polling->doubtful_work_ns - waited_ns, flight_ns);
     if (!scenario)
-        replay->doubtful_polls_ns[span->step->rank] += later(exit_ns[LINE_LOW] - low_ns, 0);
+        replay->result->doubtful_polls_ns += later(exit_ns[LINE_LOW] - low_ns, 0);
     exit_ns[LINE_LOW] = earlier(exit_ns[LINE_LOW], low_ns);
     double worked_ns =
         polling->doubtful_wait_ns * share_between(span->enter_ns, ready_ns, span->last_poll_ns);
@@ -175,6 +175,10 @@ static inline __attribute__((always_inline)) void settle(struct replay *replay, 
         needed_ns[line] = -INFINITY;
     if (span->cause) {
         wait_for(replay, span, index, entry_ns, needed_ns, exit_ns);
+        if ((step->call->operations->flags & OPERATION_POLL) && !scenario->probes &&
+            !(step->polling && step->polling->only_spins))
+            replay->forced_wait_ns[step->stream * count + index] +=
+                later(exit_ns[LINE_LOW] - entry_ns[LINE_LOW] - rest_after(span, span->enter_ns), 0);
     } else {
         double duration_ns = rest_after(span, span->enter_ns);
         if (scenario->slowness && call_polls_in_vain(step->call))

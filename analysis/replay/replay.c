@@ -32,6 +32,25 @@ static void on_begin(void *context)
     }
 }
 
+/*
+ * A poll that succeeded is made to wait for its message. The program might instead have gone on
+ * with its work, and polled again: the interval's low end gives the wait back out of that work.
+ */
+static double overlap_forced_wait(struct replay *replay, const struct step *step, size_t scenario,
+                                  double work_ns)
+{
+    double *forced_ns = &replay->forced_wait_ns[step->stream * replay->scenario_count + scenario];
+    double overlap_ns = earlier(*forced_ns, work_ns + step->call->between_ns);
+    const struct operation *main = step->call->operations;
+    bool goes_on = (main->flags & OPERATION_POLL) ||
+                   (step->call->operation_count == 1 &&
+                    (main->action == ACTION_LOCAL || main->action == ACTION_WAIT));
+    *forced_ns = goes_on ? *forced_ns - overlap_ns : 0;
+    if (!scenario)
+        replay->result->doubtful_polls_ns += overlap_ns;
+    return overlap_ns;
+}
+
 static inline __attribute__((always_inline)) void enter(struct replay *replay,
                                                         const struct step *step, size_t count)
 {
@@ -52,6 +71,9 @@ static inline __attribute__((always_inline)) void enter(struct replay *replay,
         for (size_t line = 0, at = index * LINE_COUNT; line < LINE_COUNT; line++, at++)
             entry->net_ns[at] =
                 idle_ns[at] + work_ns + (scenario->probes ? probe_ns[line] : allowance_ns[line]);
+        if (replay->forced_wait_ns[step->stream * count + index] > 0)
+            entry->net_ns[index * LINE_COUNT + LINE_LOW] -=
+                overlap_forced_wait(replay, step, index, work_ns);
     }
     for (const struct replay_observer *observer = replay->observer; observer;
          observer = observer->next)
@@ -153,8 +175,6 @@ static void end_ranks(const struct replay *replay)
     for (uint32_t rank = 0; rank < result->rank_count; rank++) {
         const struct rank_info *info = &replay->model->recording->ranks[rank];
         const struct matched_rank *matched = &result->ranks[rank];
-        result->doubtful_polls_ns =
-            later(result->doubtful_polls_ns, replay->doubtful_polls_ns[rank]);
         for (size_t index = 0; index < replay->scenario_count; index++)
             for (int line = 0; line < LINE_COUNT; line++)
                 replayed_end_ns(result, index, rank)[line] =
@@ -206,7 +226,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
         .needed = calloc(1, sizeof(struct moment) + lines_bytes),
         .after_ns = calloc(recording->stream_count + 1, lines_bytes),
         .link_free_ns = calloc(ranks, lines_bytes),
-        .doubtful_polls_ns = calloc(ranks, sizeof(double)),
+        .forced_wait_ns = calloc(recording->stream_count + 1, count * sizeof(double)),
     };
     struct replayed *result = replay.result;
     if (result)
@@ -215,7 +235,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
                                     .ranks = calloc(ranks, sizeof *result->ranks),
                                     .net_ends_ns = calloc(ranks, lines_bytes)};
     bool ready = result && result->ranks && result->net_ends_ns && replay.needed &&
-                 replay.after_ns && replay.link_free_ns && replay.doubtful_polls_ns &&
+                 replay.after_ns && replay.link_free_ns && replay.forced_wait_ns &&
                  reserve_slot(&replay, (uint32_t)recording->stream_count);
     if (ready ? run(&replay, recording, error) : error_set(error, "out of memory")) {
         replayed_destroy(result);
@@ -225,7 +245,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
     free(replay.needed);
     free(replay.after_ns);
     free(replay.link_free_ns);
-    free(replay.doubtful_polls_ns);
+    free(replay.forced_wait_ns);
     return result;
 }
 

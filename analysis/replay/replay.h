@@ -98,7 +98,7 @@ struct replayed {
 
     /* Of the first scenario. */
     uint64_t unobserved_transfers; /* waited for in net time, but not in gross time */
-    double doubtful_polls_ns; /* the most that a rank would gain if its slow loops were waits */
+    double doubtful_polls_ns;      /* what all ranks would gain by the other reading of polls */
 };
 
 /* `observer` may be NULL. With no `scenarios` there is one, which is all zero. */

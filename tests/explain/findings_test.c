@@ -368,6 +368,26 @@ Test(explain_findings, a_loop_of_quick_polls_is_one_wait_for_the_late_sender)
     }
 }
 
+/* Rank 0 is done long before rank 1, which tests eight requests after each piece of work. */
+Test(explain_findings, bursts_of_polls_between_pieces_of_work_are_no_late_sender)
+{
+    stage_begin(2);
+    struct operation test = with(staged("MPI_Test", ACTION_WAIT, PEER_NONE, 0), OPERATION_POLL, 0);
+    stage_call(0, 0, 1490 * US, 1491 * US, SEND(1));
+    stage_call(1, 0, 0, 0, IRECV(0, 0, 1));
+    for (uint64_t poll = 0; poll < 8 * 29; poll++)
+        stage_call(1, 0, (1 + poll / 8) * 50 * US + poll % 8 * 30,
+                   (1 + poll / 8) * 50 * US + poll % 8 * 30 + 20,
+                   with(test, OPERATION_POLL | OPERATION_EMPTY, 0));
+    stage_call(1, 0, 1500 * US, 1500 * US, test,
+               with(staged("MPI_Test", ACTION_COMPLETION, 0, 8), 0, 1));
+    stage_call(1, 0, 2000 * US, 2000 * US, LOCAL);
+    stage_end();
+    explain(STAGED, PLAIN);
+    cr_assert_eq(explanation->wait_count, 0);
+    cr_assert_eq(explanation->imbalance.rank, 1);
+}
+
 Test(explain_findings, polls_between_pieces_of_work_are_computation)
 {
     explain_polling("MPI_Test", 10 * US);

@@ -5,6 +5,9 @@
 #include "core/files/folder.h"
 #include "tests/simulate/machine.h"
 
+#define HANDLING_NS 100.0 /* of a call that needs another, whether or not it waits */
+#define LOCAL_NS 40.0
+
 /* An instant, and whose computation lies on the longest path to it. */
 struct position {
     double ns, path_work_ns[MODEL_RANKS];
@@ -32,8 +35,9 @@ static void record_call(struct machine *machine, const struct position *entry, d
     catalog_module(machine->names.catalog, text_of("model"), text_of(""), &module, machine->error);
     catalog_site(machine->names.catalog, &(struct frame){module, line}, 1, &operation.site,
                  machine->error);
-    machine->ranks[entry->rank].now.gross_ns = entry->ns;
-    machine_leave(machine, entry->rank, (struct instant){exit_ns, exit_ns}, &operation, 1);
+    machine->threads[entry->rank].enter_ns = entry->ns;
+    machine->threads[entry->rank].now_ns = exit_ns;
+    machine_leave(machine, entry->rank, &operation, 1);
 }
 
 struct model_call {
@@ -158,7 +162,7 @@ static struct outcome execute(struct execution execution)
     for (uint32_t rank = 0; rank < model->rank_count; rank++) {
         const struct position *end = &execution.points[rank];
         if (execution.machine)
-            execution.machine->ranks[rank].now = (struct instant){end->ns, end->ns};
+            execution.machine->threads[rank].now_ns = end->ns;
         if (end->ns <= execution.outcome.run_ns)
             continue;
         execution.outcome.run_ns = end->ns;
@@ -175,7 +179,8 @@ struct outcome model_run(const struct program *model, const struct setting *sett
 
 static void run_on_machine(struct machine *machine, const void *model)
 {
-    struct setting setting = {.probe_ns = (double)machine->simulation->before_ns};
+    struct setting setting = {.probe_ns =
+                                  machine->monitored ? (double)machine->simulation->before_ns : 0};
     execute((struct execution){.model = model, .setting = &setting, .machine = machine});
 }
 

@@ -78,8 +78,8 @@ static void assert_round_trip(const char *options)
 Test(export, otf2_gives_back_the_same_calls_and_messages)
 {
     for (uint64_t seed = 1; seed <= 4; seed++) {
-        simulated("run", (struct simulation){seed, (uint32_t)(1 + 2 * seed), 2000, .work_ns = 3000,
-                                             .before_ns = 300, .after_ns = 200});
+        simulated("run", (struct simulation){seed, (uint32_t)(1 + 2 * seed), 2000, WAITING_PATTERNS,
+                                             .work_ns = 3000, .before_ns = 300, .after_ns = 200});
         assert_round_trip(seed % 2 ? "" : "--gross");
         cr_assert_eq(field(correct_json("out --table zeros"), "unmatched"), 0);
     }

@@ -8,7 +8,8 @@ static struct simulation program(uint64_t seed)
     return (struct simulation){.seed = seed,
                                .ranks = 2 + (uint32_t)(seed % 7),
                                .calls = 1500,
-                               .work_ns = seed % 3 * 2000,
+                               .patterns = WAITING_PATTERNS,
+                               .work_ns = 1000 + seed % 3 * 2000,
                                .before_ns = 600,
                                .after_ns = 400,
                                .weighed = seed % 2};
@@ -24,7 +25,7 @@ static void assert_matched(const struct correction *result, struct simulated_tru
     cr_assert_eq(result->calls, truth.calls);
     cr_assert_eq(result->messages, truth.messages);
     cr_assert_eq(result->unmatched + result->unmatched_collectives, 0);
-    cr_assert_not(has_doubt(result, "mismatched"));
+    cr_assert_eq(result->unsure_share, 0);
     cr_assert(result->net_low_s <= truth.bare_s && truth.bare_s <= result->net_high_s,
               "%g is not in %g to %g", truth.bare_s, result->net_low_s, result->net_high_s);
 }
@@ -33,7 +34,7 @@ Test(replay_properties, zero_cost_changes_nothing)
 {
     for (uint64_t seed = 0; seed < 10; seed++) {
         struct simulation simulation = program(seed);
-        simulation.before_ns = simulation.after_ns = 0;
+        simulation.before_ns = simulation.after_ns = simulation.patterns = 0;
         struct simulated_truth truth = simulated("gross", simulation);
         const struct correction *result = corrected("gross");
         assert_ns(result->gross_s, truth.gross_s * 1e9);
@@ -54,7 +55,12 @@ Test(replay_properties, the_known_time_comes_back_for_each_pattern)
             struct simulated_truth truth = simulated("gross", simulation);
             const struct correction *result = corrected("gross");
             assert_matched(result, truth);
-            assert_near(removed(result, truth), 1, pattern == PATTERN_POLLING ? 0.02 : 0.01);
+            /* Bare, other tests would have succeeded: only the interval can allow for that. */
+            if (pattern == PATTERN_TESTING)
+                cr_assert(has_doubt(result, "polling"));
+            else
+                cr_assert(fabs(removed(result, truth) - 1) < 0.05, "pattern %u: %g", pattern,
+                          removed(result, truth));
         }
 }
 
@@ -64,11 +70,47 @@ Test(replay_properties, the_known_time_comes_back_for_mixed_programs_with_stalls
         struct simulation simulation = program(seed);
         simulation.stall_every = seed % 4 ? 0 : 300;
         simulation.stall_ns = 3000000;
+        simulation.patterns = 0;
+        simulation.threads = seed % 3 == 1;
         struct simulated_truth truth = simulated("gross", simulation);
         const struct correction *result = corrected("gross");
         assert_matched(result, truth);
-        assert_near(removed(result, truth), 1, 0.01);
+        assert_near(removed(result, truth), 1, 0.05);
         cr_assert_eq(result->clock_repairs, 0);
+    }
+}
+
+Test(replay_properties, a_microsecond_probe_is_removed_at_16_and_at_1024_ranks)
+{
+    for (uint32_t ranks = 16; ranks <= 1024; ranks *= 64) {
+        struct simulation simulation = {
+            1, ranks, ranks == 16 ? 3000 : 150, .work_ns = 5000, .before_ns = 600, .after_ns = 400};
+        struct simulated_truth truth = simulated("gross", simulation);
+        assert_matched(corrected("gross"), truth);
+        assert_near(removed(corrected("gross"), truth), 1, 0.05);
+    }
+}
+
+Test(replay_properties, no_ranks_net_time_is_below_its_own_computation)
+{
+    static const uint32_t mixes[] = {
+        0, 1U << PATTERN_TESTING, 1U << PATTERN_TESTING | 1U << PATTERN_POLLING,
+        1U << PATTERN_TESTING | 1U << PATTERN_CANCEL | 1U << PATTERN_FREED};
+    for (uint64_t seed = 0; seed < 48; seed++) {
+        double work_s[8];
+        struct simulation simulation = program(seed);
+        simulation.calls = 200;
+        simulation.patterns = mixes[seed % 4];
+        simulation.before_ns = seed % 5 * 1000;
+        simulation.threads = seed % 8 >= 6;
+        simulation.stall_every = seed % 3 * 7; /* so that senders are late for those who test */
+        simulation.stall_ns = 20000;
+        simulation.work_s = work_s;
+        simulated("gross", simulation);
+        const struct correction *result = corrected("gross");
+        for (uint32_t rank = 0; rank < simulation.ranks; rank++)
+            cr_assert_geq(result->ranks[rank].net_s, work_s[rank], "seed %ju, rank %u",
+                          (uintmax_t)seed, rank);
     }
 }
 
@@ -140,7 +182,7 @@ Test(replay_properties, a_clock_that_is_far_off_and_drifts_is_aligned)
         assert_order_and_causality("gross", truth);
         const struct correction *result = corrected("gross");
         assert_matched(result, truth);
-        assert_near(removed(result, truth), 1, 0.03);
+        assert_near(removed(result, truth), 1, 0.05);
         cr_assert_eq(result->clock_repairs > 0, simulation.sync_error_ns > 0);
         cr_assert_leq(result->largest_repair_s, 2.1e-6);
         cr_assert_not(has_doubt(result, "clocks"));

@@ -3,28 +3,13 @@
 
 TestSuite(replay_rules, .init = scratch_enter, .fini = stage_forget);
 
-#define SEND(peer) staged("MPI_Send", ACTION_SEND, peer, 8)
-#define RECEIVE(peer) staged("MPI_Recv", ACTION_RECEIVE, peer, 8)
-#define IRECV(peer, flags, handle)                                                                 \
-    with(staged("MPI_Irecv", ACTION_RECEIVE, peer, 0), OPERATION_NONBLOCKING | (flags), handle)
-#define WAIT(peer, flags, handle)                                                                  \
-    staged("MPI_Wait", ACTION_WAIT, PEER_NONE, 0),                                                 \
-        with(staged("MPI_Wait", ACTION_COMPLETION, peer, 8), flags, handle)
-#define LOCAL staged("MPI_Comm_rank", ACTION_LOCAL, PEER_NONE, 0)
-
-static double tare_ns(uint32_t rank)
-{
-    const struct corrected_rank *result = &corrected(STAGED)->ranks[rank];
-    return (result->gross_s - result->net_s) * 1e9;
-}
-
 Test(replay_rules, a_probe_passes_to_a_waiting_receiver_and_vanishes_in_its_own_wait)
 {
     stage_begin(2);
     stage_call(0, 10 * US, 50 * US, 51 * US, SEND(1));
     stage_call(1, 30 * US, 30 * US, 52 * US, RECEIVE(0));
     stage_end();
-    assert_near(tare_ns(1), 10 * US, 1);
+    assert_near(staged_tare_ns(1), 10 * US, 1);
     cr_assert_eq(corrected(STAGED)->doubts.count, 0);
 }
 
@@ -34,7 +19,7 @@ Test(replay_rules, an_early_message_that_becomes_late_is_waited_for)
     stage_call(0, 0, 20 * US, 21 * US, SEND(1));
     stage_call(1, 30 * US, 30 * US, 31 * US, RECEIVE(0));
     stage_end();
-    assert_near(tare_ns(1), 10 * US, 1);
+    assert_near(staged_tare_ns(1), 10 * US, 1);
     cr_assert_eq(corrected(STAGED)->unobserved_transfers, 1);
 }
 
@@ -49,13 +34,13 @@ static void stage_late_receiver(enum action action, uint64_t bytes)
 Test(replay_rules, only_synchronous_and_large_sends_wait_for_their_receiver)
 {
     stage_late_receiver(ACTION_SEND, 8);
-    assert_near(tare_ns(0), 0, 1);
+    assert_near(staged_tare_ns(0), 0, 1);
     stage_late_receiver(ACTION_BUFFERED_SEND, 1 << 20);
-    assert_near(tare_ns(0), 0, 1);
+    assert_near(staged_tare_ns(0), 0, 1);
     stage_late_receiver(ACTION_SYNCHRONOUS_SEND, 8);
-    assert_near(tare_ns(0), 10 * US, 1);
+    assert_near(staged_tare_ns(0), 10 * US, 1);
     stage_late_receiver(ACTION_SEND, 1 << 20);
-    assert_near(tare_ns(0), 10 * US, 1);
+    assert_near(staged_tare_ns(0), 10 * US, 1);
 }
 
 Test(replay_rules, a_large_send_that_ends_before_its_receive_shows_the_eager_limit)
@@ -70,7 +55,7 @@ Test(replay_rules, a_large_send_that_ends_before_its_receive_shows_the_eager_lim
     stage_call(1, 0, 45 * US, 52 * US, receive);
     stage_call(0, 30 * US, 50 * US, 51 * US, send);
     stage_end();
-    assert_near(tare_ns(0), 30 * US, 1);
+    assert_near(staged_tare_ns(0), 30 * US, 1);
 }
 
 Test(replay_rules, a_broadcasts_root_waits_for_nobody)
@@ -79,7 +64,7 @@ Test(replay_rules, a_broadcasts_root_waits_for_nobody)
     stage_call(1, 0, 40 * US, 52 * US, staged("MPI_Bcast", ACTION_ROOT_TO_ALL, 0, 8));
     stage_call(0, 30 * US, 50 * US, 51 * US, staged("MPI_Bcast", ACTION_ROOT_TO_ALL, 0, 8));
     stage_end();
-    assert_near(tare_ns(0), 30 * US, 1);
+    assert_near(staged_tare_ns(0), 30 * US, 1);
 }
 
 Test(replay_rules, a_collective_that_was_not_waited_for_is_no_dependency)
@@ -91,7 +76,7 @@ Test(replay_rules, a_collective_that_was_not_waited_for_is_no_dependency)
         stage_call(0, 0, 40 * US, 41 * US, call);
         stage_call(1, 30 * US, 50 * US, 51 * US, call);
         stage_end();
-        assert_near(tare_ns(1), 30 * US, 1);
+        assert_near(staged_tare_ns(1), 30 * US, 1);
         cr_assert_eq(corrected(STAGED)->clock_repairs, 0);
         cr_assert_eq(corrected(STAGED)->unmatched_collectives, 0);
     }
@@ -113,9 +98,9 @@ static void stage_polling(uint64_t period_ns)
 Test(replay_rules, quick_polls_are_a_wait_and_polls_between_work_are_not)
 {
     stage_polling(50);
-    assert_near(tare_ns(1), 40 * US, 1);
+    assert_near(staged_tare_ns(1), 40 * US, 1);
     stage_polling(10 * US);
-    assert_near(tare_ns(1), 0, 1);
+    assert_near(staged_tare_ns(1), 0, 1);
 }
 
 /* Rank 1 computes for 40 pieces, and polls `burst` times after each. A probe made rank 0 late. */
@@ -164,6 +149,23 @@ Test(replay_rules, the_interval_spans_both_readings_of_a_slow_polling_loop)
     cr_assert_gt(corrected(STAGED)->net_low_s, 40 * 49e-6);
 }
 
+/* The message came during rank 1's probe. Bare, the test would have failed, and the work gone on.
+ */
+Test(replay_rules, a_test_that_only_the_monitor_made_succeed_is_doubted)
+{
+    stage_begin(2);
+    struct operation test = with(staged("MPI_Test", ACTION_WAIT, PEER_NONE, 0), OPERATION_POLL, 0);
+    stage_call(0, 0, 40 * US, 41 * US, SEND(1));
+    stage_call(1, 0, 0, 0, IRECV(0, 0, 1));
+    stage_call(1, 40 * US, 50 * US, 50 * US, test,
+               with(staged("MPI_Test", ACTION_COMPLETION, 0, 8), 0, 1));
+    stage_call(1, 0, 100 * US, 100 * US, LOCAL);
+    stage_end();
+    const struct correction *result = corrected(STAGED);
+    assert_ns(result->net_s, 90 * US);
+    cr_assert(result->net_low_s <= 60e-6 && has_doubt(result, "polling"));
+}
+
 Test(replay_rules, a_look_at_a_request_waits_for_its_message_and_leaves_it_to_be_taken)
 {
     stage_begin(2);
@@ -173,7 +175,7 @@ Test(replay_rules, a_look_at_a_request_waits_for_its_message_and_leaves_it_to_be
                with(staged("MPI_Request_get_status", ACTION_PEEK_REQUEST, PEER_NONE, 0), 0, 1));
     stage_call(1, 0, 60 * US, 61 * US, WAIT(0, 0, 1));
     stage_end();
-    assert_near(tare_ns(1), 10 * US, 1);
+    assert_near(staged_tare_ns(1), 10 * US, 1);
     cr_assert_eq(corrected(STAGED)->messages, 1);
     cr_assert_eq(corrected(STAGED)->unmatched, 0);
 }
@@ -188,7 +190,7 @@ Test(replay_rules, a_wildcard_posted_first_takes_the_first_message)
     stage_call(0, 10 * US, 60 * US, 61 * US, SEND(1));
     stage_call(1, 0, 23 * US, 62 * US, WAIT(0, 0, 2));
     stage_end();
-    assert_near(tare_ns(1), 20 * US, 1);
+    assert_near(staged_tare_ns(1), 20 * US, 1);
     cr_assert_eq(corrected(STAGED)->messages, 2);
     cr_assert_eq(corrected(STAGED)->doubts.count, 0);
 }
@@ -205,7 +207,7 @@ Test(replay_rules, a_cancelled_receive_takes_no_message)
     stage_call(1, 0, 10 * US, 22 * US, RECEIVE(0));
     stage_call(0, 5 * US, 20 * US, 21 * US, SEND(1));
     stage_end();
-    assert_near(tare_ns(1), 5 * US, 1);
+    assert_near(staged_tare_ns(1), 5 * US, 1);
     cr_assert_eq(corrected(STAGED)->unmatched, 0);
 }
 
@@ -217,7 +219,7 @@ Test(replay_rules, a_lock_waits_for_its_holder)
     stage_call(1, 0, 5 * US, 52 * US, lock);
     stage_call(0, 10 * US, 50 * US, 51 * US, staged("MPI_Win_unlock", ACTION_UNLOCK, 2, 0));
     stage_end();
-    assert_near(tare_ns(1), 10 * US, 1);
+    assert_near(staged_tare_ns(1), 10 * US, 1);
 }
 
 Test(replay_rules, a_flush_waits_for_its_target_to_enter_mpi)
@@ -226,7 +228,7 @@ Test(replay_rules, a_flush_waits_for_its_target_to_enter_mpi)
     stage_call(0, 0, 5 * US, 52 * US, staged("MPI_Win_flush", ACTION_FLUSH, 1, 0));
     stage_call(1, 10 * US, 50 * US, 60 * US, SEND(PEER_NULL));
     stage_end();
-    assert_near(tare_ns(0), 10 * US, 1);
+    assert_near(staged_tare_ns(0), 10 * US, 1);
 }
 
 Test(replay_rules, the_main_thread_joins_its_workers)
@@ -237,7 +239,7 @@ Test(replay_rules, the_main_thread_joins_its_workers)
     for (setting->thread = 1; setting->thread < 3; setting->thread++)
         stage_call(0, setting->thread * US * 10, 98 * US, 99 * US, LOCAL);
     stage_end();
-    assert_near(tare_ns(0), 11 * US, 1);
+    assert_near(staged_tare_ns(0), 11 * US, 1);
 }
 
 Test(replay_rules, receives_that_wait_for_each_other_end)
@@ -278,7 +280,7 @@ Test(replay_rules, a_send_taken_during_a_pause_does_not_shift_later_pairs)
     stage_call(1, 0, 22 * US, 52 * US, RECEIVE(0));
     stage_call(0, 10 * US, 50 * US, 51 * US, SEND(1));
     stage_end();
-    assert_near(tare_ns(1), 10 * US, 1);
+    assert_near(staged_tare_ns(1), 10 * US, 1);
     cr_assert_str_eq(corrected(STAGED)->doubts.items[0].kind, "paused");
 }
 

@@ -91,7 +91,9 @@ void stage_end(void)
 {
     for (uint32_t rank = 0; rank < stage.world->size; rank++) {
         struct writer *writer = writer_open(&stage.target, rank, PROCESS_STREAM, false);
-        struct text monitor = text_of(stage.setting.monitor), host = text_of("host");
+        static const char *const hosts[MOST_RANKS] = {"host", "second", "third", "fourth"};
+        struct text monitor = text_of(stage.setting.monitor);
+        struct text host = text_of(hosts[stage.setting.own_hosts ? rank : 0]);
         uint64_t end_ticks = START_TICKS + stage.ends_ns[rank];
         const struct record records[] = {
             {RECORD_PROCESS, .process = {7, stage.world->size, .monitor = monitor, .label = monitor,
@@ -132,6 +134,12 @@ void stage_forget(void)
 {
     forget_correction();
     scratch_leave();
+}
+
+double staged_tare_ns(uint32_t rank)
+{
+    const struct corrected_rank *result = &corrected(STAGED)->ranks[rank];
+    return (result->gross_s - result->net_s) * 1e9;
 }
 
 bool has_doubt(const struct correction *result, const char *kind)

@@ -17,6 +17,7 @@ struct stage_setting {
     uint64_t detail, begin_flags;
     uint32_t thread; /* of the calls that follow */
     bool lost_start;
+    bool own_hosts; /* for each rank */
     const char *monitor;
 };
 
@@ -25,6 +26,15 @@ struct stage_setting *stage_begin(uint32_t ranks);
 /* On the world communicator. */
 struct operation staged(const char *function, enum action action, int32_t peer, uint64_t bytes);
 struct operation with(struct operation operation, uint32_t flags, uint64_t handle);
+
+#define SEND(peer) staged("MPI_Send", ACTION_SEND, peer, 8)
+#define RECEIVE(peer) staged("MPI_Recv", ACTION_RECEIVE, peer, 8)
+#define IRECV(peer, flags, handle)                                                                 \
+    with(staged("MPI_Irecv", ACTION_RECEIVE, peer, 0), OPERATION_NONBLOCKING | (flags), handle)
+#define WAIT(peer, flags, handle)                                                                  \
+    staged("MPI_Wait", ACTION_WAIT, PEER_NONE, 0),                                                 \
+        with(staged("MPI_Wait", ACTION_COMPLETION, peer, 8), flags, handle)
+#define LOCAL staged("MPI_Comm_rank", ACTION_LOCAL, PEER_NONE, 0)
 
 /* A probe of `probe_ns` ends at the call's entry. */
 void stage_operations(uint32_t rank, uint64_t probe_ns, uint64_t enter_ns, uint64_t leave_ns,
@@ -44,6 +54,7 @@ void stage_end(void);
 const struct correction *corrected(const char *folder);
 void stage_forget(void);
 
+double staged_tare_ns(uint32_t rank);
 bool has_doubt(const struct correction *correction, const char *kind);
 
 /* Into a folder that replaces any of that name. */

@@ -17,13 +17,13 @@ int main(int argc, char **argv)
     struct simulation simulation = {1,
                                     (uint32_t)strtoul(argv[2], NULL, 10),
                                     strtoull(argv[3], NULL, 10),
+                                    WAITING_PATTERNS,
                                     .work_ns = 5000,
                                     .before_ns = 600,
                                     .after_ns = 400};
     /* Rounds that chain thousands of ranks would leave nearly all of them idle. */
     if (simulation.ranks > MOST_CHAINED_RANKS)
-        simulation.patterns =
-            ((1U << PATTERN_COUNT) - 1) &
+        simulation.patterns &=
             ~(1U << PATTERN_PIPELINE | 1U << PATTERN_FARM | 1U << PATTERN_POLLING);
     struct simulated_truth truth;
     struct error error;

@@ -1,3 +1,3 @@
 check_LTLIBRARIES += libsimulate.la
 libsimulate_la_SOURCES = tests/simulate/machine.c tests/simulate/machine.h \
-	tests/simulate/patterns.c tests/simulate/simulate.h
+	tests/simulate/network.c tests/simulate/patterns.c tests/simulate/program.h tests/simulate/simulate.h

@@ -13,7 +13,7 @@
 #define BOOT_NS 5e9 /* every clock's reading when the run starts */
 #define INIT_NS 2e6
 #define INIT_MONITOR_NS 5e5
-#define POLL_GAP_NS 10.0
+#define SYNC_BOUND_NS 300 /* half the round trip of a synchronisation */
 
 static uint64_t whole(double ns)
 {
@@ -61,65 +61,59 @@ struct operation machine_operation(struct machine *machine, uint32_t rank, const
                               .scope = {.identity = 1, .local = machine->world, .rank = rank}};
 }
 
-void machine_work(struct machine *machine, uint32_t rank)
+void machine_enter(struct machine *machine, uint32_t thread)
 {
-    struct simulated_rank *state = &machine->ranks[rank];
-    double work_ns =
-        floor((double)machine->simulation->work_ns * state->pace * random_unit(&machine->random));
-    state->now.bare_ns += work_ns;
-    state->now.gross_ns += work_ns;
+    struct simulated_thread *state = &machine->threads[thread];
+    state->before_ns =
+        machine->monitored ? draw_probe_ns(machine, machine->simulation->before_ns) : 0;
+    state->enter_ns = state->now_ns += state->before_ns;
 }
 
-struct instant machine_enter(struct machine *machine, uint32_t rank)
+void machine_leave(struct machine *machine, uint32_t thread, const struct operation *operations,
+                   size_t operation_count)
 {
-    struct simulated_rank *state = &machine->ranks[rank];
-    state->before_ns = draw_probe_ns(machine, machine->simulation->before_ns);
-    state->now.gross_ns += state->before_ns;
-    return state->now;
-}
-
-void machine_leave(struct machine *machine, uint32_t rank, struct instant exit,
-                   const struct operation *operations, size_t operation_count)
-{
+    if (!machine->monitored)
+        return;
     const struct simulation *simulation = machine->simulation;
-    struct simulated_rank *state = &machine->ranks[rank];
+    struct simulated_thread *state = &machine->threads[thread];
+    uint32_t rank = thread % machine->rank_count;
     double half_ns = inside_half_ns(simulation);
     double after_ns = draw_probe_ns(machine, simulation->after_ns);
     bool stalls =
-        simulation->stall_every && (state->calls + 7U * rank) % simulation->stall_every == 0;
+        simulation->stall_every && (state->calls + 7U * thread) % simulation->stall_every == 0;
     double stall_ns = stalls ? (double)simulation->stall_ns : 0;
     writer_put_call(state->writer,
                     &(struct written_call){
                         .operations = operations,
                         .operation_count = operation_count,
                         .count = 1,
-                        .enter_ticks = ticks_of(machine, rank, state->now.gross_ns - half_ns),
-                        .leave_ticks = ticks_of(machine, rank, exit.gross_ns + half_ns),
+                        .enter_ticks = ticks_of(machine, rank, state->enter_ns - half_ns),
+                        .leave_ticks = ticks_of(machine, rank, state->now_ns + half_ns),
                         .before_ticks = simulation->weighed ? whole(state->before_ns) : 0,
                         .after_ticks = whole((simulation->weighed ? after_ns : 0) + stall_ns)});
-    state->now = (struct instant){exit.bare_ns, exit.gross_ns + after_ns + stall_ns};
+    state->now_ns += after_ns + stall_ns;
     state->calls++;
     machine->truth.calls++;
 }
 
-void machine_poll(struct machine *machine, uint32_t rank, const struct operation *operation,
-                  struct instant ready)
+void machine_poll(struct machine *machine, uint32_t thread, const struct operation *operation,
+                  double ready_ns)
 {
     const struct simulation *simulation = machine->simulation;
-    struct simulated_rank *state = &machine->ranks[rank];
-    double before_ns = (double)simulation->before_ns, after_ns = (double)simulation->after_ns;
-    double bare_ns = LOCAL_NS + POLL_GAP_NS, period_ns = before_ns + bare_ns + after_ns;
-    state->now.bare_ns += bare_ns * fmax(ceil((ready.bare_ns - state->now.bare_ns) / bare_ns), 0);
-    double least_before_ns = simulation->weighed ? floor(before_ns / 2) : before_ns;
-    double polls = ceil((ready.gross_ns - least_before_ns - state->now.gross_ns) / period_ns);
-    if (polls < 1)
-        return;
+    struct simulated_thread *state = &machine->threads[thread];
+    uint32_t rank = thread % machine->rank_count;
+    double before_ns = machine->monitored ? (double)simulation->before_ns : 0;
+    double after_ns = machine->monitored ? (double)simulation->after_ns : 0;
+    double period_ns = before_ns + POLL_NS + POLL_GAP_NS + after_ns;
+    double polls = fmax(ceil((ready_ns - before_ns - state->now_ns) / period_ns), 0);
     /* A spin's span holds its measured probes; a single call's never does. */
     bool spans_probes = simulation->weighed && polls > 1;
     double half_ns = inside_half_ns(simulation), measured = simulation->weighed ? polls : 0;
-    double begin_ns = state->now.gross_ns + (spans_probes ? 0 : before_ns - half_ns);
-    state->now.gross_ns += polls * period_ns;
-    double end_ns = state->now.gross_ns - POLL_GAP_NS - (spans_probes ? 0 : after_ns - half_ns);
+    double begin_ns = state->now_ns + (spans_probes ? 0 : before_ns - half_ns);
+    state->now_ns += polls * period_ns;
+    if (polls < 1 || !machine->monitored)
+        return;
+    double end_ns = state->now_ns - POLL_GAP_NS - (spans_probes ? 0 : after_ns - half_ns);
     double between_ns =
         POLL_GAP_NS + (simulation->weighed ? 0 : before_ns + after_ns - 2 * half_ns);
     writer_put_call(
@@ -138,15 +132,13 @@ static const struct group *make_group(struct machine *machine, struct member_run
     return group;
 }
 
-static void start_rank(struct machine *machine, uint32_t rank)
+static void start_thread(struct machine *machine, uint32_t thread)
 {
     const struct simulation *simulation = machine->simulation;
-    struct simulated_rank *state = &machine->ranks[rank];
-    int64_t count = machine->rank_count, left = (rank + count - 1) % count;
-    machine->neighbours[rank] =
-        make_group(machine, (struct member_run){left, (rank + 1) % count - left, 2});
-    state->pace = random_unit(&machine->random);
-    state->writer = writer_open(&machine->target, rank, 0, false);
+    struct simulated_thread *state = &machine->threads[thread];
+    uint32_t rank = thread % machine->rank_count;
+    *state = (struct simulated_thread){
+        .writer = writer_open(&machine->target, rank, thread / machine->rank_count, false)};
     struct record record = {RECORD_BEGIN,
                             .begin = {DETAIL_TRACE, simulation->weighed ? BEGIN_WEIGHED : 0,
                                       ticks_of(machine, rank, 0)}};
@@ -163,7 +155,7 @@ static void start_rank(struct machine *machine, uint32_t rank)
 static void put_sync(const struct machine *machine, struct writer *writer, uint32_t rank, double ns)
 {
     uint64_t error_ns = rank % 2 ? machine->simulation->sync_error_ns : 0;
-    uint64_t bound_ns = rank ? error_ns + whole(TRANSFER_NS) : 0;
+    uint64_t bound_ns = rank ? error_ns + SYNC_BOUND_NS : 0;
     writer_put(writer,
                &(struct record){RECORD_CLOCK_SYNC,
                                 .clock_sync = {ticks_of(machine, rank, ns),
@@ -184,6 +176,9 @@ static void stop_rank(struct machine *machine, uint32_t rank)
 {
     const struct simulation *simulation = machine->simulation;
     struct writer *writer = writer_open(&machine->target, rank, PROCESS_STREAM, false);
+    double end_ns = 0;
+    for (uint32_t thread = rank; thread < machine->thread_count; thread += machine->rank_count)
+        end_ns = fmax(end_ns, machine->threads[thread].now_ns);
     struct text host = text_of(simulation->two_hosts && rank % 2 ? "odd" : "even");
     struct process_record process = {.run_id = random_mix(simulation->seed + 1),
                                      .world_size = machine->rank_count,
@@ -198,40 +193,45 @@ static void stop_rank(struct machine *machine, uint32_t rank)
     writer_put_modules(writer);
     put_sync(machine, writer, rank, -INIT_MONITOR_NS);
     put_lifecycle(machine, writer, rank, RECORD_STARTED, -INIT_NS);
-    put_lifecycle(machine, writer, rank, RECORD_STOPPING, machine->ranks[rank].now.gross_ns);
+    put_lifecycle(machine, writer, rank, RECORD_STOPPING, end_ns);
     put_sync(machine, writer, rank, machine->truth.gross_s * 1e9 + INIT_MONITOR_NS);
-    put_lifecycle(machine, writer, rank, RECORD_STOPPED, machine->ranks[rank].now.gross_ns);
+    put_lifecycle(machine, writer, rank, RECORD_STOPPED, end_ns);
     machine->failed |= writer_close(writer, machine->error) != 0;
-    machine->failed |= writer_close(machine->ranks[rank].writer, machine->error) != 0;
+    for (uint32_t thread = rank; thread < machine->thread_count; thread += machine->rank_count)
+        machine->failed |= writer_close(machine->threads[thread].writer, machine->error) != 0;
     machine->truth.calls += 2;
+}
+
+/* Gives how long it took. */
+static double run_program(struct machine *machine)
+{
+    const struct simulation *simulation = machine->simulation;
+    if (simulation->program)
+        simulation->program(machine, simulation->context);
+    else
+        network_run(machine);
+    double end_ns = 0;
+    for (uint32_t thread = 0; thread < machine->thread_count; thread++)
+        end_ns = fmax(end_ns, machine->threads[thread].now_ns);
+    return end_ns * SECONDS;
 }
 
 static void run(struct machine *machine)
 {
-    const struct simulation *simulation = machine->simulation;
-    uint32_t count = machine->rank_count;
-    machine->world = make_group(machine, (struct member_run){0, 1, count});
-    machine->halves[0] = make_group(machine, (struct member_run){0, 2, (count + 1) / 2});
-    machine->halves[1] = make_group(machine, (struct member_run){1, 2, count / 2});
-    for (uint32_t rank = 0; rank < count; rank++)
-        start_rank(machine, rank);
-    if (simulation->program)
-        simulation->program(machine, simulation->context);
-    /* Polls are not counted, so that the program is the same under every monitor. */
-    for (uint64_t calls = 0; !machine->failed && calls < simulation->calls * count;) {
-        uint64_t pattern = random_below(&machine->random, PATTERN_COUNT);
-        if (simulation->patterns && !(simulation->patterns >> pattern & 1))
-            continue;
-        patterns_run(machine, (enum pattern)pattern);
-        calls = 0;
-        for (uint32_t rank = 0; rank < count; rank++)
-            calls += machine->ranks[rank].calls;
-    }
-    for (uint32_t rank = 0; rank < count; rank++) {
-        const struct instant *end = &machine->ranks[rank].now;
-        machine->truth.bare_s = fmax(machine->truth.bare_s, end->bare_ns * 1e-9);
-        machine->truth.gross_s = fmax(machine->truth.gross_s, end->gross_ns * 1e-9);
-    }
+    int64_t count = machine->rank_count;
+    machine->world = make_group(machine, (struct member_run){0, 1, (uint64_t)count});
+    machine->halves[0] = make_group(machine, (struct member_run){0, 2, (uint64_t)(count + 1) / 2});
+    machine->halves[1] = make_group(machine, (struct member_run){1, 2, (uint64_t)count / 2});
+    for (int64_t rank = 0, left = count - 1; rank < count; left = rank++)
+        machine->neighbours[rank] =
+            make_group(machine, (struct member_run){left, (rank + 1) % count - left, 2});
+    if (machine->failed)
+        return;
+    machine->truth.bare_s = run_program(machine);
+    machine->monitored = true;
+    for (uint32_t thread = 0; thread < machine->thread_count; thread++)
+        start_thread(machine, thread);
+    machine->truth.gross_s = run_program(machine);
     for (uint32_t rank = 0; rank < count; rank++)
         stop_rank(machine, rank);
 }
@@ -245,29 +245,25 @@ int simulate(const struct simulation *simulation, const char *folder, struct sim
                          RECORDING_MAX_RANKS);
     if (mkdir(folder, 0777))
         return error_set(error, "%s: %s", folder, strerror(errno));
-    struct machine machine = {
-        .simulation = simulation,
-        .random = simulation->seed,
-        .rank_count = simulation->ranks,
-        .ranks = calloc(count, sizeof *machine.ranks),
-        .marks = {calloc(count, sizeof(struct instant)), calloc(count, sizeof(struct instant))},
-        .names = {.catalog = catalog_create()},
-        .neighbours = calloc(count, sizeof(void *)),
-        .error = error};
+    struct machine machine = {.simulation = simulation,
+                              .random = simulation->seed,
+                              .rank_count = simulation->ranks,
+                              .thread_count = simulation->ranks * (simulation->threads ? 2 : 1),
+                              .threads = calloc(2 * count, sizeof *machine.threads),
+                              .names = {.catalog = catalog_create()},
+                              .neighbours = calloc(count, sizeof(void *)),
+                              .error = error};
     if (!chunk_bytes || chunk_bytes > WRITER_CHUNK_BYTES)
         chunk_bytes = WRITER_CHUNK_BYTES;
     machine.target =
         (struct writer_target){folder, &machine.names, chunk_bytes, simulation->compressed};
-    if (machine.ranks && machine.marks[0] && machine.marks[1] && machine.names.catalog &&
-        machine.neighbours)
+    if (machine.threads && machine.names.catalog && machine.neighbours)
         run(&machine);
     else
         machine.failed = error_set(error, "out of memory");
     *truth = machine.truth;
     catalog_destroy(machine.names.catalog);
     free(machine.neighbours);
-    free(machine.marks[0]);
-    free(machine.marks[1]);
-    free(machine.ranks);
+    free(machine.threads);
     return machine.failed ? -1 : 0;
 }

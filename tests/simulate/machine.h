@@ -1,34 +1,28 @@
-/* The model machine, as the patterns of the simulator use it. */
+/* The simulated monitor: its probes, its clocks and the recording that it writes. */
 #ifndef MPITARE_TESTS_SIMULATE_MACHINE_H
 #define MPITARE_TESTS_SIMULATE_MACHINE_H
 
 #include "analysis/recording/writer.h"
 #include "tests/simulate/simulate.h"
 
-/* A call that needs another ends at max(entry + HANDLING_NS, the other's entry + TRANSFER_NS). */
-#define HANDLING_NS 100.0
-#define TRANSFER_NS 300.0
-#define LOCAL_NS 40.0
+/* An empty poll, and the loop around it. */
+#define POLL_NS 40.0
+#define POLL_GAP_NS 10.0
 
-/* The same point of the program in its two runs. */
-struct instant {
-    double bare_ns, gross_ns;
-};
-
-struct simulated_rank {
-    struct instant now; /* inside a call: its entry */
-    double before_ns;
+/* The second threads follow all the first. */
+struct simulated_thread {
+    double now_ns; /* inside a call: as far as it has got */
+    double enter_ns, before_ns;
     uint64_t calls;
-    double pace; /* how much work it does, from 0 to 1 */
     struct writer *writer;
 };
 
 struct machine {
     const struct simulation *simulation;
+    bool monitored; /* else probes take no time, and nothing is recorded */
     uint64_t random;
-    uint32_t rank_count;
-    struct simulated_rank *ranks;
-    struct instant *marks[2]; /* for a pattern's own use: one for each rank */
+    uint32_t rank_count, thread_count;
+    struct simulated_thread *threads;
     struct recording names;
     struct writer_target target;
     const struct group *world, *halves[2]; /* the even and the odd ranks */
@@ -42,17 +36,16 @@ struct machine {
 struct operation machine_operation(struct machine *machine, uint32_t rank, const char *function,
                                    enum action action);
 
-void machine_work(struct machine *machine, uint32_t rank);
+/* Each passes a probe. Between the two, the thread is in the real call. */
+void machine_enter(struct machine *machine, uint32_t thread);
+void machine_leave(struct machine *machine, uint32_t thread, const struct operation *operations,
+                   size_t operation_count);
 
-/* Passes the probe, and gives the entry into the real call. */
-struct instant machine_enter(struct machine *machine, uint32_t rank);
-void machine_leave(struct machine *machine, uint32_t rank, struct instant exit,
-                   const struct operation *operations, size_t operation_count);
+/* Polls in vain until a poll would be entered after `ready_ns`. */
+void machine_poll(struct machine *machine, uint32_t thread, const struct operation *operation,
+                  double ready_ns);
 
-/* Polls in vain until a poll would be entered after `ready`. */
-void machine_poll(struct machine *machine, uint32_t rank, const struct operation *operation,
-                  struct instant ready);
-
-void patterns_run(struct machine *machine, enum pattern pattern);
+/* network.c: runs the simulation's patterns, from time 0. */
+void network_run(struct machine *machine);
 
 #endif

@@ -1,347 +1,561 @@
-/* One round of each pattern. Every rank's times are worked out directly, with no event queue. */
+/* One round of each pattern, for one thread. */
+#include "core/base/array.h"
 #include "core/base/random.h"
-#include "tests/simulate/machine.h"
-
-#include <math.h>
+#include "tests/simulate/program.h"
 
 enum {
-    SMALL_BYTES = 8,
+    WORD_BYTES = 8,
     LARGE_BYTES = 1 << 20,
+    LOCAL_NS = 40,
     FIRST_HANDLE = 0x100,
+    THREAD_HANDLES = 16,
+    THREAD_SCOPES = 8,
 };
 
-#define COPY_NS 5000.0 /* of a large message, once both sides are there */
-#define NOBODY ((struct instant){-INFINITY, -INFINITY})
+/* What a packet is for; with its sender and its round, that is its key. */
+enum purpose {
+    FOR_DATA,
+    FOR_READY,
+    FOR_ANSWER,
+    FOR_STAGE, /* of a tree, and more for each further one */
+};
 
-static struct instant plus(struct instant instant, double ns)
-{
-    return (struct instant){instant.bare_ns + ns, instant.gross_ns + ns};
-}
+struct author {
+    struct round *round;
+    struct machine *machine;
+    uint32_t rank, second; /* 1 for a rank's second thread */
+    uint64_t number;
+    uint64_t shared, own; /* random numbers: the same on all ranks, and this thread's */
+    double pace;          /* how much work it does, from 0 to 1 */
+};
 
-static struct instant latest(struct instant a, struct instant b)
-{
-    return (struct instant){fmax(a.bare_ns, b.bare_ns), fmax(a.gross_ns, b.gross_ns)};
-}
+#define OPERATIONS(...)                                                                            \
+    (struct operation[]){__VA_ARGS__},                                                             \
+        sizeof((struct operation[]){__VA_ARGS__}) / sizeof(struct operation)
 
-static struct instant after_both(struct instant entry, struct instant cause)
+static void add_with(struct author *author, struct instruction instruction,
+                     const struct operation *operations, size_t count)
 {
-    return latest(plus(entry, HANDLING_NS), plus(cause, TRANSFER_NS));
-}
-
-/* A whole call, which waits for `cause` if there is one. It gives the call's entry. */
-static struct instant call(struct machine *machine, uint32_t rank, struct instant cause,
-                           const struct operation *operations, size_t count)
-{
-    struct instant entry = machine_enter(machine, rank);
-    machine_leave(machine, rank,
-                  isinf(cause.bare_ns) ? plus(entry, LOCAL_NS) : after_both(entry, cause),
-                  operations, count);
-    return entry;
-}
-
-static struct operation message(struct machine *machine, uint32_t rank, const char *function,
-                                enum action action, uint32_t peer, uint64_t bytes)
-{
-    struct operation operation = machine_operation(machine, rank, function, action);
-    operation.peer = (int32_t)peer;
-    operation.bytes = bytes;
-    operation.flags = action == ACTION_RECEIVE ? OPERATION_RECEIVES
-                      : action == ACTION_SEND || action == ACTION_SYNCHRONOUS_SEND ? OPERATION_SENDS
-                                                                                   : 0;
-    machine->truth.messages += action == ACTION_RECEIVE;
-    return operation;
-}
-
-static struct operation as_request(struct operation operation, uint64_t handle)
-{
-    operation.flags |= OPERATION_NONBLOCKING;
-    operation.handle = handle;
-    operation.bytes = operation.action == ACTION_RECEIVE ? 0 : operation.bytes;
-    return operation;
-}
-
-static struct operation completion(struct operation wait, uint64_t handle)
-{
-    wait.action = ACTION_COMPLETION;
-    wait.handle = handle;
-    wait.bytes = SMALL_BYTES;
-    return wait;
-}
-
-static void exchange_together(struct machine *machine, uint32_t from, uint32_t to, bool large)
-{
-    uint64_t bytes = large ? LARGE_BYTES : SMALL_BYTES;
-    struct operation send = message(machine, from, large ? "MPI_Send" : "MPI_Ssend",
-                                    large ? ACTION_SEND : ACTION_SYNCHRONOUS_SEND, to, bytes);
-    struct operation receive = message(machine, to, "MPI_Recv", ACTION_RECEIVE, from, bytes);
-    struct instant sent = machine_enter(machine, from), posted = machine_enter(machine, to);
-    machine_leave(machine, from, plus(after_both(sent, posted), large ? COPY_NS : 0), &send, 1);
-    machine_leave(machine, to, plus(after_both(posted, sent), large ? COPY_NS : 0), &receive, 1);
-}
-
-static void receive_by_polling(struct machine *machine, uint32_t rank, struct operation receive,
-                               struct instant sent)
-{
-    receive = as_request(receive, FIRST_HANDLE);
-    call(machine, rank, NOBODY, &receive, 1);
-    struct operation test = machine_operation(machine, rank, "MPI_Test", ACTION_WAIT);
-    test.flags = OPERATION_POLL | OPERATION_EMPTY;
-    machine_poll(machine, rank, &test, plus(sent, TRANSFER_NS - HANDLING_NS));
-    test.flags = OPERATION_POLL;
-    call(machine, rank, sent, (struct operation[]){test, completion(test, FIRST_HANDLE)}, 2);
-}
-
-static void transfer(struct machine *machine, uint32_t from, uint32_t to, enum pattern pattern)
-{
-    machine_work(machine, from);
-    if (pattern == PATTERN_SYNCHRONOUS || pattern == PATTERN_RENDEZVOUS) {
-        machine_work(machine, to);
-        exchange_together(machine, from, to, pattern == PATTERN_RENDEZVOUS);
+    struct round *round = author->round;
+    if (!array_reserve(&round->instructions, &round->capacity, round->count, sizeof instruction) ||
+        !array_reserve(&round->operations, &round->operation_capacity,
+                       round->operation_count + count, sizeof *operations)) {
+        author->machine->failed = error_set(author->machine->error, "out of memory");
         return;
     }
-    struct operation send = message(machine, from, "MPI_Send", ACTION_SEND, to, SMALL_BYTES);
-    struct operation receive =
-        message(machine, to, pattern == PATTERN_POLLING ? "MPI_Irecv" : "MPI_Recv", ACTION_RECEIVE,
-                from, SMALL_BYTES);
-    struct instant sent = call(machine, from, NOBODY, &send, 1);
-    if (pattern == PATTERN_PROBE) {
-        struct operation probe = message(machine, to, "MPI_Probe", ACTION_PROBE, from, SMALL_BYTES);
-        call(machine, to, sent, &probe, 1);
-    }
-    receive.flags |= pattern == PATTERN_FARM && !to ? OPERATION_ANY_SOURCE : 0;
-    if (pattern == PATTERN_POLLING)
-        receive_by_polling(machine, to, receive, sent);
+    instruction.first_operation = (uint32_t)round->operation_count;
+    instruction.operation_count = (uint32_t)count;
+    round->instructions[round->count++] = instruction;
+    for (size_t index = 0; index < count; index++)
+        round->operations[round->operation_count++] = operations[index];
+}
+
+static void add(struct author *author, struct instruction instruction)
+{
+    add_with(author, instruction, NULL, 0);
+}
+
+static uint64_t key_of(const struct author *author, uint32_t sender, unsigned purpose)
+{
+    return (author->number + 1) << 28 | (uint64_t)sender << 8 | purpose;
+}
+
+static void put(struct author *author, uint32_t to, unsigned purpose, uint64_t bytes)
+{
+    add(author,
+        (struct instruction){DO_PUT, to, key_of(author, author->rank, purpose), .amount = bytes});
+}
+
+static void await(struct author *author, uint32_t from, unsigned purpose)
+{
+    add(author, (struct instruction){DO_AWAIT, .key = key_of(author, from, purpose)});
+}
+
+static void work(struct author *author)
+{
+    double most_ns = (double)author->machine->simulation->work_ns * author->pace;
+    add(author,
+        (struct instruction){DO_WORK, .amount = (uint64_t)(most_ns * random_unit(&author->own))});
+}
+
+static void enter(struct author *author)
+{
+    author->round->calls++;
+    add(author, (struct instruction){.kind = DO_ENTER});
+}
+
+static void leave(struct author *author, const struct operation *operations, size_t count)
+{
+    add_with(author, (struct instruction){.kind = DO_LEAVE}, operations, count);
+}
+
+static void call_locally(struct author *author, struct operation operation)
+{
+    enter(author);
+    add(author, (struct instruction){DO_BUSY, .amount = LOCAL_NS});
+    leave(author, &operation, 1);
+}
+
+static struct operation plain(struct author *author, const char *function, enum action action)
+{
+    struct operation operation = machine_operation(author->machine, author->rank, function, action);
+    operation.scope.identity += author->second * THREAD_SCOPES;
+    return operation;
+}
+
+static struct operation flagged(struct operation operation, uint32_t flags)
+{
+    operation.flags |= flags;
+    return operation;
+}
+
+static struct operation message(struct author *author, const char *function, enum action action,
+                                uint32_t peer, uint64_t bytes)
+{
+    struct operation operation = plain(author, function, action);
+    operation.peer = (int32_t)peer;
+    operation.bytes = bytes;
+    author->round->messages += action == ACTION_RECEIVE;
+    return flagged(operation, action == ACTION_RECEIVE ? OPERATION_RECEIVES
+                              : action == ACTION_PROBE ? 0
+                                                       : OPERATION_SENDS);
+}
+
+static struct operation on_request(struct author *author, struct operation operation,
+                                   uint64_t index)
+{
+    operation.handle = FIRST_HANDLE + author->second * THREAD_HANDLES + index;
+    return operation;
+}
+
+static struct operation as_request(struct author *author, struct operation operation,
+                                   uint64_t index)
+{
+    operation.bytes = operation.action == ACTION_RECEIVE ? 0 : operation.bytes;
+    return flagged(on_request(author, operation, index), OPERATION_NONBLOCKING);
+}
+
+static struct operation completion(struct author *author, struct operation wait, uint64_t index)
+{
+    wait.action = ACTION_COMPLETION;
+    wait.flags = 0;
+    wait.bytes = WORD_BYTES;
+    return on_request(author, wait, index);
+}
+
+static void post(struct author *author, uint32_t from)
+{
+    call_locally(
+        author,
+        as_request(author, message(author, "MPI_Irecv", ACTION_RECEIVE, from, WORD_BYTES), 0));
+}
+
+static void touch(struct author *author, const char *function, enum action action)
+{
+    call_locally(author, on_request(author, plain(author, function, action), 0));
+}
+
+static void send_word(struct author *author, uint32_t to, unsigned purpose)
+{
+    enter(author);
+    put(author, to, purpose, WORD_BYTES);
+    leave(author, OPERATIONS(message(author, "MPI_Send", ACTION_SEND, to, WORD_BYTES)));
+}
+
+static void receive_word(struct author *author, uint32_t from, uint32_t flags)
+{
+    enter(author);
+    await(author, from, FOR_DATA);
+    leave(author, OPERATIONS(flagged(message(author, "MPI_Recv", ACTION_RECEIVE, from, WORD_BYTES),
+                                     flags)));
+}
+
+static void probe(struct author *author, uint32_t from)
+{
+    enter(author);
+    await(author, from, FOR_DATA);
+    leave(author, OPERATIONS(message(author, "MPI_Probe", ACTION_PROBE, from, WORD_BYTES)));
+}
+
+/* With `from`, it awaits that rank's data. */
+static void wait_for_request(struct author *author, const uint32_t *from, uint32_t flags)
+{
+    struct operation wait = plain(author, "MPI_Wait", ACTION_WAIT);
+    enter(author);
+    if (from)
+        await(author, *from, FOR_DATA);
     else
-        call(machine, to, sent, &receive, 1);
+        add(author, (struct instruction){DO_BUSY, .amount = LOCAL_NS});
+    leave(author, OPERATIONS(wait, flagged(completion(author, wait, 0), flags)));
 }
 
-static void run_pairs(struct machine *machine, enum pattern pattern)
+static void receive_by_polling(struct author *author, uint32_t from)
 {
-    uint32_t count = machine->rank_count, shift = (uint32_t)random_below(&machine->random, 2);
-    for (uint32_t first = 0; first + 1 < count; first += 2) {
-        uint32_t a = first + shift, b = (a + 1) % count;
-        transfer(machine, a, b, pattern);
-        transfer(machine, b, a, pattern);
+    struct operation test = flagged(plain(author, "MPI_Test", ACTION_WAIT), OPERATION_POLL);
+    post(author, from);
+    add_with(author, (struct instruction){DO_SPIN, .key = key_of(author, from, FOR_DATA)},
+             OPERATIONS(flagged(test, OPERATION_EMPTY)));
+    enter(author);
+    await(author, from, FOR_DATA);
+    leave(author, OPERATIONS(test, completion(author, test, 0)));
+}
+
+/* It computes a fixed number of pieces whenever the message comes. */
+static void receive_between_work(struct author *author, uint32_t from)
+{
+    static const uint64_t pieces_ns[] = {300, 1000, 1900, 6000}, bursts[] = {1, 2, 8, 12};
+    uint64_t piece_ns = pieces_ns[random_below(&author->own, 4)];
+    uint64_t burst = bursts[random_below(&author->own, 4)];
+    struct operation test = flagged(plain(author, "MPI_Test", ACTION_WAIT), OPERATION_POLL);
+    post(author, from);
+    for (uint64_t polls = 0; polls < 5 * burst; polls++) {
+        if (polls % burst == 0)
+            add(author, (struct instruction){DO_WORK, .amount = piece_ns});
+        add_with(author, (struct instruction){DO_TEST, .key = key_of(author, from, FOR_DATA)},
+                 OPERATIONS(flagged(test, OPERATION_EMPTY), test, completion(author, test, 0)));
+    }
+    add(author, (struct instruction){DO_UNLESS_TESTED, .amount = 3});
+    wait_for_request(author, &from, 0);
+}
+
+/* In time, nothing is on its way on that tag. Too late, the message has been probed. */
+static void receive_after_cancelling(struct author *author, uint32_t from)
+{
+    bool late = random_below(&author->own, 2), frees = random_below(&author->own, 2);
+    struct operation receive = message(author, "MPI_Irecv", ACTION_RECEIVE, from, WORD_BYTES);
+    receive.tag = late ? 0 : 9;
+    author->round->messages -= !late;
+    if (late)
+        probe(author, from);
+    call_locally(author, as_request(author, receive, 0));
+    touch(author, "MPI_Cancel", ACTION_CANCEL);
+    if (frees)
+        touch(author, "MPI_Request_free", ACTION_FREE_REQUEST);
+    else
+        wait_for_request(author, NULL, late ? 0 : OPERATION_CANCELLED);
+    if (!late)
+        receive_word(author, from, 0);
+}
+
+/* A receive that nobody waits for takes the first of two messages. */
+static void receive_after_freeing(struct author *author, uint32_t from)
+{
+    struct operation receive = message(author, "MPI_Irecv", ACTION_RECEIVE, from, WORD_BYTES);
+    if (random_below(&author->own, 2))
+        receive.flags |= OPERATION_ANY_TAG;
+    call_locally(author, as_request(author, receive, 0));
+    touch(author, "MPI_Request_free", ACTION_FREE_REQUEST);
+    receive_word(author, from, 0);
+}
+
+static void send_to(struct author *author, uint32_t to, enum pattern pattern)
+{
+    bool large = pattern == PATTERN_RENDEZVOUS;
+    work(author);
+    if (pattern == PATTERN_FREED) {
+        enter(author);
+        add(author, (struct instruction){DO_PUT, to, .amount = WORD_BYTES});
+        leave(author, OPERATIONS(as_request(
+                          author, message(author, "MPI_Isend", ACTION_SEND, to, WORD_BYTES), 0)));
+        touch(author, "MPI_Request_free", ACTION_FREE_REQUEST);
+        work(author);
+    }
+    if (!large && pattern != PATTERN_SYNCHRONOUS) {
+        send_word(author, to, FOR_DATA);
+        return;
+    }
+    enter(author);
+    put(author, to, FOR_READY, WORD_BYTES);
+    await(author, to, FOR_ANSWER);
+    if (large)
+        put(author, to, FOR_DATA, LARGE_BYTES);
+    leave(author, OPERATIONS(message(author, large ? "MPI_Send" : "MPI_Ssend",
+                                     large ? ACTION_SEND : ACTION_SYNCHRONOUS_SEND, to,
+                                     large ? LARGE_BYTES : WORD_BYTES)));
+}
+
+static void receive_from(struct author *author, uint32_t from, enum pattern pattern)
+{
+    bool large = pattern == PATTERN_RENDEZVOUS;
+    switch (pattern) {
+    case PATTERN_SYNCHRONOUS:
+    case PATTERN_RENDEZVOUS:
+        work(author);
+        enter(author);
+        await(author, from, FOR_READY);
+        put(author, from, FOR_ANSWER, WORD_BYTES);
+        if (large)
+            await(author, from, FOR_DATA);
+        leave(author, OPERATIONS(message(author, "MPI_Recv", ACTION_RECEIVE, from,
+                                         large ? LARGE_BYTES : WORD_BYTES)));
+        break;
+    case PATTERN_PROBE:
+        probe(author, from);
+        call_locally(author, message(author, "MPI_Recv", ACTION_RECEIVE, from, WORD_BYTES));
+        break;
+    case PATTERN_POLLING:
+        receive_by_polling(author, from);
+        break;
+    case PATTERN_TESTING:
+        receive_between_work(author, from);
+        break;
+    case PATTERN_CANCEL:
+        receive_after_cancelling(author, from);
+        break;
+    case PATTERN_FREED:
+        receive_after_freeing(author, from);
+        break;
+    default:
+        receive_word(author, from,
+                     pattern == PATTERN_FARM && !author->rank ? OPERATION_ANY_SOURCE : 0);
     }
 }
 
-static uint32_t neighbour(const struct machine *machine, uint32_t rank, size_t side)
+static void write_pairs(struct author *author, enum pattern pattern)
 {
-    return (uint32_t)machine->neighbours[rank]->members[side];
+    uint32_t count = author->machine->rank_count,
+             shift = (uint32_t)random_below(&author->shared, 2);
+    uint32_t place = (author->rank + count - shift) % count,
+             partner = ((place ^ 1) + shift) % count;
+    if ((place ^ 1) >= count)
+        return;
+    for (uint32_t turn = 0; turn < 2; turn++)
+        (place % 2 == turn ? send_to : receive_from)(author, partner, pattern);
+}
+
+/* The root takes the answers in the order of the ranks, so that both runs take one path. */
+static void write_farm(struct author *author)
+{
+    if (author->rank) {
+        receive_from(author, 0, PATTERN_FARM);
+        send_to(author, 0, PATTERN_FARM);
+    }
+    for (uint32_t turn = 0; !author->rank && turn < 2; turn++)
+        for (uint32_t rank = 1; rank < author->machine->rank_count; rank++)
+            (turn ? receive_from : send_to)(author, rank, PATTERN_FARM);
+}
+
+static uint32_t neighbour(const struct author *author, size_t side)
+{
+    return (uint32_t)author->machine->neighbours[author->rank]->members[side];
 }
 
 /* As MPICH does, it gives both sends the same handle. */
-static void run_halo(struct machine *machine, bool persistent)
+static void write_halo(struct author *author, bool persistent)
 {
-    const char *receive = persistent ? "MPI_Startall" : "MPI_Irecv";
-    const char *send = persistent ? "MPI_Startall" : "MPI_Isend";
-    const uint64_t handles[] = {FIRST_HANDLE, FIRST_HANDLE + 1, FIRST_HANDLE + 2,
-                                FIRST_HANDLE + 2 + persistent};
-    for (uint32_t rank = 0; rank < machine->rank_count; rank++) {
-        machine_work(machine, rank);
-        struct operation parts[5] = {machine_operation(machine, rank, send, ACTION_LOCAL)};
-        for (size_t index = 0; index < 4; index++) {
-            size_t side = index % 2;
-            bool sends = index >= 2;
-            struct operation *part = &parts[1 + index];
-            *part = as_request(message(machine, rank, sends ? send : receive,
-                                       sends ? ACTION_SEND : ACTION_RECEIVE,
-                                       neighbour(machine, rank, side), SMALL_BYTES),
-                               handles[index]);
-            part->tag = side == sends;
-            if (!persistent)
-                machine->marks[side][rank] = call(machine, rank, NOBODY, part, 1);
-        }
-        if (persistent)
-            machine->marks[0][rank] = machine->marks[1][rank] =
-                call(machine, rank, NOBODY, parts, 5);
+    struct operation starts[5] = {plain(author, "MPI_Startall", ACTION_LOCAL)};
+    struct operation ends[5] = {plain(author, "MPI_Waitall", ACTION_WAIT)};
+    work(author);
+    for (unsigned index = 0; index < 4; index++) {
+        unsigned side = index % 2, sends = index / 2, request = index - (index == 3 && !persistent);
+        const char *function = persistent ? "MPI_Startall" : sends ? "MPI_Isend" : "MPI_Irecv";
+        struct operation *part = &starts[1 + index];
+        *part = as_request(author,
+                           message(author, function, sends ? ACTION_SEND : ACTION_RECEIVE,
+                                   neighbour(author, side), WORD_BYTES),
+                           request);
+        part->tag = side == sends;
+        ends[1 + index] = completion(author, ends[0], request);
+        if (!persistent || !index)
+            enter(author);
+        if (sends)
+            put(author, neighbour(author, side), FOR_STAGE + side, WORD_BYTES);
+        else
+            add(author, (struct instruction){DO_BUSY, .amount = LOCAL_NS});
+        if (!persistent || index == 3)
+            leave(author, persistent ? starts : part, persistent ? 5 : 1);
     }
-    for (uint32_t rank = 0; rank < machine->rank_count; rank++) {
-        struct operation parts[5] = {machine_operation(machine, rank, "MPI_Waitall", ACTION_WAIT)};
-        for (size_t index = 0; index < 4; index++)
-            parts[1 + index] = completion(parts[0], handles[index]);
-        call(machine, rank,
-             latest(machine->marks[1][neighbour(machine, rank, 0)],
-                    machine->marks[0][neighbour(machine, rank, 1)]),
-             parts, 5);
-    }
+    enter(author);
+    await(author, neighbour(author, 0), FOR_STAGE + 1);
+    await(author, neighbour(author, 1), FOR_STAGE);
+    leave(author, ends, 5);
 }
 
-/* Over the world, or over its even and its odd ranks apart. */
-struct collective {
-    const char *function;
-    enum action action;
+/* One member's view of a tree. Places count from the root. */
+struct tree {
     const struct group *group;
-    uint64_t identity;
-    uint32_t root;
-    bool overlapped;
+    uint32_t root, place;
 };
 
-/* `before` and `after` are the latest entries of the members on either side of this one. */
-static struct instant cause_for(const struct machine *machine, const struct collective *collective,
-                                uint32_t member, struct instant before, struct instant after)
+static uint32_t rank_at(const struct tree *tree, uint32_t place)
 {
-    const struct instant *entries = machine->marks[0];
-    bool is_root = member == collective->root;
-    switch (collective->action) {
-    case ACTION_ROOT_TO_ALL:
-        return is_root ? NOBODY : entries[collective->root];
-    case ACTION_ALL_TO_ROOT:
-        return is_root ? latest(before, after) : NOBODY;
-    case ACTION_PREFIX:
-        return before;
-    case ACTION_NEIGHBOURS:
-        return latest(entries[neighbour(machine, member, 0)],
-                      entries[neighbour(machine, member, 1)]);
-    default:
-        return latest(before, after);
+    return (uint32_t)tree->group->members[(tree->root + place) % tree->group->size];
+}
+
+/* Dissemination: after stage k, each member has heard from the 2^(k+1) before it. */
+static void disseminate(struct author *author, const struct tree *tree, bool first_is_put)
+{
+    uint32_t size = tree->group->size;
+    for (uint32_t step = 1, stage = FOR_STAGE; step < size; step *= 2, stage++) {
+        if (step > 1 || !first_is_put)
+            put(author, rank_at(tree, tree->place + step), stage, WORD_BYTES);
+        await(author, rank_at(tree, tree->place + size - step), stage);
     }
 }
 
-static struct operation collective_operation(struct machine *machine,
-                                             const struct collective *collective, uint32_t member)
+/* Binomial trees, and recursive doubling. */
+static void walk_tree(struct author *author, const struct tree *tree, enum action action)
 {
-    enum action action = collective->action;
-    struct operation operation = machine_operation(machine, member, collective->function, action);
-    operation.scope = (struct scope){collective->identity, collective->group, .rank = member};
-    if (action == ACTION_NEIGHBOURS)
-        operation.scope.sources = machine->neighbours[member];
+    uint32_t size = tree->group->size, place = tree->place;
+    uint32_t lowest = place ? place & -place : 1U << (32 - __builtin_clz(size));
+    if (action == ACTION_ROOT_TO_ALL && place)
+        await(author, rank_at(tree, place - lowest), FOR_DATA);
+    for (uint32_t step = lowest / 2; action == ACTION_ROOT_TO_ALL && step; step /= 2)
+        if (place + step < size)
+            put(author, rank_at(tree, place + step), FOR_DATA, WORD_BYTES);
+    for (uint32_t step = 1; action == ACTION_ALL_TO_ROOT && step < lowest && place + step < size;
+         step *= 2)
+        await(author, rank_at(tree, place + step), FOR_DATA);
+    if (action == ACTION_ALL_TO_ROOT && place)
+        put(author, rank_at(tree, place - lowest), FOR_DATA, WORD_BYTES);
+    for (uint32_t step = 1, stage = FOR_STAGE; action == ACTION_PREFIX && step < size;
+         step *= 2, stage++) {
+        if (place + step < size)
+            put(author, rank_at(tree, place + step), stage, WORD_BYTES);
+        if (place >= step)
+            await(author, rank_at(tree, place - step), stage);
+    }
+    if (action == ACTION_ALL_TO_ALL || action == ACTION_FENCE)
+        disseminate(author, tree, false);
+    add(author, (struct instruction){DO_BUSY, .amount = LOCAL_NS});
+}
+
+/* Over the world, or over its even and its odd ranks apart. MPI moves it on only inside calls. */
+static void write_collective(struct author *author, const char *function, enum action action,
+                             bool overlapped)
+{
+    bool split = action != ACTION_FENCE && random_below(&author->shared, 4) == 0;
+    struct operation operation = plain(author, function, action);
+    struct tree tree = {.group = split ? author->machine->halves[author->rank % 2]
+                                       : author->machine->world};
+    operation.scope.local = tree.group;
+    operation.scope.rank = split ? author->rank / 2 : author->rank;
+    operation.scope.identity += action == ACTION_FENCE ? 4 : split ? 1 + author->rank % 2 : 0;
+    operation.bytes = action == ACTION_FENCE ? 0 : WORD_BYTES;
     if (action == ACTION_ROOT_TO_ALL || action == ACTION_ALL_TO_ROOT)
-        operation.peer = (int32_t)collective->root;
-    operation.bytes = action == ACTION_FENCE ? 0 : SMALL_BYTES;
-    return collective->overlapped ? as_request(operation, FIRST_HANDLE) : operation;
+        operation.peer =
+            (int32_t)(tree.root = (uint32_t)random_below(&author->shared, tree.group->size));
+    tree.place = (operation.scope.rank + tree.group->size - tree.root) % tree.group->size;
+    work(author);
+    enter(author);
+    if (!overlapped) {
+        walk_tree(author, &tree, action);
+        leave(author, &operation, 1);
+        return;
+    }
+    struct operation wait = plain(author, "MPI_Wait", ACTION_WAIT);
+    if (tree.group->size > 1)
+        put(author, rank_at(&tree, tree.place + 1), FOR_STAGE, WORD_BYTES);
+    leave(author, OPERATIONS(as_request(author, operation, 0)));
+    work(author);
+    enter(author);
+    disseminate(author, &tree, true);
+    leave(author, OPERATIONS(wait, completion(author, wait, 0)));
 }
 
-static void run_collective(struct machine *machine, const struct collective *collective)
+static void write_neighbours(struct author *author)
 {
-    const struct group *group = collective->group;
-    struct instant *entries = machine->marks[0], *later_ones = machine->marks[1];
-    for (uint32_t member = 0; member < group->size; member++) {
-        uint32_t rank = (uint32_t)group->members[member];
-        struct operation operation = collective_operation(machine, collective, member);
-        machine_work(machine, rank);
-        entries[member] = collective->overlapped ? call(machine, rank, NOBODY, &operation, 1)
-                                                 : machine_enter(machine, rank);
-    }
-    later_ones[group->size - 1] = NOBODY;
-    for (uint32_t member = group->size - 1; member; member--)
-        later_ones[member - 1] = latest(later_ones[member], entries[member]);
-    struct instant before = NOBODY;
-    for (uint32_t member = 0; member < group->size; member++) {
-        uint32_t rank = (uint32_t)group->members[member];
-        struct instant cause = cause_for(machine, collective, member, before, later_ones[member]);
-        if (collective->overlapped) {
-            struct operation wait = machine_operation(machine, rank, "MPI_Wait", ACTION_WAIT);
-            machine_work(machine, rank);
-            call(machine, rank, cause, (struct operation[]){wait, completion(wait, FIRST_HANDLE)},
-                 2);
-        } else {
-            struct operation operation = collective_operation(machine, collective, member);
-            machine_leave(machine, rank, after_both(entries[member], cause), &operation, 1);
-        }
-        before = latest(before, entries[member]);
-    }
+    struct operation operation = plain(author, "MPI_Neighbor_alltoall", ACTION_NEIGHBOURS);
+    operation.scope.identity += 3;
+    operation.scope.sources = author->machine->neighbours[author->rank];
+    operation.bytes = WORD_BYTES;
+    work(author);
+    enter(author);
+    for (unsigned side = 0; side < 2; side++)
+        put(author, neighbour(author, side), FOR_STAGE + side, WORD_BYTES);
+    for (unsigned side = 0; side < 2; side++)
+        await(author, neighbour(author, !side), FOR_STAGE + side);
+    leave(author, &operation, 1);
 }
 
-static void run_on_communicators(struct machine *machine, struct collective collective)
+static struct operation on_window(struct author *author, const char *function, enum action action,
+                                  size_t side)
 {
-    bool split = random_below(&machine->random, 4) == 0;
-    for (uint32_t half = 0; half < (split ? 2U : 1U); half++) {
-        collective.group = split ? machine->halves[half] : machine->world;
-        collective.identity = split ? 2 + half : 1;
-        collective.root = (uint32_t)random_below(&machine->random, collective.group->size);
-        run_collective(machine, &collective);
-    }
-}
-
-static struct operation on_window(struct machine *machine, uint32_t rank, const char *function,
-                                  enum action action, size_t side)
-{
-    struct operation operation = machine_operation(machine, rank, function, action);
-    operation.scope.identity = 5;
-    operation.peer = (int32_t)neighbour(machine, rank, side);
-    operation.bytes = action == ACTION_PUT ? SMALL_BYTES : 0;
-    operation.flags = action == ACTION_PUT ? OPERATION_SENDS : 0;
+    struct operation operation = plain(author, function, action);
+    operation.scope.identity += 4;
+    operation.peer = (int32_t)neighbour(author, side);
     return operation;
 }
 
-static void put_right(struct machine *machine, uint32_t rank)
+static void put_right(struct author *author)
 {
-    struct operation put = on_window(machine, rank, "MPI_Put", ACTION_PUT, 1);
-    call(machine, rank, NOBODY, &put, 1);
+    struct operation operation = on_window(author, "MPI_Put", ACTION_PUT, 1);
+    operation.bytes = WORD_BYTES;
+    enter(author);
+    add(author, (struct instruction){DO_PUT, neighbour(author, 1), .amount = WORD_BYTES});
+    leave(author, OPERATIONS(flagged(operation, OPERATION_SENDS)));
 }
 
-static struct instant window_call(struct machine *machine, uint32_t rank, const char *function,
-                                  enum action action, size_t side, struct instant cause)
+static void write_epoch_call(struct author *author, const char *function, enum action action)
 {
-    struct operation parts[] = {on_window(machine, rank, function, action, side),
-                                on_window(machine, rank, function, ACTION_MEMBER, side)};
+    bool opens = action == ACTION_POST || action == ACTION_START;
+    size_t side = action == ACTION_START || action == ACTION_COMPLETE;
+    struct operation parts[] = {on_window(author, function, action, side),
+                                on_window(author, function, ACTION_MEMBER, side)};
     parts[0].peer = PEER_NONE;
-    machine_work(machine, rank);
-    return call(machine, rank, cause, parts,
-                action == ACTION_POST || action == ACTION_START ? 2 : 1);
+    work(author);
+    enter(author);
+    if (action == ACTION_POST || action == ACTION_COMPLETE)
+        put(author, neighbour(author, side), opens ? FOR_READY : FOR_ANSWER, 0);
+    else
+        await(author, neighbour(author, side), opens ? FOR_READY : FOR_ANSWER);
+    leave(author, parts, opens ? 2 : 1);
 }
 
-/* Each rank exposes its window to the left, and puts to the right. */
-static void run_exposure(struct machine *machine)
+static void write_pattern(struct author *author, enum pattern pattern)
 {
-    struct instant *posts = machine->marks[0], *completes = machine->marks[1];
-    for (uint32_t rank = 0; rank < machine->rank_count; rank++)
-        posts[rank] = window_call(machine, rank, "MPI_Win_post", ACTION_POST, 0, NOBODY);
-    for (uint32_t rank = 0; rank < machine->rank_count; rank++) {
-        window_call(machine, rank, "MPI_Win_start", ACTION_START, 1,
-                    posts[neighbour(machine, rank, 1)]);
-        put_right(machine, rank);
-        completes[rank] =
-            window_call(machine, rank, "MPI_Win_complete", ACTION_COMPLETE, 1, NOBODY);
-    }
-    for (uint32_t rank = 0; rank < machine->rank_count; rank++)
-        window_call(machine, rank, "MPI_Win_wait", ACTION_WAIT_EXPOSURE, 0,
-                    completes[neighbour(machine, rank, 0)]);
-}
-
-void patterns_run(struct machine *machine, enum pattern pattern)
-{
-    static const struct collective collectives[PATTERN_COUNT] = {
-        [PATTERN_ALLREDUCE] = {"MPI_Allreduce", .action = ACTION_ALL_TO_ALL},
-        [PATTERN_BROADCAST] = {"MPI_Bcast", .action = ACTION_ROOT_TO_ALL},
-        [PATTERN_REDUCE] = {"MPI_Reduce", .action = ACTION_ALL_TO_ROOT},
-        [PATTERN_SCAN] = {"MPI_Scan", .action = ACTION_PREFIX},
-        [PATTERN_OVERLAP] = {"MPI_Iallreduce", ACTION_ALL_TO_ALL, .overlapped = true},
+    static const struct {
+        const char *function;
+        enum action action;
+    } collectives[PATTERN_COUNT] = {
+        [PATTERN_ALLREDUCE] = {"MPI_Allreduce", ACTION_ALL_TO_ALL},
+        [PATTERN_BROADCAST] = {"MPI_Bcast", ACTION_ROOT_TO_ALL},
+        [PATTERN_REDUCE] = {"MPI_Reduce", ACTION_ALL_TO_ROOT},
+        [PATTERN_SCAN] = {"MPI_Scan", ACTION_PREFIX},
+        [PATTERN_OVERLAP] = {"MPI_Iallreduce", ACTION_ALL_TO_ALL},
+        [PATTERN_FENCE] = {"MPI_Win_fence", ACTION_FENCE},
     };
-    uint32_t count = machine->rank_count;
-    switch (pattern) {
-    case PATTERN_HALO:
-    case PATTERN_PERSISTENT:
-        run_halo(machine, pattern == PATTERN_PERSISTENT);
-        break;
-    case PATTERN_PIPELINE:
-        for (uint32_t rank = 1; rank < count; rank++)
-            transfer(machine, rank - 1, rank, pattern);
-        break;
-    case PATTERN_FARM:
-        for (uint32_t rank = 1; rank < count; rank++)
-            transfer(machine, 0, rank, pattern);
-        for (uint32_t rank = 1; rank < count; rank++)
-            transfer(machine, rank, 0, pattern);
-        break;
-    case PATTERN_NEIGHBOURS:
-        run_collective(machine, &(struct collective){"MPI_Neighbor_alltoall", ACTION_NEIGHBOURS,
-                                                     machine->world, .identity = 4});
-        break;
-    case PATTERN_FENCE:
-        for (uint32_t rank = 0; rank < count; rank++)
-            put_right(machine, rank);
-        run_collective(machine, &(struct collective){"MPI_Win_fence", ACTION_FENCE, machine->world,
-                                                     .identity = 5});
-        break;
-    case PATTERN_EXPOSURE:
-        run_exposure(machine);
-        break;
-    default:
-        if (collectives[pattern].function)
-            run_on_communicators(machine, collectives[pattern]);
-        else
-            run_pairs(machine, pattern);
+    if (pattern == PATTERN_FENCE)
+        put_right(author);
+    if (collectives[pattern].function) {
+        write_collective(author, collectives[pattern].function, collectives[pattern].action,
+                         pattern == PATTERN_OVERLAP);
+    } else if (pattern == PATTERN_HALO || pattern == PATTERN_PERSISTENT) {
+        write_halo(author, pattern == PATTERN_PERSISTENT);
+    } else if (pattern == PATTERN_PIPELINE) {
+        if (author->rank)
+            receive_from(author, author->rank - 1, pattern);
+        if (author->rank + 1 < author->machine->rank_count)
+            send_to(author, author->rank + 1, pattern);
+    } else if (pattern == PATTERN_FARM) {
+        write_farm(author);
+    } else if (pattern == PATTERN_NEIGHBOURS) {
+        write_neighbours(author);
+    } else if (pattern == PATTERN_EXPOSURE) {
+        /* Each rank exposes its window to the left, and puts to the right. */
+        write_epoch_call(author, "MPI_Win_post", ACTION_POST);
+        write_epoch_call(author, "MPI_Win_start", ACTION_START);
+        put_right(author);
+        write_epoch_call(author, "MPI_Win_complete", ACTION_COMPLETE);
+        write_epoch_call(author, "MPI_Win_wait", ACTION_WAIT_EXPOSURE);
+    } else {
+        write_pairs(author, pattern);
     }
+}
+
+void round_write(struct round *round, struct machine *machine, uint32_t thread, uint64_t number)
+{
+    const struct simulation *simulation = machine->simulation;
+    struct author author = {round, machine, thread % machine->rank_count,
+                            thread / machine->rank_count, .number = number};
+    uint64_t seed = random_mix(simulation->seed), lasting = random_mix(seed + ~(uint64_t)thread);
+    author.shared = random_mix(seed + 2 * number + author.second);
+    author.own = random_mix(author.shared + thread + 1);
+    author.pace = random_unit(&lasting);
+    round->count = round->operation_count = round->calls = round->messages = 0;
+    uint64_t pattern;
+    do
+        pattern = random_below(&author.shared, PATTERN_COUNT);
+    while (simulation->patterns && !(simulation->patterns >> pattern & 1));
+    write_pattern(&author, (enum pattern)pattern);
 }

@@ -1,6 +1,7 @@
 /*
- * Seeded programs on a model machine. Each runs bare and under a monitor at once, so the recording
- * that it leaves has an exactly known net time. It shares no logic with the replay.
+ * Seeded programs on a simulated cluster. Each runs twice, bare and under a monitor, so the
+ * recording that it leaves has a known net time. The cluster moves packets through links that
+ * jitter and queue, and builds its collectives from trees of them: the replay knows none of that.
  */
 #ifndef MPITARE_TESTS_SIMULATE_SIMULATE_H
 #define MPITARE_TESTS_SIMULATE_SIMULATE_H
@@ -17,7 +18,7 @@ enum pattern {
     PATTERN_SYNCHRONOUS,
     PATTERN_RENDEZVOUS,
     PATTERN_PROBE,
-    PATTERN_POLLING,
+    PATTERN_POLLING, /* a loop that only tests */
     PATTERN_HALO,
     PATTERN_PERSISTENT,
     PATTERN_PIPELINE,
@@ -30,15 +31,21 @@ enum pattern {
     PATTERN_OVERLAP,
     PATTERN_FENCE,
     PATTERN_EXPOSURE,
+    PATTERN_TESTING, /* bursts of polls between pieces of work */
+    PATTERN_CANCEL,  /* in time and too late, and ended by a wait or by freeing */
+    PATTERN_FREED,   /* sends, receives and wildcard receives */
     PATTERN_COUNT,
 };
+
+/* Those in which every receive ends in a call, which can then be told of its message. */
+#define WAITING_PATTERNS ((1U << PATTERN_CANCEL) - 1)
 
 struct machine;
 
 struct simulation {
     uint64_t seed;
     uint32_t ranks;    /* at least 2 */
-    uint64_t calls;    /* rounds go on until the mean rank has made this many */
+    uint64_t calls;    /* rounds go on until the mean rank has made this many, not counting polls */
     uint32_t patterns; /* bits of enum pattern; 0 is all */
     uint64_t work_ns;  /* between calls, at most; ranks differ */
 
@@ -54,6 +61,10 @@ struct simulation {
 
     size_t chunk_bytes; /* 0: as large as they come */
     bool compressed;
+
+    /* Each rank has a second thread, with rounds of its own, that shares its links and handles. */
+    bool threads;
+    double *work_s; /* optional: gets what each rank's busiest thread computed */
 
     /* Optional: makes the calls on the machine of machine.h, in place of the patterns. */
     void (*program)(struct machine *machine, const void *context);

@@ -1,5 +1,6 @@
 #include "analysis/foreign/otf2/anchor.h"
 
+#include "analysis/correct/correct.h"
 #include "analysis/foreign/speed.h"
 #include "analysis/recording/format.h"
 #include "config.h"
