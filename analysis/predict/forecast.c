@@ -147,7 +147,22 @@ static int conclude(const struct prediction *prediction, struct candidate *candi
     return 0;
 }
 
-/* False if the table has no costs for it. */
+static const char *find_unmeasured(const struct prediction *prediction,
+                                   const struct table_monitor *monitor)
+{
+    const struct census *census = prediction->census;
+    if (!traits_of(monitor, (unsigned)prediction->recording->rank_count).foreign)
+        return NULL;
+    for (uint32_t number = 0; number < census->function_count; number++) {
+        const struct function_info *info = recording_function(prediction->recording, number);
+        if (census->functions[number].calls != 0 &&
+            !price_is_known(prediction->table, monitor, info))
+            return info->name;
+    }
+    return NULL;
+}
+
+/* False if the table lacks the costs that it takes. */
 static bool start_candidate(const struct prediction *prediction, const bool *skipped,
                             struct forecast *forecast, struct candidate *candidate)
 {
@@ -168,7 +183,9 @@ static bool start_candidate(const struct prediction *prediction, const bool *ski
         .finalize_s = burden.finalize_s.value,
         .extrapolated_percent = NAN,
     };
-    return table_cost(monitor, "MPI_Send", 1, 0, TABLE_WARM, &any);
+    bool has_costs = table_cost(monitor, "MPI_Send", 1, 0, TABLE_WARM, &any);
+    forecast->unmeasured = has_costs ? find_unmeasured(prediction, monitor) : NULL;
+    return has_costs && !forecast->unmeasured;
 }
 
 static int weigh(const struct prediction *prediction, struct candidate *candidates,

@@ -14,6 +14,7 @@ struct forecast {
     struct estimate trace_bytes;      /* 0 for a monitor that writes no trace */
     double init_s, finalize_s;        /* added to those calls, beside the run */
     double extrapolated_percent;      /* of its probes' cost */
+    const char *unmeasured;           /* a function for whose lack they are NaN, or NULL */
     unsigned guessed;                 /* enum table_guess */
 };
 

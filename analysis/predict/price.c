@@ -43,8 +43,8 @@ static double on_line(struct estimate estimate, enum line line)
     return line == LINE_BEST || isnan(bound) ? estimate.value : bound;
 }
 
-/* Tools watch a class of functions alike, and many leave local ones alone. */
-static void prefer_kin(const struct table_monitor *monitor, struct table_query query,
+/* Tools watch a class of functions alike, and many leave local ones alone. False if it has none. */
+static bool prefer_kin(const struct table_monitor *monitor, struct table_query query,
                        const struct function_info *info, struct table_cost *cost)
 {
     static const char *const kin[CLASS_COUNT][2] = {
@@ -63,9 +63,20 @@ static void prefer_kin(const struct table_monitor *monitor, struct table_query q
         if (table_look_up(monitor, &query, &other) && other.match != TABLE_OTHER_FUNCTION) {
             *cost = other;
             cost->guessed = TABLE_GUESSED_FUNCTION;
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+bool price_is_known(const struct table *table, const struct table_monitor *monitor,
+                    const struct function_info *info)
+{
+    struct table_query query = {.function = info->name, .ranks = 1};
+    struct table_cost cost;
+    return table_look_up(monitor, &query, &cost) &&
+           (cost.match != TABLE_OTHER_FUNCTION || prefer_kin(monitor, query, info, &cost) ||
+            !(cost.total_ns.value < table_conditions(table)->floor_ns));
 }
 
 /* Adds to `guessed` what the estimate's line had to guess. */

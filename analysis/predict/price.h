@@ -37,6 +37,14 @@ struct price {
     double before_ns, after_ns;
 };
 
+/*
+ * For a foreign tool. A function of a class that was never measured costs what the others do,
+ * unless those are cheaper than timing a call: then the tool watches others, and perhaps just this
+ * one.
+ */
+bool price_is_known(const struct table *table, const struct table_monitor *monitor,
+                    const struct function_info *info);
+
 /* One kind of call, on each line: the table's amortized cost, and never less than nothing. */
 struct kind_costs {
     uint64_t key, bytes;

@@ -37,11 +37,11 @@ struct traits traits_of(const struct table_monitor *monitor, unsigned ranks)
     struct error ignored;
     struct spec *spec = spec_create(table_monitor_spec(monitor), &ignored);
     bool foreign = !spec || spec->foreign, only_watches = true;
-    /* A tool that is linked into a driver of its own has no layers, and no spec to advise. */
-    if (foreign || !spec->layer_count)
+    traits.foreign = foreign;
+    if (foreign) {
         traits.traces = table_burden(monitor, ranks).disk_per_call_bytes.value >= LEAST_TRACE_BYTES;
-    if (foreign)
         traits.detail = traits.traces ? DETAIL_TRACE : DETAIL_PROFILE;
+    }
     for (size_t index = 0; spec && index < spec->layer_count; index++) {
         const struct spec_layer *layer = &spec->layers[index];
         only_watches = only_watches && layer_detail(layer) > 0;

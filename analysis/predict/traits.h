@@ -6,6 +6,7 @@
 
 struct traits {
     double detail; /* higher is more; 0 if it records nothing, or disturbs on purpose */
+    bool foreign;
     bool traces;
     bool own_trace;    /* which has every call, but one record for a run of polls */
     bool filtered;     /* its spec has `only` or `skip` */

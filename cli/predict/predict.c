@@ -136,8 +136,13 @@ static void print_gaps(const struct prediction *prediction)
         const struct forecast *forecast = &prediction->forecasts[index];
         most_percent = fmax(most_percent, forecast->extrapolated_percent);
         guessed |= forecast->guessed;
-        if (isnan(forecast->overhead_s.value))
-            printf("The table has no costs for %s.\n", table_monitor_name(forecast->monitor));
+        const char *name = table_monitor_name(forecast->monitor);
+        if (forecast->unmeasured)
+            printf(
+                "The table has no cost of %s, or its like, for %s: add operations to its suite.\n",
+                forecast->unmeasured, name);
+        else if (isnan(forecast->overhead_s.value))
+            printf("The table has no costs for %s.\n", name);
     }
     if (most_percent < NOTABLE_PERCENT)
         return;
@@ -182,7 +187,7 @@ static void print_text(const struct prediction *prediction, const struct advice 
 {
     static const struct sheet_column columns[] = {
         {"monitor", "monitor", UNIT_TEXT},
-        {"slowdown_percent", "slowdown", UNIT_PERCENT},
+        {"slowdown", "slowdown", UNIT_FIGURE},
         {"slowdown_low_percent", "low", UNIT_PERCENT},
         {"slowdown_high_percent", "high", UNIT_PERCENT},
         {"overhead_s", "overhead", UNIT_SECONDS},
@@ -199,6 +204,10 @@ static void print_text(const struct prediction *prediction, const struct advice 
     size_t index;
     json_array_foreach (rows, index, row) {
         double size_bytes = document_number(row, "trace_bytes");
+        double percent = document_number(row, "slowdown_percent");
+        document_set_text(row, "slowdown",
+                          isnan(percent) ? "not measured"
+                                         : sheet_spell(UNIT_PERCENT, percent).text);
         if (!isnan(size_bytes))
             document_set_text(row, "trace",
                               size_bytes != 0 ? sheet_spell(UNIT_BYTES, size_bytes).text : "none");

@@ -36,6 +36,7 @@ static void write_table(void)
     struct error error;
     json_t *table = document_create("mpitare-table");
     json_object_set(table, "monitors", monitors);
+    json_object_set_new(table, "conditions", json_pack("{sf}", "floor_ns", 20.0));
     cr_assert_eq(document_write(table, "table.json", 0, &error), 0);
     json_decref(table);
 }
@@ -315,7 +316,23 @@ Test(predict, what_is_missing_is_told_and_never_taken_as_zero)
     cr_assert(isnan(figure("count", "slowdown_percent")));
     struct run result = run(PREDICT "--budget 5%%");
     assert_contains(result.out, "The table has no costs for count");
+    assert_contains(result.out, "not measured");
     cr_assert_eq(result.status, 1);
+}
+
+Test(predict, a_tool_that_ignores_all_that_was_measured_is_not_taken_for_free_on_the_rest)
+{
+    stage_slack();
+    add_monitor("preload:io.so", 0.2, 0.1, 0);
+    add_monitor("preload:all.so", 60, 40, 0);
+    add_monitor("count", 0.2, 0.1, 0);
+    predict("");
+    cr_assert(isnan(figure("preload:io.so", "slowdown_percent")));
+    cr_assert(figure("preload:all.so", "slowdown_percent") > 0 &&
+              figure("count", "slowdown_percent") > 0);
+    const char *text = run_ok(PREDICT).out;
+    assert_contains(text, "not measured");
+    assert_contains(text, "or its like, for preload:io.so");
 }
 
 Test(predict, bad_input_is_refused_with_its_cause)
