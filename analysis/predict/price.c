@@ -75,7 +75,8 @@ bool price_is_known(const struct table *table, const struct table_monitor *monit
     struct table_query query = {.function = info->name, .ranks = 1};
     struct table_cost cost;
     return table_look_up(monitor, &query, &cost) &&
-           (cost.match != TABLE_OTHER_FUNCTION || prefer_kin(monitor, query, info, &cost) ||
+           (cost.match != TABLE_OTHER_FUNCTION || info->function_class == CLASS_OTHER ||
+            prefer_kin(monitor, query, info, &cost) ||
             !(cost.total_ns.value < table_conditions(table)->floor_ns));
 }
 

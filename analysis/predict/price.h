@@ -40,7 +40,7 @@ struct price {
 /*
  * For a foreign tool. A function of a class that was never measured costs what the others do,
  * unless those are cheaper than timing a call: then the tool watches others, and perhaps just this
- * one.
+ * one. No tool watches only local functions.
  */
 bool price_is_known(const struct table *table, const struct table_monitor *monitor,
                     const struct function_info *info);

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool watches, weighs_linked;
+static bool watches, weighs_linked, bypasses_linked;
 static char **program_arguments;
 static struct gauge_inner *loaded_inner, *inner; /* the second is NULL unless a tool is weighed */
 static void *mpi_library, *calling_library;
@@ -113,7 +113,8 @@ static void route_through_gauge(enum function function)
     void *next = loaded_next(name), *real = inner->find_behind(other_name);
     if (!next || !real)
         return;
-    void *preloaded = if_tools(next, function), *linked = find_linked(name, function);
+    void *preloaded = if_tools(next, function),
+         *linked = bypasses_linked ? NULL : find_linked(name, function);
     if (weighs_linked && find_linked(other_name, function))
         start_again_with(loader_file(find_linked(other_name, function)));
     void *weighed = weighs_linked && linked ? linked : preloaded;
@@ -151,6 +152,7 @@ void gauge_prepare(const struct spec *spec, char **arguments)
 {
     watches = spec && (spec->layer_count || spec->foreign);
     weighs_linked = spec && spec->foreign == SPEC_FOREIGN_LINKED;
+    bypasses_linked = getenv(ENVIRONMENT_BYPASS) && !weighs_linked;
     program_arguments = arguments;
 }
 
@@ -168,17 +170,15 @@ bool gauge_connect(uintptr_t site)
         monitor_say("warning: the program defines MPI_Init itself, as when a tool is linked "
                     "statically; the functions that it defines are not recorded");
     }
-    if (getenv(ENVIRONMENT_BYPASS)) {
-        bypass_tools();
-        return false;
-    }
     /* A program that the recorded one starts has our libraries too, and no spec. */
     inner = watches ? loaded_inner : NULL;
     if (inner)
         connect_gauge();
+    else if (bypasses_linked)
+        bypass_tools();
     else
         pass_through_tools();
-    if (!other_tool && !enclosed_gotcha)
+    if (!other_tool && !enclosed_gotcha && (inner || !bypasses_linked))
         other_tool = gotcha_find(site);
     return inner != NULL;
 }

@@ -97,12 +97,15 @@ Test(gauge, under_any_other_monitor_the_programs_own_tool_keeps_running)
                         "librewriting_tool");
 }
 
-Test(gauge, a_linked_tool_keeps_running_beneath_one_that_is_weighed)
+Test(gauge, a_linked_tool_keeps_running_beneath_one_that_is_weighed_unless_bypassed)
 {
     struct run result = run_ok(
         RECORD_WITH " -m preload:%s -- " SUBJECT "_walking 300 2>err; cat err >&2", TOOL("busy"));
     expect_left_running(result, "libwalking_tool");
     cr_assert_str_eq(run_ok("grep -c 'the tool saw 300 sends' err").out, "4\n");
+    expect_weighed(run_ok("MPITARE_BYPASS_TOOLS=1 " RECORD_WITH " -m preload:%s -- " SUBJECT
+                          "_walking 300",
+                          TOOL("busy")));
 }
 
 Test(gauge, a_tool_that_walks_the_stack_finds_the_programs_call_sites)

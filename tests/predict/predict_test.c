@@ -322,7 +322,7 @@ Test(predict, what_is_missing_is_told_and_never_taken_as_zero)
 
 Test(predict, a_tool_that_ignores_all_that_was_measured_is_not_taken_for_free_on_the_rest)
 {
-    stage_slack();
+    run_ok("cp -r " SRCDIR "/tests/stored/1/recordings/trace-collectives " STAGED);
     add_monitor("preload:io.so", 0.2, 0.1, 0);
     add_monitor("preload:all.so", 60, 40, 0);
     add_monitor("count", 0.2, 0.1, 0);
