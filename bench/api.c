@@ -54,9 +54,15 @@ unsigned api_wrapped_count(const struct api arms[ARM_COUNT])
     return count;
 }
 
+/* The gauge defines them too, when one of our strategies stands before a tool. */
+static bool is_a_tools(void *named, void *own)
+{
+    return named != own && !loaded_together(named, dlsym(RTLD_DEFAULT, "mpitare_gauge_inner"));
+}
+
 bool api_profiling_names_are_taken(const struct api arms[ARM_COUNT])
 {
-#define X(name) arms[ARM_BARE].name != PMPI_##name ||
+#define X(name) is_a_tools((void *)PMPI_##name, (void *)arms[ARM_BARE].name) ||
     return API_FUNCTIONS(X) false;
 #undef X
 }

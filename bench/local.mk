@@ -79,7 +79,8 @@ check-overhead: all
 	exit $$status
 
 bench-probes: all
-	@$(BENCH) --suite probes -m null -m count -m profile -m trace $(MONITOR_OPTIONS) \
+	@$(BENCH) --suite probes -m null -m count -m profile -m trace \
+		-m gauge=trace+preload:.libs/libmpitare-bystander.so $(MONITOR_OPTIONS) \
 		$(if $(TIME),--time $(call quoted,$(TIME)))
 	@./mpitare compare $(results_folder)
 endif

@@ -41,8 +41,8 @@ static void set_summary(json_t *row, const char *key, struct stats_summary summa
 }
 
 /*
- * The gauge slows the calls that a tool makes for itself, and so reads somewhat high. Pairing does
- * not, but drowns in the noise of a large transfer. So the gauge stands in where pairing is vague.
+ * The gauge's timestamps disturb the tool a little. Pairing does not, but drowns in the noise of a
+ * large transfer. So the gauge stands in where pairing is vague.
  */
 static void set_costs(json_t *row, const struct source *source, const struct state *state)
 {

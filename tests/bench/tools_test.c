@@ -67,6 +67,8 @@ Test(tools, one_that_defines_pmpi_too_is_paired_and_gauged)
     cr_assert(isfinite(cost_ns("paired_ns", "MPI_Send", 8, "")));
     cr_assert(isfinite(cost_ns("gauged_ns", "MPI_Send", 8, "")));
     assert_contains(run_ok(MPITARE " compare r").out, "mock defines PMPI_* too");
+    run_ok(BENCH " -m count+" MOCK_TOOL " --ops probe" ONCE " -o stacked");
+    cr_assert(!strstr(run_ok(MPITARE " compare stacked").out, "PMPI"));
 }
 
 Test(tools, a_tool_inside_the_driver_is_paired_and_never_predicted_as_free)
