@@ -5,15 +5,6 @@
 #include "config.h"
 #include "monitor/engine/thread.h"
 
-/* The standard ABI has no Fortran names in C, and no wrapper is generated that would use these. */
-#if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0
-#define MPI_Fint int
-#define PMPI_Request_c2f PMPI_Request_toint
-#define PMPI_Request_f2c PMPI_Request_fromint
-#define PMPI_Type_f2c PMPI_Type_fromint
-#define PMPI_Status_f2c(fortran, status) (*(status) = *(const MPI_Status *)(fortran))
-#endif
-
 /* Whether a Fortran argument is MPI_STATUS_IGNORE or MPI_STATUSES_IGNORE. */
 bool fortran_ignores(const void *status);
 

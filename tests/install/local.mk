@@ -3,6 +3,20 @@ EXTRA_DIST += tests/install/installcheck.sh
 
 if HAVE_MPI
 installed_launcher = $(MPIEXEC)
+
+tests_bin_suite_SOURCES += tests/install/configure_test.c tests/install/several_test.c
+EXTRA_DIST += tests/install/programs/abi_mpi.h tests/install/programs/jump.c \
+	tests/install/programs/other_monitor.c
+check_LTLIBRARIES += tests/bin/barrier_tool.la tests/bin/newer.la
+
+tests_bin_barrier_tool_la_SOURCES = tests/install/programs/barrier_tool.c
+tests_bin_barrier_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_barrier_tool_la_LDFLAGS = $(mock_tool_flags)
+
+tests_bin_newer_la_SOURCES = tests/install/programs/newer.c
+tests_bin_newer_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_newer_la_LDFLAGS = $(mock_tool_flags)
+tests_bin_newer_la_LIBADD = $(MPI_LIBS)
 endif
 
 installcheck-local:
