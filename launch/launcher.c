@@ -96,7 +96,7 @@ static bool is_builds_own_library(const struct launcher *launcher)
     char driver[PATH_MAX];
     struct error unused;
     struct choice own = {0};
-    if (!*launcher->choice.library)
+    if (!*launcher->choice.library || !*launcher->choice.build->library)
         return true;
     if (build_find_part(launcher->choice.build, "mpitare-driver", driver, &unused) == 0)
         choice_ask_loader(&own, &launcher->builds, driver, NULL);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 const struct known_function function_infos[FUNCTION_COUNT] = {
-#define FUNCTION(name, function_class, recorded) {"PMPI_" #name, function_class, recorded},
+#define FUNCTION(name, function_class) {"PMPI_" #name, function_class},
 #include "generated/functions.def"
 };
 
@@ -23,10 +23,8 @@ static int mark(const char *list, const char *others, bool value, bool selected[
         length = strcspn(list, "/");
         bool known = *others && word_is_among(others, list, length);
         for (enum function function = 0; function < FUNCTION_COUNT; function++)
-            if (function_infos[function].recorded &&
-                (word_is_among(function_name(function), list, length) ||
-                 word_is_among(class_names[function_infos[function].function_class], list,
-                               length))) {
+            if (word_is_among(function_name(function), list, length) ||
+                word_is_among(class_names[function_infos[function].function_class], list, length)) {
                 selected[function] = value;
                 known = true;
             }

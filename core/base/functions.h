@@ -6,7 +6,7 @@
 #include "core/base/spec.h"
 
 enum function {
-#define FUNCTION(name, function_class, recorded) FUNCTION_##name,
+#define FUNCTION(name, function_class) FUNCTION_##name,
 #include "generated/functions.def"
 #undef FUNCTION
     FUNCTION_COUNT
@@ -15,7 +15,6 @@ enum function {
 struct known_function {
     const char *profiling_name; /* PMPI_Send */
     enum function_class function_class;
-    bool recorded;
 };
 
 extern const struct known_function function_infos[FUNCTION_COUNT];

@@ -16,7 +16,7 @@ static routine choose(enum function function)
         [PATH_PROFILE] = profile_wrappers, [PATH_TRACE] = trace_wrappers,
         [PATH_GAUGED] = gauged_wrappers,   [PATH_SKIP] = skip_wrappers};
     routine general = any_wrappers[function], hot = wrappers[monitor.path][function];
-    if (!general || monitor.phase == PHASE_OVER)
+    if (monitor.phase == PHASE_OVER)
         return dispatch_next[function];
     if (dispatch_controls[function])
         return general;

@@ -1,12 +1,14 @@
 #include "monitor/engine/library.h"
 
 #include "config.h"
+#include "core/base/environment.h"
 #include "core/base/interfaces.h"
 #include "monitor/engine/linkage.h"
 #include "monitor/engine/loader.h"
 #include "monitor/engine/monitor.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,9 +122,33 @@ static void warn_of_interface(const void *landmark)
     for (char *tab; (tab = strchr(version, '\t'));)
         *tab = ' ';
     monitor_say("warning: nothing is recorded: the program uses %.80s (%s), but this monitor was "
-                "built for " MPI_DESCRIPTION ". Build mpitare with the program's MPICC too, and "
-                "install it into the same prefix",
+                "built for " MPI_DESCRIPTION
+                ". Install a build made with the program's MPICC into the same prefix; if 'mpitare "
+                "--version' lists one, set " ENVIRONMENT_MPI,
                 version, loader_file(landmark));
+}
+
+static const void *note_large_count(const struct reference *reference, const void *found)
+{
+    if (fnmatch("MPI_*_c", reference->name, 0) == 0)
+        *(const char **)found = reference->from->path;
+    return reference->target;
+}
+
+/* MPI 4 has a second name for every call that communicates, and mpi4py prefers those. */
+static void warn_of_newer_calls(const struct object *objects, const struct object *self)
+{
+    const char *user = NULL;
+    if (!dlsym(library, "PMPI_Send_c") || loader_find_in(self->path, "MPI_Send_c"))
+        return;
+    for (const struct object *object = objects; object->path && !user; object++)
+        if (!is_named(object, "libmpi"))
+            linkage_rebind(object, note_large_count, (const void *)&user);
+    if (user)
+        monitor_say("warning: %s may call MPI 4's functions, such as MPI_Send_c, which go "
+                    "unrecorded: this monitor was built for " MPI_DESCRIPTION
+                    ". Build mpitare with the newer MPI, which serves the older too",
+                    *user ? user : "the program");
 }
 
 static enum library_fit settle(const struct object *objects, const void *landmark, bool is_late,
@@ -142,6 +168,8 @@ static enum library_fit settle(const struct object *objects, const void *landmar
         else if (joins ? is_monitor(object) : is_self || (!chosen && is_gauge(object)))
             withdraw(objects, object, is_any);
     }
+    if (joins && warns)
+        warn_of_newer_calls(objects, chosen);
     return joins ? LIBRARY_JOINED : LIBRARY_LEFT;
 }
 

@@ -47,7 +47,7 @@ END {
     print "#include \"monitor/wrappers/" (path == "any" ? "general" : "hot") "_steps.h\""
     print "#include \"monitor/wrappers/wrappers.h\"\n"
     for (f = 1; f <= functions; f++)
-        if (path == "any" ? class[f] != "forward" : hot[f])
+        if (path == "any" || hot[f])
             print_wrapper(f)
     print "const routine " path "_wrappers[FUNCTION_COUNT] = {\n" table "};"
 }

@@ -55,7 +55,7 @@ END {
         exit
     print_body(0, "fortran_local")
     for (f = 1; f <= functions; f++) {
-        if (class[f] == "forward" || name[f] == "Calibration")
+        if (name[f] == "Calibration")
             continue
         body = "fortran_local"
         if (snippet[f, "describe"] snippet[f, "before"] snippet[f, "release"] snippet[f, "after"] != "")

@@ -11,8 +11,8 @@ Test(configure, a_wrapper_may_spell_its_flags_in_any_usual_way)
 {
     static const char *const lines[] = {
         "gcc -I/m/include -L/m/lib -Wl,-rpath -Wl,/m/lib -lmpi",
-        "gcc -I\"/m/include\" -L\"/m/lib\" -Xlinker --enable-new-dtags -Xlinker -rpath -Xlinker "
-        "\"/m/lib\" -lmpi",
+        ("gcc -I\"/m/include\" -L\"/m/lib\" -Xlinker --enable-new-dtags -Xlinker -rpath -Xlinker "
+         "\"/m/lib\" -lmpi"),
         "cc -O2 -I /m/include -L /m/lib -Wl,-z,relro,-rpath=/m/lib -l mpi",
         "cc -isystem /m/include -L/m/lib -lmpi",
     };

@@ -20,8 +20,8 @@ tests_bin_newer_la_LIBADD = $(MPI_LIBS)
 endif
 
 installcheck-local:
-	@$(srcdir)/tests/install/installcheck.sh '$(bindir)' '$(pkgconfigdir)' \
-		'$(CC) $(CFLAGS) $(LDFLAGS)' '$(installed_launcher)'
+	@MPITARE_MPI='$(MPI_INTERFACE)' $(srcdir)/tests/install/installcheck.sh '$(bindir)' \
+		'$(pkgconfigdir)' '$(CC) $(CFLAGS) $(LDFLAGS)' '$(installed_launcher)'
 
 EXTRA_DIST += tests/install/documents.sh
 PHONY += check-documents coverage

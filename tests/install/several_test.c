@@ -40,6 +40,27 @@ Test(several, a_relative_that_is_loaded_late_is_recorded_and_gains_no_function)
     }
 }
 
+Test(several, a_build_for_mpi_3_says_that_it_would_miss_large_count_calls)
+{
+    if (run("grep -q MPI_Send_c/ " BUILDDIR "/build.json").status)
+        cr_skip_test("it takes MPI 4");
+    run_ok("mkdir .libs && cp " MPITARE " " BUILDDIR "/config.status " BUILDDIR "/build.json . && "
+           "LC_ALL=C sed -z '0,/MPI_Send_c$/s//MPI_Absent/' " BUILDDIR
+           "/.libs/libmpitare-preload.so >.libs/libmpitare-preload-mpich.so");
+    assert_contains(
+        run_ok(LAUNCH "./mpitare record --force -o late -- " LOADER MODULES "newer.so").err,
+        "newer.so may call MPI 4's functions");
+    cr_assert_str_empty(run_ok(LAUNCH "./mpitare record -o out -- " SUBJECT " 100").err);
+}
+
+Test(several, a_program_that_links_the_monitor_is_recorded_once_under_record)
+{
+    for (const char *const *way = (const char *[]){"shared", "static", NULL}; *way; way++) {
+        run_ok(RECORD_SUBJECT "_%s 100", "trace", *way);
+        expect_rounds(100);
+    }
+}
+
 Test(several, the_preloaded_monitor_needs_no_mpi_and_offers_no_way_to_mistake_it_for_one)
 {
     const char *library = BUILDDIR "/.libs/libmpitare-preload.so";
@@ -83,25 +104,31 @@ static void install_beside_a_mock(void)
     make_strangers();
 }
 
-Test(several, record_chooses_by_what_the_program_loads_and_whenever_it_does)
+static void expect_each_to_find_its_monitor(void)
 {
-    install_beside_a_mock();
-    cr_assert_str_eq(run_ok("bin/mpitare record -o out -- ./stranger").out,
+    cr_assert_str_eq(run_ok("bin/mpitare record --force -o out -- ./stranger").out,
                      "the other monitor, called from stranger\n");
-    cr_assert_str_eq(run_ok("bin/mpitare record -o out -- sh -c ./stranger").out,
+    cr_assert_str_eq(run_ok("bin/mpitare record --force -o out -- sh -c ./stranger").out,
                      "the other monitor, called from stranger\n");
-    struct run late = run_ok("bin/mpitare record -o out -- " LOADER "./stranger.so");
+    struct run late = run_ok("bin/mpitare record --force -o out -- " LOADER "./stranger.so");
     cr_assert_str_eq(late.out, "the other monitor, called from stranger.so\n");
     cr_assert(!strstr(late.err, "Imaginary"), "%s", late.err);
 
-    run_ok("ln -sfn openmpi builds/default");
     cr_assert(!strstr(run_ok(ON_TWO_RANKS SUBJECT " 100").out, "other"));
     expect_rounds(100);
     cr_assert(!strstr(run_ok(ON_TWO_RANKS "sh -c '" SUBJECT " 200'").out, "other"));
     expect_rounds(200);
     run_ok(ON_TWO_RANKS LOADER MODULES "newer.so");
     expect_rows(2, ROWS(INIT_AND_FINALIZE, {EACH, "Barrier", 1, 0}));
+}
 
+/* The default decides which monitor comes first, and so which must withdraw. */
+Test(several, record_chooses_by_what_the_program_loads_and_whenever_it_does)
+{
+    install_beside_a_mock();
+    expect_each_to_find_its_monitor();
+    run_ok("ln -sfn openmpi builds/default");
+    expect_each_to_find_its_monitor();
     run_ok("bin/mpitare record -m trace:only=MPI_Imagine -o other -- ./stranger");
     cr_assert_eq(run("bin/mpitare record -m trace:only=MPI_Dream -o other -- true").status, 2);
 }

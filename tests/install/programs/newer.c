@@ -5,6 +5,11 @@
 
 #pragma weak MPI_Ibsend
 
+#if MPI_VERSION >= 4
+#pragma weak MPI_Send_c
+__attribute__((used)) static __typeof__(&MPI_Send_c) large_send = MPI_Send_c;
+#endif
+
 __attribute__((visibility("default"))) int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
