@@ -82,7 +82,7 @@ static inline void add_net_wait(struct totals *totals, struct call_totals *calls
         return;
     struct wait_sums *wait = blame->waiter->wait;
     wait->count += waited;
-    for (int line = 0; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         blame->waiter->time.net_ns[line] += wait_ns[line];
         blame->causer->time.net_ns[line] += wait_ns[line];
     }
@@ -104,7 +104,7 @@ static inline double width_ns(const struct moment *moment)
 void blame_wait(struct totals *totals, struct call_totals *calls_at, double *joined_width_ns,
                 const struct replayed_call *event, double *line_waits_ns)
 {
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         line_waits_ns[line] = event->needed->net_ns[line] - event->entry->net_ns[line];
     double error_ns = later(width_ns(event->entry) - *joined_width_ns, 0);
     double low_ns = earlier(line_waits_ns[LINE_LOW], line_waits_ns[LINE_HIGH]) - error_ns;

@@ -29,7 +29,7 @@ static bool is_monitor_made(struct estimate net_s, double gross_s)
 
 static void add_lines(double *sum_ns, const double *ns, double share)
 {
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         sum_ns[line] += share * ns[line];
 }
 
@@ -166,7 +166,7 @@ static void spread_work(struct spread *spread, uint32_t rank, const struct timin
         spread->rank = rank;
     if (work->gross_ns > spread->most.gross_ns)
         spread->gross_rank = rank;
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         spread->most.net_ns[line] = fmax(spread->most.net_ns[line], work->net_ns[line]);
     spread->most.gross_ns = fmax(spread->most.gross_ns, work->gross_ns);
 }
@@ -176,7 +176,7 @@ static void spread_path(struct explanation *explanation, struct spread *spread, 
                         double path_ns, const double *whole_ns)
 {
     double ns[LINE_COUNT];
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         ns[line] =
             whole_ns[LINE_BEST] > 0 ? path_ns * whole_ns[line] / whole_ns[LINE_BEST] : path_ns;
     struct estimate path_s = estimate_of(ns);
@@ -218,7 +218,7 @@ static struct imbalance imbalance_of(const struct correction *correction,
 {
     struct timing excess = spread->most;
     /* The busiest rank's error may go one way, and the others' the other way. */
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         excess.net_ns[line] -= (spread->sum.net_ns[LINE_HIGH - line] -
                                 spread->most.net_ns[LINE_HIGH - line] + spread->most.net_ns[line]) /
                                rank_count;
@@ -238,7 +238,7 @@ static struct imbalance imbalance_of(const struct correction *correction,
 static struct overlap overlap_of(const struct spread *spread, const double *slack_ns)
 {
     double most_ns[LINE_COUNT];
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         most_ns[line] = fmax(fmin(spread->hidden_ns[line], slack_ns[line]), 0);
     return (struct overlap){spread->to,
                             spread->count,
@@ -272,7 +272,7 @@ static double list_ranks(struct explanation *explanation, const struct totals *t
 {
     struct spread whole = {0};
     double rank_count = 0;
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         slack_ns[line] = totals->span.net_end_ns[line] - totals->span.start_ns;
     for (uint32_t rank = 0; rank < totals->recording->rank_count; rank++) {
         const struct rank_info *info = &totals->recording->ranks[rank];
@@ -281,7 +281,7 @@ static double list_ranks(struct explanation *explanation, const struct totals *t
         spread_work(&whole, rank, work);
         explanation->ranks[rank].work_s = estimate_timing(explanation->correction, work, 0);
         explanation->ranks[rank].gross_work_s = work->gross_ns * SECONDS;
-        for (int line = 0; line < LINE_COUNT; line++)
+        FOR_EACH_LINE (line)
             slack_ns[line] =
                 fmin(slack_ns[line], totals->span.net_end_ns[line] - totals->span.start_ns -
                                          work->net_ns[line] / fmax((double)info->stream_count, 1));

@@ -116,7 +116,7 @@ static inline void extend_path(struct totals *totals, const struct replayed_call
 /* The last call there could have gone on under all the computation since. */
 static inline void hide_last_call(struct call_totals *calls_at, const struct timing *work)
 {
-    for (int line = 0; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         calls_at->hidden_ns[line] += earlier(calls_at->last_inside_ns[line],
                                              work->net_ns[line] - calls_at->last_work_ns[line]);
         calls_at->last_work_ns[line] = work->net_ns[line];
@@ -128,7 +128,7 @@ static inline void add_work(struct totals *totals, struct work_totals *piece,
                             double gross_ns)
 {
     struct timing *total = &totals->rank_work[piece->calls_at->rank];
-    for (int line = 0; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         double work_ns = net_ns[line] - thread->net_ns[line];
         piece->work.net_ns[line] += work_ns;
         total->net_ns[line] += work_ns;
@@ -167,7 +167,7 @@ static inline void add_call(struct totals *totals, struct call_totals *calls_at,
     /* What the monitor does unseen may lie in the call as well as before it. */
     double unseen_ns[LINE_COUNT];
     probes_allowance(event->call, 0, 0, unseen_ns);
-    for (int line = 0; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         double inside_ns = event->exit->net_ns[line] - event->entry->net_ns[line] + unseen_ns[line];
         calls_at->last_inside_ns[line] = inside_ns;
         calls_at->inside_ns[line] += inside_ns;
@@ -187,7 +187,7 @@ static void start_thread(const struct totals *totals, const struct step *step,
     double ns = rank_start_ns(totals, step->rank, NAN);
     bool first = !isnan(ns) && step->stream == totals->recording->ranks[step->rank].first_stream;
     thread->gross_ns = first ? ns : step->entry->gross_ns;
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         thread->net_ns[line] = first ? ns : entry->net_ns[line];
 }
 
@@ -227,7 +227,7 @@ static void on_call(void *context, const struct replayed_call *event)
                        event->entry->net_ns[LINE_BEST] - thread->net_ns[LINE_BEST]);
     thread->piece = piece;
     thread->gross_ns = step_leave_ns(step);
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         thread->net_ns[line] = event->exit->net_ns[line];
 }
 

@@ -23,7 +23,7 @@ static struct supposed_run judge(const struct correction *correction,
     struct replayed_span before = replayed_span(correction->replay, 0);
     struct replayed_span after = replayed_span(replayed, index);
     double gain_s[LINE_COUNT], mean_rank_ns = 0;
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         gain_s[line] = (before.net_end_ns[line] - after.net_end_ns[line]) * SECONDS;
     for (size_t rank = 0; rank < replayed->rank_count; rank++)
         mean_rank_ns +=
@@ -79,10 +79,10 @@ struct excuses {
     size_t place_count;
 };
 
-static enum excuse excuse_call(void *context, struct caller caller)
+static enum excuse excuse_call(void *context, const struct caller *caller)
 {
     const struct excuses *excuses = context;
-    const struct place *place = places_find(excuses->places, caller.function, caller.site);
+    const struct place *place = places_find(excuses->places, caller->function, caller->site);
     bool excused = excuses->place ? place == excuses->place
                                   : place && place->number < excuses->place_count &&
                                         excuses->marked[place->number];

@@ -5,22 +5,6 @@
 
 #define FIRST_RETRY_NS 250.0
 
-static inline const struct call *first_call(const struct thread *thread)
-{
-    const struct step *step = &thread->step;
-    return step->polling && step->polling->site_count ? &step->polling->sites->call : step->call;
-}
-
-double call_entry_ns(const struct thread *thread)
-{
-    const struct step *step = &thread->step;
-    const struct call *first = first_call(thread);
-    if (first == step->call)
-        return first->enter_ns + step->shift_ns;
-    return first->probe_enter_ns + call_before_ns(first) / (double)first->count +
-           step->polling->work_ns + step->shift_ns;
-}
-
 /* A point that only its thread holds serves again. */
 static inline bool place_point(struct matcher *matcher, const struct step *step,
                                struct point **point, double gross_ns)
@@ -34,7 +18,7 @@ static inline bool place_point(struct matcher *matcher, const struct step *step,
     }
     const struct operation *main = step->call->operations;
     (*point)->gross_ns = gross_ns;
-    (*point)->caller = (struct caller){step->rank, main->function, main->site};
+    (*point)->caller = (struct caller){main->function, main->site, step->rank};
     (*point)->stream = step->stream;
     return true;
 }
@@ -42,13 +26,18 @@ static inline bool place_point(struct matcher *matcher, const struct step *step,
 bool call_begin(struct matcher *matcher, struct thread *thread)
 {
     struct step *step = &thread->step;
-    if (!place_point(matcher, step, &step->entry, call_entry_ns(thread)))
+    double begin_ns = step->call->probe_enter_ns, enter_ns = step->call->enter_ns,
+           inner_work_ns = 0;
+    if (step->polling && step->polling->site_count) {
+        const struct call *first = &step->polling->sites->call;
+        inner_work_ns = step->polling->work_ns;
+        begin_ns = first->probe_enter_ns;
+        enter_ns = begin_ns + call_before_ns(first) / (double)first->count + inner_work_ns;
+    }
+    if (!place_point(matcher, step, &step->entry, enter_ns + step->shift_ns))
         return false;
-    step->work_ns = later(first_call(thread)->probe_enter_ns + step->shift_ns - thread->idle_ns, 0);
-    if (step->polling)
-        step->work_ns += step->polling->work_ns;
+    step->work_ns = later(begin_ns + step->shift_ns - thread->idle_ns, 0) + inner_work_ns;
     step->edge_count = step->message_count = 0;
-    step->overdue = false;
     if (matcher->observer.enter)
         matcher->observer.enter(matcher->observer.context, step);
     return true;
@@ -115,7 +104,19 @@ static inline void enter_operation(struct matcher *matcher, struct thread *threa
     }
 }
 
-void call_enter(struct matcher *matcher, struct thread *thread)
+/* Once a small message has been sent, nothing that any rank does later bears on its receive. */
+static bool is_settled(const struct matcher *matcher, const struct thread *thread)
+{
+    for (size_t index = 0; index < thread->need_count; index++) {
+        const struct need *need = &thread->needs[index];
+        if (need->kind != NEED_MESSAGE || !need->message->sent ||
+            need->message->bytes > matcher->rules.small_bytes)
+            return false;
+    }
+    return true;
+}
+
+bool call_enter(struct matcher *matcher, struct thread *thread)
 {
     const struct call *call = &thread->call;
     struct rank_state *state = thread->state;
@@ -125,7 +126,7 @@ void call_enter(struct matcher *matcher, struct thread *thread)
             state->open_cancels +=
                 !strcmp(recording_function(matcher->recording, call->operations->function)->name,
                         "MPI_Cancel");
-        return;
+        return true;
     }
     point_replace(matcher, &state->entered, thread->step.entry);
     state->outside_since_ns = state->left_ns;
@@ -139,18 +140,7 @@ void call_enter(struct matcher *matcher, struct thread *thread)
     }
     if (completes)
         requests_complete(matcher, thread);
-}
-
-/* Once a small message has been sent, nothing that any rank does later bears on its receive. */
-bool call_is_settled(const struct matcher *matcher, const struct thread *thread)
-{
-    for (size_t index = 0; index < thread->need_count; index++) {
-        const struct need *need = &thread->needs[index];
-        if (need->kind != NEED_MESSAGE || !need->message->sent ||
-            need->message->bytes > matcher->rules.small_bytes)
-            return false;
-    }
-    return true;
+    return is_settled(matcher, thread);
 }
 
 static struct message *probed_message(const struct matcher *matcher, const struct thread *thread,
@@ -182,8 +172,7 @@ static void see_probed(struct matcher *matcher, struct thread *thread, const str
     struct message *message = probed_message(matcher, thread, need->operation);
     if (!message)
         return;
-    matcher_note(matcher, (struct match_note){NOTE_PAIR, .number = need->number,
-                                              .send_number = message->send_number});
+    MATCHER_NOTE(matcher, NOTE_PAIR, .number = need->number, .send_number = message->send_number);
     message_see(matcher, thread, message, EDGE_REQUIRED);
     message->probed = true;
     message->probe_flags |= need->operation->flags & WILDCARDS;
@@ -216,8 +205,12 @@ static inline void add_edges(struct matcher *matcher, struct thread *thread,
 }
 
 /* The call is stretched, and all that follows on its rank moves with it: local intervals stay. */
-static void repair_clock(struct matcher *matcher, struct thread *thread, const struct edge *edge)
+static void repair_clock(struct matcher *matcher, struct thread *thread)
 {
+    const struct edge *edge = thread->step.edges;
+    for (size_t index = 1; index < thread->step.edge_count; index++)
+        if (thread->step.edges[index].gross_ns > edge->gross_ns)
+            edge = &thread->step.edges[index];
     struct match_counts *counts = &matcher->counts;
     double repair_ns = edge->gross_ns - thread_leave_ns(thread) + 1;
     counts->repairs++;
@@ -229,7 +222,7 @@ static void repair_clock(struct matcher *matcher, struct thread *thread, const s
     thread->state->shift_ns = later(thread->state->shift_ns, thread->step.shift_ns);
 }
 
-void call_pass(struct matcher *matcher, struct thread *thread)
+static inline void pass(struct matcher *matcher, struct thread *thread)
 {
     struct step *step = &thread->step;
     thread->idle_ns = step->call->probe_leave_ns + step->shift_ns;
@@ -239,34 +232,41 @@ void call_pass(struct matcher *matcher, struct thread *thread)
         matcher->observer.leave(matcher->observer.context, step);
 }
 
-bool call_leave(struct matcher *matcher, struct thread *thread)
+void call_pass(struct matcher *matcher, struct thread *thread)
+{
+    pass(matcher, thread);
+}
+
+bool call_must_wait(struct matcher *matcher, struct thread *thread)
+{
+    if (!is_overdue(matcher, thread))
+        return false;
+    /* It may still come, if its partner's clock runs ahead. */
+    if (thread->step.overdue_ns < matcher->patience_ns) {
+        thread->step.overdue_ns =
+            earlier(later(2 * thread->step.overdue_ns, FIRST_RETRY_NS), matcher->patience_ns);
+        return true;
+    }
+    matcher->results[thread->step.rank].unmatched_ns +=
+        thread_leave_ns(thread) - thread_enter_ns(thread);
+    return false;
+}
+
+void call_leave(struct matcher *matcher, struct thread *thread)
 {
     struct step *step = &thread->step;
-    if (is_overdue(matcher, thread)) {
-        /* It may still come, if its partner's clock runs ahead. */
-        if (thread->overdue_ns < matcher->patience_ns) {
-            thread->overdue_ns =
-                earlier(later(2 * thread->overdue_ns, FIRST_RETRY_NS), matcher->patience_ns);
-            return false;
-        }
-        matcher->results[step->rank].unmatched_ns +=
-            thread_leave_ns(thread) - thread_enter_ns(thread);
-    }
-    step->overdue = thread->overdue_ns > 0;
-    thread->overdue_ns = 0;
     for (size_t index = 0; index < thread->need_count; index++)
         add_edges(matcher, thread, &thread->needs[index]);
     step->edges = matcher->edges;
     step->messages = matcher->messages;
-    const struct edge *last = NULL;
-    for (size_t index = 0; index < step->edge_count; index++)
-        if (!last || step->edges[index].gross_ns > last->gross_ns)
-            last = &step->edges[index];
-    if (last && last->gross_ns > thread_leave_ns(thread))
-        repair_clock(matcher, thread, last);
-    if (last && last->cause)
-        thread->state->progressed_ns = thread_leave_ns(thread);
-    call_pass(matcher, thread);
+    for (size_t index = 0; index < step->edge_count; index++) {
+        if (step->edges[index].gross_ns > thread_leave_ns(thread))
+            repair_clock(matcher, thread);
+        if (step->edges[index].cause)
+            thread->state->progressed_ns = thread_leave_ns(thread);
+    }
+    pass(matcher, thread);
+    step->overdue_ns = 0;
     while (thread->need_count) {
         const struct need *need = &thread->needs[--thread->need_count];
         if (need->kind == NEED_COLLECTIVE)
@@ -274,5 +274,4 @@ bool call_leave(struct matcher *matcher, struct thread *thread)
         else if (need->kind != NEED_PROBED && need->kind != NEED_TARGET)
             message_release(matcher, need->message);
     }
-    return true;
 }

@@ -258,8 +258,7 @@ static struct participant *participate(struct matcher *matcher, struct thread *t
                                             .member = member,
                                             .bytes = operation->bytes};
         if (assign_needs(matcher, operation, is_root, participant))
-            matcher_note(matcher,
-                         (struct match_note){NOTE_GIVES, &thread->step, .number = meeting->number});
+            MATCHER_NOTE(matcher, NOTE_GIVES, &thread->step, .number = meeting->number);
         meeting->holders++;
     }
     if (meeting->arrivals == size)
@@ -293,8 +292,7 @@ void collective_need(struct matcher *matcher, struct thread *thread,
     if (participant->entry != thread->step.entry && participant->meeting->size > 2)
         add_latest(matcher, &participant->meeting->waits, thread->step.entry);
     if (participant->takes_data)
-        matcher_note(matcher, (struct match_note){NOTE_TAKES, &thread->step,
-                                                  .number = participant->meeting->number});
+        MATCHER_NOTE(matcher, NOTE_TAKES, &thread->step, .number = participant->meeting->number);
     thread_need(matcher, thread, (struct need){NEED_COLLECTIVE, .participant = participant});
 }
 
@@ -395,7 +393,7 @@ void collective_add_edges(struct matcher *matcher, struct thread *thread,
     /* Its tree holds half of the members. Where fewer had come, something else moved it on. */
     if (needs_waits(participant, step) && 2 * meeting->waits.count < meeting->size)
         add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET | EDGE_SAME_DATA);
-    else if (needs_waits(participant, step) && !step->overdue)
+    else if (needs_waits(participant, step) && step->overdue_ns == 0)
         add_edge_to_others(matcher, thread, participant, &meeting->waits, step->entry,
                            EDGE_OPTIONAL | EDGE_SAME_DATA);
     /* Trees and sparse exchanges wait for members that MPI's rules do not name. */

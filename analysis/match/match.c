@@ -35,9 +35,30 @@ static void end_thread(struct matcher *matcher, struct thread *thread)
         point_join(matcher, &thread->state->joined, NULL, thread->step.exit);
 }
 
+static void give_up(struct matcher *matcher)
+{
+    requests_give_up(matcher);
+    windows_give_up(matcher);
+    messages_give_up(matcher);
+    collectives_give_up(matcher);
+}
+
+static size_t in_flight(const struct matcher *matcher)
+{
+    return matcher->message_pool.in_use + matcher->request_pool.in_use + matcher->meeting_weight +
+           matcher->epochs.count + matcher->locks.count;
+}
+
 static void check(struct schedule *schedule)
 {
-    const struct matcher *matcher = &schedule->matcher;
+    struct matcher *matcher = &schedule->matcher;
+    if (in_flight(matcher) > schedule->most_in_flight) {
+        matcher->counts.overflows++;
+        matcher->counts.calls_missing = true;
+        give_up(matcher);
+        /* What the calls under way still hold does not count against the next limit. */
+        schedule->most_in_flight = MATCH_MAX_IN_FLIGHT + in_flight(matcher);
+    }
     size_t count = matcher->recording->stream_count;
     schedule->next_check = schedule->records + RECORDS_BETWEEN_CHECKS + RECORDS_A_THREAD * count;
     uint64_t read_bytes = 0;
@@ -105,8 +126,7 @@ static inline int take_turn(struct schedule *schedule, struct thread *thread, do
             threads_resume(matcher, thread);
         if (threaded && !call_begin(matcher, thread))
             return 0;
-        call_enter(matcher, thread);
-        if (threaded || !call_is_settled(matcher, thread)) {
+        if (!call_enter(matcher, thread) || threaded) {
             thread->phase = THREAD_LEAVING;
             *gross_ns = thread_leave_ns(thread);
             return 1;
@@ -117,28 +137,16 @@ static inline int take_turn(struct schedule *schedule, struct thread *thread, do
             call_pass(matcher, thread);
     } else if (starting) {
         threads_start(matcher, thread);
-    } else if (!call_leave(matcher, thread)) {
-        *gross_ns = thread_leave_ns(thread) + thread->overdue_ns;
+    } else if (call_must_wait(matcher, thread)) {
+        *gross_ns = thread_leave_ns(thread) + thread->step.overdue_ns;
         return 1;
-    } else if (thread->step.exit) {
-        point_replace(matcher, &thread->state->last_exit, thread->step.exit);
+    } else {
+        call_leave(matcher, thread);
+        if (thread->step.exit)
+            point_replace(matcher, &thread->state->last_exit, thread->step.exit);
     }
     thread->phase = THREAD_ENTERING;
     return run_on(schedule, thread, starting, gross_ns);
-}
-
-static void give_up(struct matcher *matcher)
-{
-    requests_give_up(matcher);
-    windows_give_up(matcher);
-    messages_give_up(matcher);
-    collectives_give_up(matcher);
-}
-
-static size_t in_flight(const struct matcher *matcher)
-{
-    return matcher->message_pool.in_use + matcher->request_pool.in_use + matcher->meeting_weight +
-           matcher->epochs.count + matcher->locks.count;
 }
 
 /* How long a receive waits for a send that should have come before it. */
@@ -159,7 +167,11 @@ static int run_threads(struct schedule *schedule)
         struct turn turn = turns_take(turns);
         if (matcher->clock_error_ns != 0)
             set_patience(matcher, turn.gross_ns);
-        int going = take_turn(schedule, turn.thread, &turn.gross_ns);
+        double until_ns = turns->next_count ? turns_at(turns, 0)->gross_ns : INFINITY;
+        int going;
+        do
+            going = take_turn(schedule, turn.thread, &turn.gross_ns);
+        while (going > 0 && turn.gross_ns < until_ns && !matcher->out_of_memory);
         if (going < 0)
             return -1;
         if (going)
@@ -168,13 +180,6 @@ static int run_threads(struct schedule *schedule)
             turns_top_up(turns);
         if (turns->later.count > CACHED_THREADS)
             turns_look_ahead(turns, matcher);
-        if (in_flight(matcher) > schedule->most_in_flight) {
-            matcher->counts.overflows++;
-            matcher->counts.calls_missing = true;
-            give_up(matcher);
-            /* What the calls under way still hold does not count against the next limit. */
-            schedule->most_in_flight = MATCH_MAX_IN_FLIGHT + in_flight(matcher);
-        }
     }
     return matcher->out_of_memory ? error_set(schedule->error, "out of memory") : 0;
 }

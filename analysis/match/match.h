@@ -92,7 +92,7 @@ struct match_counts {
     bool calls_missing; /* to a filter, a pause, a ring or a lost file */
 };
 
-/* Messages, requests and collectives in flight; past this, all of them are given up. */
+/* Messages, requests and collectives in flight; soon past this, all of them are given up. */
 #define MATCH_MAX_IN_FLIGHT ((size_t)2 << 20)
 
 /* `ranks` has room for every rank of the recording. */

@@ -74,8 +74,7 @@ struct thread {
     struct call call;
     uint64_t records, calls; /* a record may hold many polls */
     double probes_ns;
-    double idle_ns;    /* the end of the last call's probe */
-    double overdue_ns; /* how long past its exit it has waited for a required need */
+    double idle_ns; /* the end of the last call's probe */
     struct need *needs;
     size_t need_count, need_capacity;
     bool polled; /* the loop holds something */
@@ -131,11 +130,11 @@ static inline bool matcher_remote(const struct matcher *matcher, uint32_t a, uin
     return matcher->several_hosts && matcher->ranks[a].host != matcher->ranks[b].host;
 }
 
-static inline void matcher_note(const struct matcher *matcher, struct match_note note)
-{
-    if (matcher->observer.note)
-        matcher->observer.note(matcher->observer.context, &note);
-}
+/* A macro, so that no note is made where nobody listens. */
+#define MATCHER_NOTE(matcher, ...)                                                                 \
+    ((matcher)->observer.note ? (matcher)->observer.note((matcher)->observer.context,              \
+                                                         &(struct match_note){__VA_ARGS__})        \
+                              : (void)0)
 
 /* The caller holds it. NULL when out of memory. */
 static inline struct point *point_create(struct matcher *matcher)
@@ -235,12 +234,14 @@ static inline uint32_t edge_link(const struct matcher *matcher, uint32_t a, uint
     return matcher_remote(matcher, a, b) ? EDGE_BETWEEN_HOSTS : 0;
 }
 
-/* calls.c. Beginning is false when out of memory; leaving, if the call must wait. */
-double call_entry_ns(const struct thread *thread);
+/*
+ * calls.c. Beginning is false when out of memory. Entering is true if the call may be left at once;
+ * otherwise it is left at its own time, unless it must wait on.
+ */
 bool call_begin(struct matcher *matcher, struct thread *thread);
-void call_enter(struct matcher *matcher, struct thread *thread);
-bool call_is_settled(const struct matcher *matcher, const struct thread *thread);
-bool call_leave(struct matcher *matcher, struct thread *thread);
+bool call_enter(struct matcher *matcher, struct thread *thread);
+bool call_must_wait(struct matcher *matcher, struct thread *thread);
+void call_leave(struct matcher *matcher, struct thread *thread);
 void call_pass(struct matcher *matcher, struct thread *thread); /* leaves one that has no needs */
 
 /* polling.c: the one polling rule. */

@@ -50,8 +50,8 @@ static inline void note_pair(struct matcher *matcher, struct message *message)
     if (message->queued)
         return;
     if (message->receive_number)
-        matcher_note(matcher, (struct match_note){NOTE_PAIR, .number = message->receive_number,
-                                                  .send_number = message->send_number});
+        MATCHER_NOTE(matcher, NOTE_PAIR, .number = message->receive_number,
+                     .send_number = message->send_number);
     struct rank_state *receiver = &matcher->ranks[channel_receiver(message->channel)];
     if (!receiver->threaded)
         return;

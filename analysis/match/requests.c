@@ -87,8 +87,7 @@ static void need_receiver(struct matcher *matcher, struct thread *thread, struct
 {
     bool remote = matcher_remote(matcher, thread->step.rank, channel_receiver(message->channel));
     if (message->synchronous)
-        matcher_note(matcher, (struct match_note){NOTE_DELIVERED, &thread->step,
-                                                  .number = message->send_number});
+        MATCHER_NOTE(matcher, NOTE_DELIVERED, &thread->step, .number = message->send_number);
     if (message->synchronous || thread_was_held_up(matcher, thread) ||
         message->bytes > matcher->rules.eager_bytes[remote])
         thread_need(matcher, thread, (struct need){NEED_RECEIVER, .message = message});
@@ -113,8 +112,7 @@ void requests_send(struct matcher *matcher, struct thread *thread,
     struct message *message = NULL;
     if (has_partner(matcher, operation)) {
         struct map_key channel = channel_between(operation, thread->step.rank, operation->partner);
-        matcher_note(matcher, (struct match_note){NOTE_SEND, &thread->step, operation,
-                                                  .number = ++matcher->sends});
+        MATCHER_NOTE(matcher, NOTE_SEND, &thread->step, operation, .number = ++matcher->sends);
         if (matcher->ranks[operation->partner].freed_wildcards)
             postings_offer(matcher, channel);
         message = message_send(matcher, thread, &channel, operation->bytes, matcher->sends);
@@ -160,14 +158,12 @@ void requests_receive(struct matcher *matcher, struct thread *thread,
 {
     uint64_t number = ++matcher->receives;
     thread->state->has_wildcards |= (operation->flags & OPERATION_ANY_SOURCE) != 0;
-    matcher_note(matcher,
-                 (struct match_note){NOTE_RECEIVE, &thread->step, operation, .number = number});
+    MATCHER_NOTE(matcher, NOTE_RECEIVE, &thread->step, operation, .number = number);
     if (operation->flags & OPERATION_NONBLOCKING) {
         post_receive(matcher, thread, operation, number);
         return;
     }
-    matcher_note(matcher,
-                 (struct match_note){NOTE_RECEIVED, &thread->step, operation, .number = number});
+    MATCHER_NOTE(matcher, NOTE_RECEIVED, &thread->step, operation, .number = number);
     bool probes = operation->action == ACTION_PROBE;
     if (probes ? operation->partner < 0 : !has_partner(matcher, operation))
         return;
@@ -190,8 +186,7 @@ void requests_receive(struct matcher *matcher, struct thread *thread,
 static void complete_receive(struct matcher *matcher, struct thread *thread,
                              struct request *request, const struct operation *outcome)
 {
-    matcher_note(matcher, (struct match_note){NOTE_RECEIVED, &thread->step, outcome,
-                                              .number = request->number});
+    MATCHER_NOTE(matcher, NOTE_RECEIVED, &thread->step, outcome, .number = request->number);
     bool cancelled = outcome->flags & OPERATION_CANCELLED;
     if (cancelled || (request->wildcard && !postings_narrow(request, outcome))) {
         matcher->counts.unmatched += !cancelled && outcome->peer >= 0;

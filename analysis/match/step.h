@@ -6,7 +6,7 @@
 #include "analysis/recording/recording.h"
 
 struct caller {
-    uint32_t rank, function, site;
+    uint32_t function, site, rank;
 };
 
 /*
@@ -116,7 +116,8 @@ struct step {
     const struct edge *edges;
     struct message *const *messages; /* that it received */
     size_t edge_count, message_count;
-    bool overdue; /* it was held past its exit, for a partner whose clock runs ahead */
+    double
+        overdue_ns; /* how long it was held past its exit, for a partner whose clock runs ahead */
 };
 
 static inline double step_leave_ns(const struct step *step)

@@ -115,7 +115,7 @@ static void observe_wait(struct survey *survey, const struct step *step, const s
     double enter_ns = step->entry->gross_ns, transfer_ns = step_leave_ns(step) - edge->gross_ns;
     wait->model.fastest_ns = earlier(wait->model.fastest_ns, transfer_ns);
     /* Those times hold probes, or a clock's error. */
-    if ((step->polling && step->polling->site_count) || step->overdue)
+    if ((step->polling && step->polling->site_count) || step->overdue_ns > 0)
         return;
     if (edge->gross_ns < enter_ns) {
         size_t place = offer(survey, &wait->durations, step_leave_ns(step) - enter_ns);

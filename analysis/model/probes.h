@@ -13,6 +13,10 @@ enum line {
     LINE_COUNT,
 };
 
+/* At -O2 compilers keep such short loops, and the replay is mostly made of them. */
+#define FOR_EACH_LINE(line)                                                                        \
+    _Pragma("GCC unroll 3") for (enum line line = LINE_LOW; line < LINE_COUNT; line++)
+
 /* From 0 to 1: how far a probe has gone from its warm cost to its cold one, after such a gap. */
 static inline double coldness_after(double gap_ns, enum line line)
 {

@@ -26,7 +26,7 @@ static bool add_calls(struct census *census, size_t stream, struct call_kind kin
     group->calls += sums.calls;
     group->bytes += sums.calls * (double)kind.bytes;
     group->further_requests += kind.further_requests;
-    for (enum line line = LINE_LOW; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         group->cold_calls[line] += sums.calls * coldness_after(gap_ns, line);
     struct census_function *function = &census->functions[kind.function];
     function->calls += sums.calls;

@@ -30,12 +30,12 @@ static void put_probes_on(void *context, const struct step *step, double *before
     if (candidate->sorts) {
         double gap_ns = (step->work_ns + call->between_ns) / calls;
         sorting->kind = call_sorter_next(&sorting->sorters[step->stream], call);
-        for (enum line line = LINE_LOW; line < LINE_COUNT; line++)
+        FOR_EACH_LINE (line)
             sorting->coldness[line] = coldness_after(gap_ns, line);
     }
     const struct kind_costs *costs = monitor_costs_find(&candidate->costs, &sorting->kind);
     bool ends_wait = step->polling && step->polling->site_count;
-    for (enum line line = LINE_LOW; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         struct price price = kind_price(costs, &sorting->kind, line, sorting->coldness[line]);
         /* Each poll that is work costs a probe. A wait ends, on average, halfway through one. */
         before_ns[line] = price.before_ns;
@@ -112,7 +112,7 @@ static int conclude(const struct prediction *prediction, struct candidate *candi
 {
     struct forecast *forecast = candidate->forecast;
     double lines_s[LINE_COUNT];
-    for (enum line line = LINE_LOW; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         struct probe_sums sums;
         if (census_sum(prediction->census, &candidate->costs, line, &sums, NULL, error))
             return -1;

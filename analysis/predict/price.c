@@ -171,7 +171,7 @@ void monitor_costs_look_up(struct monitor_costs *costs, const struct call_kind *
     if (kind->further_requests != 0 && !skipped)
         request_ns = request_ns_of(monitor, kind);
     found->guessed = isnan(request_ns.value) ? TABLE_GUESSED_VARIANT : 0;
-    for (enum line line = LINE_LOW; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         double factor = skipped || line == LINE_LOW ? 1 : *crowding;
         struct price warm = look_up(costs, monitor, kind, TABLE_WARM, line, &found->guessed);
         struct price cold = look_up(costs, monitor, kind, TABLE_COLD, line, &found->guessed);

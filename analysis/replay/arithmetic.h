@@ -17,8 +17,12 @@ struct replay {
     double
         *link_free_ns; /* by rank, scenario and line: when a changed network's last message came */
     double *forced_wait_ns; /* by stream and scenario: in polls since its last other call */
-    bool out_of_memory;
+    bool has_forced_waits, out_of_memory;
 };
+
+/* The hot steps are compiled twice: for this one scenario, and for any. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+static const struct scenario plain_scenario;
 
 static inline double *replay_lines(const struct replay *replay, uint32_t slot, size_t scenario)
 {
@@ -35,16 +39,21 @@ static inline void edge_raise(const struct replay *replay, const struct edge *ed
                               double *lines_ns)
 {
     const double *cause_ns = replay_lines(replay, edge->cause->slot, scenario);
-    for (int line = 0; line < LINE_COUNT; line++) {
-        double ns = cause_ns[line];
-        if (edge->runner_up && replay_lines(replay, edge->own->slot, scenario)[line] == ns)
-            ns = replay_lines(replay, edge->runner_up->slot, scenario)[line];
-        lines_ns[line] = later(lines_ns[line], ns);
+    if (!edge->runner_up) {
+        FOR_EACH_LINE (line)
+            lines_ns[line] = later(lines_ns[line], cause_ns[line]);
+        return;
     }
+    const double *own_ns = replay_lines(replay, edge->own->slot, scenario);
+    const double *second_ns = replay_lines(replay, edge->runner_up->slot, scenario);
+    FOR_EACH_LINE (line)
+        lines_ns[line] = later(lines_ns[line],
+                               own_ns[line] == cause_ns[line] ? second_ns[line] : cause_ns[line]);
 }
 
 /* exits.c: sets the step's thread to its net exit, in every scenario, and tells the observers. */
 void replay_leave(void *replay, const struct step *step);
+void replay_leave_plainly(void *replay, const struct step *step);
 
 /* network.c: a call's large messages, out and in, and what they take on the changed network. */
 struct payload {

@@ -9,7 +9,10 @@ struct span {
     const struct step *step;
     double enter_ns, last_poll_ns, leave_ns;
     double real_share; /* of the time up to the last poll; the rest was in probes */
+    double alone_ns;   /* how long it takes if it waits for nothing */
     const struct edge *cause;
+    const double *entry_ns; /* these two are net, in every scenario */
+    double *exit_ns;
     bool has_flight;
     struct estimate flight_ns;
 };
@@ -27,6 +30,7 @@ static inline void start_span(struct span *span, const struct step *step)
     span->step = step;
     span->enter_ns = span->last_poll_ns = step->entry->gross_ns;
     span->leave_ns = step_leave_ns(step);
+    span->alone_ns = span->leave_ns - span->enter_ns;
     span->real_share = 1;
     span->cause = NULL;
     span->has_flight = false;
@@ -37,6 +41,7 @@ static inline void start_span(struct span *span, const struct step *step)
         span->real_share = earlier(later(polling->real_ns - polling->work_ns, 0) /
                                        (span->last_poll_ns - span->enter_ns),
                                    1);
+    span->alone_ns = rest_after(span, span->enter_ns);
 }
 
 static void find_flight(const struct model *model, struct span *span)
@@ -102,7 +107,7 @@ static void wait_for_flight(struct replay *replay, struct span *span, size_t sce
             needed_ns[LINE_BEST] + flight.value > entry_ns[LINE_BEST] &&
             span->cause->gross_ns + flight.value < span->enter_ns;
     if (replay->scenarios[scenario].probes) {
-        for (int line = 0; line < LINE_COUNT; line++)
+        FOR_EACH_LINE (line)
             exit_ns[line] = exit_after(span, entry_ns[line], needed_ns[line], flight.value);
         return;
     }
@@ -118,26 +123,39 @@ static void wait_for_flight(struct replay *replay, struct span *span, size_t sce
 }
 
 /* A call that waits in gross time and on every line ends as long after its cause as it did. */
-static inline void wait_for(struct replay *replay, struct span *span, size_t scenario,
-                            const double *entry_ns, const double *needed_ns, double *exit_ns)
+SPECIALIZED void wait_for(struct replay *replay, struct span *span, size_t scenario,
+                          const double *entry_ns, const double *needed_ns, double *exit_ns)
 {
     bool plain = span->cause->gross_ns >= span->enter_ns && !span->step->polling;
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         plain &= needed_ns[line] >= entry_ns[line];
-    if (!plain)
+    if (!plain) {
         wait_for_flight(replay, span, scenario, entry_ns, needed_ns, exit_ns);
-    for (int line = 0; plain && line < LINE_COUNT; line++)
-        exit_ns[line] = needed_ns[line] + (span->leave_ns - span->cause->gross_ns);
+        return;
+    }
+    double rest_ns = span->leave_ns - span->cause->gross_ns;
+    FOR_EACH_LINE (line)
+        exit_ns[line] = needed_ns[line] + rest_ns;
+}
+
+static void note_forced_wait(struct replay *replay, const struct step *step, size_t scenario,
+                             double wait_ns)
+{
+    if (wait_ns <= 0 || (step->polling && step->polling->only_spins))
+        return;
+    replay->forced_wait_ns[step->stream * replay->scenario_count + scenario] += wait_ns;
+    replay->has_forced_waits = true;
 }
 
 /* Finds when all that the step needs has come, in each scenario. */
-static inline __attribute__((always_inline)) void gather(struct replay *replay, struct span *span,
-                                                         size_t count, struct replayed_call *event)
+SPECIALIZED void gather(struct replay *replay, struct span *span, size_t count,
+                        struct replayed_call *event)
 {
     const struct step *step = span->step;
     double *needed_ns = replay->needed->net_ns;
-    for (size_t line = 0; line < count * LINE_COUNT; line++)
-        needed_ns[line] = -INFINITY;
+    for (size_t index = 0; index < count; index++)
+        FOR_EACH_LINE (line)
+            needed_ns[index * LINE_COUNT + line] = -INFINITY;
     for (const struct edge *edge = step->edges; edge < step->edges + step->edge_count; edge++) {
         if (!model_keeps(replay->model, edge))
             continue;
@@ -158,41 +176,45 @@ static inline __attribute__((always_inline)) void gather(struct replay *replay, 
     event->net_wait_ns = later(needed_ns[LINE_BEST] - event->entry->net_ns[LINE_BEST], 0);
 }
 
-static inline __attribute__((always_inline)) void settle(struct replay *replay, struct span *span,
-                                                         size_t index, size_t count)
+SPECIALIZED void settle(struct replay *replay, struct span *span, const struct scenario *scenario,
+                        size_t index)
 {
     const struct step *step = span->step;
-    const struct scenario *scenario = &replay->scenarios[index];
-    const double *entry_ns = replay_lines(replay, step->entry->slot, index);
-    double *exit_ns = replay_lines(replay, step->stream, index);
+    uint32_t flags = step->call->operations->flags;
+    const double *entry_ns = span->entry_ns + index * LINE_COUNT;
+    double *exit_ns = span->exit_ns + index * LINE_COUNT;
     double *needed_ns = replay->needed->net_ns + index * LINE_COUNT;
     enum excuse excuse =
-        scenario->excuse ? scenario->excuse(scenario->context, step->entry->caller) : EXCUSE_NONE;
+        scenario->excuse ? scenario->excuse(scenario->context, &step->entry->caller) : EXCUSE_NONE;
     struct payload payload;
     if (scenario->network)
         network_delay(replay, step, index, needed_ns, &payload);
-    for (int line = 0; excuse && line < LINE_COUNT; line++)
-        needed_ns[line] = -INFINITY;
+    if (excuse)
+        FOR_EACH_LINE (line)
+            needed_ns[line] = -INFINITY;
     if (span->cause) {
         wait_for(replay, span, index, entry_ns, needed_ns, exit_ns);
-        if ((step->call->operations->flags & OPERATION_POLL) && !scenario->probes &&
-            !(step->polling && step->polling->only_spins))
-            replay->forced_wait_ns[step->stream * count + index] +=
-                later(exit_ns[LINE_LOW] - entry_ns[LINE_LOW] - rest_after(span, span->enter_ns), 0);
+        if ((flags & OPERATION_POLL) && !scenario->probes)
+            note_forced_wait(replay, step, index,
+                             exit_ns[LINE_LOW] - entry_ns[LINE_LOW] - span->alone_ns);
     } else {
-        double duration_ns = rest_after(span, span->enter_ns);
+        double duration_ns = span->alone_ns;
         if (scenario->slowness && call_polls_in_vain(step->call))
             duration_ns *= scenario->slowness[step->rank];
-        for (int line = 0; line < LINE_COUNT; line++)
+        FOR_EACH_LINE (line)
             exit_ns[line] = entry_ns[line] + duration_ns;
     }
     if (scenario->network)
         network_finish(replay, step, index, needed_ns, &payload);
-    for (int line = 0; excuse == EXCUSE_CALL && line < LINE_COUNT; line++)
-        exit_ns[line] = entry_ns[line];
-    for (size_t line = 0; scenario->probes && line < LINE_COUNT; line++)
-        exit_ns[line] += replay->after_ns[(step->stream * count + index) * LINE_COUNT + line];
-    if ((step->call->operations->flags & OPERATION_UNGAUGED) && !scenario->probes)
+    if (excuse == EXCUSE_CALL)
+        FOR_EACH_LINE (line)
+            exit_ns[line] = entry_ns[line];
+    if (scenario->probes)
+        FOR_EACH_LINE (line)
+            exit_ns[line] +=
+                replay
+                    ->after_ns[(step->stream * replay->scenario_count + index) * LINE_COUNT + line];
+    else if (flags & OPERATION_UNGAUGED)
         exit_ns[LINE_LOW] -= step->call->leave_ns - step->call->enter_ns - step->call->between_ns;
 }
 
@@ -223,9 +245,11 @@ static void tell_polls(const struct replay *replay, struct replayed_call *event)
     }
 }
 
-static inline __attribute__((always_inline)) void leave(struct replay *replay,
-                                                        const struct step *step, size_t count)
+SPECIALIZED void leave(struct replay *replay, const struct step *step,
+                       const struct scenario *scenarios, size_t count)
 {
+    if (replay->out_of_memory)
+        return;
     struct replayed_call event;
     struct span span;
     start_span(&span, step);
@@ -233,6 +257,8 @@ static inline __attribute__((always_inline)) void leave(struct replay *replay,
     event.call = step->call;
     event.entry = moment_at(&replay->moments, step->entry->slot);
     event.exit = moment_at(&replay->moments, step->stream);
+    span.entry_ns = event.entry->net_ns;
+    span.exit_ns = replay_lines(replay, step->stream, 0);
     event.moments = &replay->moments;
     event.needed = NULL;
     event.gross_cause = event.net_cause = NULL;
@@ -240,7 +266,7 @@ static inline __attribute__((always_inline)) void leave(struct replay *replay,
     if (step->edge_count)
         gather(replay, &span, count, &event);
     for (size_t index = 0; index < count; index++)
-        settle(replay, &span, index, count);
+        settle(replay, &span, &scenarios[index], index);
     event.net_enter_ns = event.entry->net_ns[LINE_BEST];
     event.net_leave_ns = event.exit->net_ns[LINE_BEST];
     event.net_between_ns = step->call->between_ns;
@@ -254,10 +280,10 @@ static inline __attribute__((always_inline)) void leave(struct replay *replay,
 void replay_leave(void *context, const struct step *step)
 {
     struct replay *replay = context;
-    if (replay->out_of_memory)
-        return;
-    if (replay->scenario_count == 1)
-        leave(replay, step, 1);
-    else
-        leave(replay, step, replay->scenario_count);
+    leave(replay, step, replay->scenarios, replay->scenario_count);
+}
+
+void replay_leave_plainly(void *replay, const struct step *step)
+{
+    leave(replay, step, &plain_scenario, 1);
 }

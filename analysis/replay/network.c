@@ -82,7 +82,7 @@ void network_delay(const struct replay *replay, const struct step *step, size_t 
                    double *needed_ns, struct payload *payload)
 {
     *payload = (struct payload){0};
-    for (int line = 0; line < LINE_COUNT; line++)
+    FOR_EACH_LINE (line)
         needed_ns[line] = -INFINITY;
     for (size_t index = 0; index < step->edge_count;) {
         double net_ns[LINE_COUNT] = {-INFINITY, -INFINITY, -INFINITY};
@@ -96,7 +96,7 @@ void network_delay(const struct replay *replay, const struct step *step, size_t 
         } while (index < step->edge_count && (step->edges[index].flags & EDGE_SAME_DATA));
         if (last)
             delay(replay, step, scenario, last, net_ns, payload);
-        for (int line = 0; line < LINE_COUNT; line++)
+        FOR_EACH_LINE (line)
             needed_ns[line] = later(needed_ns[line], net_ns[line]);
     }
 }
@@ -123,7 +123,7 @@ static void charge_sends(const struct model *model, const struct network_change 
     double sends = 0;
     for (size_t index = 0; index < step->call->operation_count; index++)
         sends += count_sends(model, change, step->rank, &step->call->operations[index]);
-    for (int line = 0; line < LINE_COUNT; line++) {
+    FOR_EACH_LINE (line) {
         double overhead_ns = change->overhead_ns;
         if (isnan(overhead_ns) && line == LINE_HIGH)
             overhead_ns = change->latency_ns - model->links[model->several_hosts].latency_ns;

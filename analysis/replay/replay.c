@@ -7,8 +7,9 @@
 
 static inline bool reserve_slot(struct replay *replay, uint32_t slot)
 {
-    replay->out_of_memory |= slot >= replay->slot_capacity &&
-                             !array_reserve(&replay->moments.bytes, &replay->slot_capacity, slot,
+    if (slot < replay->slot_capacity)
+        return !replay->out_of_memory;
+    replay->out_of_memory |= !array_reserve(&replay->moments.bytes, &replay->slot_capacity, slot,
                                             replay->moments.stride_bytes);
     return !replay->out_of_memory;
 }
@@ -51,29 +52,28 @@ static double overlap_forced_wait(struct replay *replay, const struct step *step
     return overlap_ns;
 }
 
-static inline __attribute__((always_inline)) void enter(struct replay *replay,
-                                                        const struct step *step, size_t count)
+SPECIALIZED void enter(struct replay *replay, const struct step *step,
+                       const struct scenario *scenarios, size_t count)
 {
     const struct point *point = step->entry;
     if (!reserve_slot(replay, point->slot))
         return;
     struct moment *entry = moment_at(&replay->moments, point->slot);
     const double *idle_ns = replay_lines(replay, step->stream, 0);
-    double allowance_ns[LINE_COUNT], probe_ns[LINE_COUNT];
+    double allowance_ns[LINE_COUNT];
     probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns, allowance_ns);
     entry->caller = point->caller;
-    for (size_t index = 0; index < count; index++) {
-        const struct scenario *scenario = &replay->scenarios[index];
+    for (size_t index = 0, at = step->stream * count; index < count; index++, at++) {
+        const struct scenario *scenario = &scenarios[index];
         double work_ns = scenario_slowness(scenario, step->rank) * step->work_ns;
+        double *entry_ns = entry->net_ns + index * LINE_COUNT;
         if (scenario->probes)
-            scenario->probes(scenario->context, step, probe_ns,
-                             replay->after_ns + (step->stream * count + index) * LINE_COUNT);
-        for (size_t line = 0, at = index * LINE_COUNT; line < LINE_COUNT; line++, at++)
-            entry->net_ns[at] =
-                idle_ns[at] + work_ns + (scenario->probes ? probe_ns[line] : allowance_ns[line]);
-        if (replay->forced_wait_ns[step->stream * count + index] > 0)
-            entry->net_ns[index * LINE_COUNT + LINE_LOW] -=
-                overlap_forced_wait(replay, step, index, work_ns);
+            scenario->probes(scenario->context, step, entry_ns, replay->after_ns + at * LINE_COUNT);
+        FOR_EACH_LINE (line)
+            entry_ns[line] = idle_ns[index * LINE_COUNT + line] +
+                             (work_ns + (scenario->probes ? entry_ns[line] : allowance_ns[line]));
+        if (replay->has_forced_waits && replay->forced_wait_ns[at] > 0)
+            entry_ns[LINE_LOW] -= overlap_forced_wait(replay, step, index, work_ns);
     }
     for (const struct replay_observer *observer = replay->observer; observer;
          observer = observer->next)
@@ -84,10 +84,12 @@ static inline __attribute__((always_inline)) void enter(struct replay *replay,
 static void on_enter(void *context, const struct step *step)
 {
     struct replay *replay = context;
-    if (replay->scenario_count == 1)
-        enter(replay, step, 1);
-    else
-        enter(replay, step, replay->scenario_count);
+    enter(replay, step, replay->scenarios, replay->scenario_count);
+}
+
+static void on_enter_plainly(void *replay, const struct step *step)
+{
+    enter(replay, step, &plain_scenario, 1);
 }
 
 static void on_leave_among_threads(void *context, const struct step *step)
@@ -136,7 +138,7 @@ static void on_handover(void *context, const struct handover *handover)
         if (!index && handover->kind != HANDOVER_PERHAPS &&
             other_ns[LINE_BEST] + lag_ns > own_ns[LINE_BEST])
             tell_follow(replay, handover->stream, handover->point->slot);
-        for (int line = 0; line < LINE_COUNT; line++) {
+        FOR_EACH_LINE (line) {
             double waited_ns = later(own_ns[line], other_ns[line] + lag_ns);
             double worked_ns = own_ns[line] + work_ns;
             if (handover->kind != HANDOVER_PERHAPS)
@@ -176,7 +178,7 @@ static void end_ranks(const struct replay *replay)
         const struct rank_info *info = &replay->model->recording->ranks[rank];
         const struct matched_rank *matched = &result->ranks[rank];
         for (size_t index = 0; index < replay->scenario_count; index++)
-            for (int line = 0; line < LINE_COUNT; line++)
+            FOR_EACH_LINE (line)
                 replayed_end_ns(result, index, rank)[line] =
                     scenario_slowness(&replay->scenarios[index], rank) * matched->last_work_ns +
                     (info->stream_count
@@ -194,6 +196,10 @@ static int run(struct replay *replay, struct recording *recording, struct error 
                                       on_join,
                                       .leave = replay_leave,
                                       .proceed = proceed};
+    if (replay->scenarios == &plain_scenario) {
+        observer.enter = on_enter_plainly;
+        observer.leave = replay_leave_plainly;
+    }
     for (const struct replay_observer *other = replay->observer; other; other = other->next)
         observer.note = other->note ? on_note : observer.note;
     for (size_t rank = 0; rank < recording->rank_count; rank++)
@@ -212,12 +218,11 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
                             const struct scenario *scenarios, size_t scenario_count,
                             const struct replay_observer *observer, struct error *error)
 {
-    static const struct scenario plain;
     size_t count = scenarios ? scenario_count : 1, ranks = recording->rank_count;
     size_t lines_bytes = count * LINE_COUNT * sizeof(double);
     struct replay replay = {
         .model = model,
-        .scenarios = scenarios ? scenarios : &plain,
+        .scenarios = scenarios ? scenarios : &plain_scenario,
         .scenario_count = count,
         .stream_count = recording->stream_count,
         .observer = observer,
@@ -266,7 +271,7 @@ struct replayed_span replayed_span(const struct replayed *replayed, size_t scena
             continue;
         span.start_ns = fmin(span.start_ns, replayed->ranks[rank].start_ns);
         span.gross_end_ns = fmax(span.gross_end_ns, replayed->ranks[rank].end_ns);
-        for (int line = 0; line < LINE_COUNT; line++)
+        FOR_EACH_LINE (line)
             span.net_end_ns[line] =
                 fmax(span.net_end_ns[line], replayed_end_ns(replayed, scenario, rank)[line]);
     }

@@ -262,7 +262,7 @@ Test(replay_rules, sends_that_nobody_receives_are_given_up)
 {
     stage_begin(2);
     struct operation send = SEND(1);
-    uint64_t count = MATCH_MAX_IN_FLIGHT + 1000;
+    uint64_t count = MATCH_MAX_IN_FLIGHT + 20000;
     for (uint64_t index = 0; index < count; index++)
         stage_operations(0, 0, index * 10, index * 10 + 5, &send, 1);
     stage_end();
