@@ -38,7 +38,7 @@ static inline void add_function(struct weighing *weighing, uint32_t number, uint
 }
 
 /* If a small call goes on long after its one need was met, it or its partner had lost its core. */
-static void note_stall(struct correction *correction, const struct replayed_call *event)
+static __attribute__((noinline)) void note_stall(struct correction *correction, const struct replayed_call *event)
 {
     const struct step *step = event->step;
     const struct model *model = correction->model;
@@ -60,7 +60,7 @@ static void on_call(void *context, const struct replayed_call *event)
                  event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
         net_recording_add(weighing->net, event);
-    if (event->needed)
+    if (event->needed && call->leave_ns - call->enter_ns > STALL_NS)
         note_stall(weighing->correction, event);
     for (size_t index = 0; index < replayed_message_count(event); index++)
         if (event->step->messages[index]->contested)
@@ -149,6 +149,40 @@ static void sum_replay(struct correction *correction)
     correction->largest_repair_s = replay->counts.largest_repair_ns * SECONDS;
 }
 
+/* The run under the tool alone keeps each probe, less the gauge's own part of it. */
+static void put_tool_on(void *context, const struct step *step, double *before_ns, double *after_ns)
+{
+    const struct recording *recording = context;
+    const struct call *call = step->call;
+    double half_ns = (double)call->count * recording->ranks[step->rank].gauge_ns / 2;
+    FOR_EACH_LINE (line) {
+        double own_ns = half_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST));
+        before_ns[line] = call_before_ns(call) - own_ns;
+        after_ns[line] = call_after_ns(call) - own_ns;
+    }
+    /* A wait ends, on average, halfway through a poll's probe. */
+    if (step->polling && step->polling->site_count)
+        FOR_EACH_LINE (line)
+            after_ns[line] += (before_ns[line] + after_ns[line]) / 2;
+}
+
+/* NaN if that of some rank is not known. */
+static double total_gauge_ns(const struct recording *recording)
+{
+    double ns = 0;
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        ns += recording->ranks[rank].present ? recording->ranks[rank].gauge_ns : 0;
+    return ns;
+}
+
+static struct estimate replayed_gauge_s(const struct replayed *replay)
+{
+    struct replayed_span span = replayed_span(replay, 1);
+    return (struct estimate){(span.gross_end_ns - span.net_end_ns[LINE_BEST]) * SECONDS,
+                             (span.gross_end_ns - span.net_end_ns[LINE_LOW]) * SECONDS,
+                             (span.gross_end_ns - span.net_end_ns[LINE_HIGH]) * SECONDS};
+}
+
 static int weigh_trace(struct weighing *weighing, struct error *error)
 {
     struct recording *recording = weighing->recording;
@@ -159,9 +193,11 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
         return -1;
     struct replay_observer observer = {weighing, .call = on_call, .progress = on_progress,
                                        .next = options->observer};
+    const struct scenario scenarios[] = {{0}, {put_tool_on, .context = recording}};
+    bool gauged = total_gauge_ns(recording) > 0;
     weighing->flips.rank_count = recording->rank_count;
     if ((correction->model = model_fit(recording, options->table, error)))
-        correction->replay = replay_run(recording, correction->model, NULL, 0, &observer, error);
+        correction->replay = replay_run(recording, correction->model, gauged ? scenarios : NULL, 2, &observer, error);
     int result = correction->replay ? 0 : -1;
     if (!result && (weighing->out_of_memory || weighing->flips.out_of_memory))
         result = error_set(error, "out of memory");
@@ -169,6 +205,8 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
         result = net_recording_finish(weighing->net, correction->replay, error);
     if (!result)
         sum_replay(correction);
+    if (!result && gauged)
+        correction->gauge_s = replayed_gauge_s(correction->replay);
     net_recording_destroy(weighing->net);
     flips_clear(&weighing->flips);
     return result;
@@ -272,6 +310,8 @@ static int weigh(struct weighing *weighing, struct error *error)
     correction->complete = recording->complete;
     correction->rank_count = recording->rank_count;
     correction->init_monitor_s = correction->finalize_monitor_s = NAN;
+    if (total_gauge_ns(recording) != 0)
+        correction->gauge_s = ESTIMATE_UNKNOWN;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
         correction->ranks[rank].threads = recording->ranks[rank].stream_count;
         correction->clock_error_s =

@@ -36,6 +36,7 @@ struct correction {
     bool replayed; /* else it had no dependencies, and the interval is a pair of bounds */
     bool complete;
     double gross_s, tare_s, net_s, net_low_s, net_high_s;
+    struct estimate gauge_s; /* of the tare, the gauge's own and not the tool's; 0 with no gauge */
     double subtracted_net_s; /* what taking each rank's own probes off its time would have said */
     double init_monitor_s, finalize_monitor_s; /* beside the run; the most on any rank */
     uint64_t calls, messages;

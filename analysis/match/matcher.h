@@ -78,7 +78,7 @@ struct thread {
     struct need *needs;
     size_t need_count, need_capacity;
     bool polled; /* the loop holds something */
-    struct poll_loop loop;
+    struct poll_loop loop; /* from here on, little is used */
     struct scout *scout;
 };
 

@@ -36,7 +36,7 @@ FETCHING void fetch_ahead(const void *start, size_t size_bytes)
 /* Each step follows the pointers that the step before it fetched. */
 FETCHING void turns_fetch_ahead(struct turns *turns)
 {
-    fetch_ahead(turns_at(turns, TURNS_AHEAD - 1)->thread, sizeof(struct thread));
+    fetch_ahead(turns_at(turns, TURNS_AHEAD - 1)->thread, offsetof(struct thread, loop));
     const struct thread *thread = turns_at(turns, 5)->thread;
     fetch_ahead(thread->state, offsetof(struct rank_state, resumes));
     fetch_ahead(thread->call.operations, sizeof(struct operation));

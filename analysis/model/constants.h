@@ -62,6 +62,8 @@
 #define USUAL_COOLING_NS 100e3
 #define COLD_PROBE_NS 500.0 /* more than a warm one, where no table says; from the twins */
 
+#define GAUGE_ERROR 0.25 /* judged: of the gauge's own cost, which is calibrated in a loop */
+
 /* Cautions. All are judged. */
 
 #define DWARFING_TARE 5.0          /* times the net time */

@@ -8,7 +8,7 @@ struct replay {
     const struct model *model;
     const struct scenario *scenarios;
     size_t scenario_count, stream_count;
-    const struct replay_observer *observer;
+    const struct replay_observer *observer, *entry_observer; /* the second is the first that wants entries */
     struct replayed *result;
     struct moments moments;
     size_t slot_capacity;

@@ -122,14 +122,17 @@ static void wait_for_flight(struct replay *replay, struct span *span, size_t sce
         span_polling(replay, span, scenario, entry_ns, needed_ns, exit_ns);
 }
 
+static inline bool is_no_earlier(const double *one_ns, const double *other_ns)
+{
+    return one_ns[LINE_LOW] >= other_ns[LINE_LOW] && one_ns[LINE_BEST] >= other_ns[LINE_BEST] &&
+           one_ns[LINE_HIGH] >= other_ns[LINE_HIGH];
+}
+
 /* A call that waits in gross time and on every line ends as long after its cause as it did. */
 SPECIALIZED void wait_for(struct replay *replay, struct span *span, size_t scenario,
                           const double *entry_ns, const double *needed_ns, double *exit_ns)
 {
-    bool plain = span->cause->gross_ns >= span->enter_ns && !span->step->polling;
-    FOR_EACH_LINE (line)
-        plain &= needed_ns[line] >= entry_ns[line];
-    if (!plain) {
+    if (span->cause->gross_ns < span->enter_ns || span->step->polling || !is_no_earlier(needed_ns, entry_ns)) {
         wait_for_flight(replay, span, scenario, entry_ns, needed_ns, exit_ns);
         return;
     }
@@ -283,7 +286,36 @@ void replay_leave(void *context, const struct step *step)
     leave(replay, step, replay->scenarios, replay->scenario_count);
 }
 
-void replay_leave_plainly(void *replay, const struct step *step)
+static __attribute__((noinline)) void leave_in_full(struct replay *replay, const struct step *step)
 {
     leave(replay, step, &plain_scenario, 1);
+}
+
+/* Most calls need nothing, or plainly wait for one thing. These are the same sums, for those two. */
+void replay_leave_plainly(void *context, const struct step *step)
+{
+    struct replay *replay = context;
+    const struct call *call = step->call;
+    const struct edge *edge = step->edge_count ? step->edges : NULL;
+    double enter_ns = step->entry->gross_ns;
+    if (step->edge_count > 1 || step->polling || replay->out_of_memory || call->count > 1 ||
+        (call->operations->flags & (OPERATION_POLL | OPERATION_EMPTY | OPERATION_UNGAUGED)) ||
+        (edge && (!(edge->flags & EDGE_REQUIRED) || edge->runner_up || edge->gross_ns < enter_ns))) {
+        leave_in_full(replay, step);
+        return;
+    }
+    const struct moment *entry = moment_at(&replay->moments, step->entry->slot);
+    const struct moment *from = edge ? moment_at(&replay->moments, edge->cause->slot) : entry;
+    if (edge && !is_no_earlier(from->net_ns, entry->net_ns)) {
+        leave_in_full(replay, step);
+        return;
+    }
+    struct moment *exit = moment_at(&replay->moments, step->stream);
+    double from_ns = edge ? edge->gross_ns : enter_ns;
+    FOR_EACH_LINE (line)
+        exit->net_ns[line] = from->net_ns[line] + (step_leave_ns(step) - from_ns);
+    tell(replay, &(struct replayed_call){step, call, entry->net_ns[LINE_BEST], exit->net_ns[LINE_BEST],
+                                         call->between_ns, entry, exit, &replay->moments,
+                                         edge ? from : NULL, edge, edge, from_ns - enter_ns,
+                                         from->net_ns[LINE_BEST] - entry->net_ns[LINE_BEST]});
 }

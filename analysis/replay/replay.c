@@ -5,13 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static __attribute__((noinline)) bool grow(struct replay *replay, uint32_t slot)
+{
+    replay->out_of_memory |= !array_reserve(&replay->moments.bytes, &replay->slot_capacity, slot, replay->moments.stride_bytes);
+    /* Then every slot comes here, and is refused. */
+    if (replay->out_of_memory)
+        replay->slot_capacity = 0;
+    return !replay->out_of_memory;
+}
+
 static inline bool reserve_slot(struct replay *replay, uint32_t slot)
 {
-    if (slot < replay->slot_capacity)
-        return !replay->out_of_memory;
-    replay->out_of_memory |= !array_reserve(&replay->moments.bytes, &replay->slot_capacity, slot,
-                                            replay->moments.stride_bytes);
-    return !replay->out_of_memory;
+    return slot < replay->slot_capacity || (!replay->out_of_memory && grow(replay, slot));
 }
 
 static void tell_follow(const struct replay *replay, uint32_t slot, uint32_t from)
@@ -37,7 +42,7 @@ static void on_begin(void *context)
  * A poll that succeeded is made to wait for its message. The program might instead have gone on
  * with its work, and polled again: the interval's low end gives the wait back out of that work.
  */
-static double overlap_forced_wait(struct replay *replay, const struct step *step, size_t scenario,
+static __attribute__((noinline)) double overlap_forced_wait(struct replay *replay, const struct step *step, size_t scenario,
                                   double work_ns)
 {
     double *forced_ns = &replay->forced_wait_ns[step->stream * replay->scenario_count + scenario];
@@ -75,8 +80,7 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
         if (replay->has_forced_waits && replay->forced_wait_ns[at] > 0)
             entry_ns[LINE_LOW] -= overlap_forced_wait(replay, step, index, work_ns);
     }
-    for (const struct replay_observer *observer = replay->observer; observer;
-         observer = observer->next)
+    for (const struct replay_observer *observer = replay->entry_observer; observer; observer = observer->next)
         if (observer->enter)
             observer->enter(observer->context, step, entry);
 }
@@ -200,8 +204,11 @@ static int run(struct replay *replay, struct recording *recording, struct error 
         observer.enter = on_enter_plainly;
         observer.leave = replay_leave_plainly;
     }
-    for (const struct replay_observer *other = replay->observer; other; other = other->next)
+    for (const struct replay_observer *other = replay->observer; other; other = other->next) {
         observer.note = other->note ? on_note : observer.note;
+if (other->enter && !replay->entry_observer)
+replay->entry_observer = other;
+}
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         if (recording->ranks[rank].stream_count > 1)
             observer.leave = on_leave_among_threads;

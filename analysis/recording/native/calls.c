@@ -173,9 +173,8 @@ static int read_parts(struct native_stream *stream, size_t *count, double *befor
     return 0;
 }
 
-int native_next_call(struct stream *base, struct call *call, struct error *error)
+static __attribute__((noinline)) int read_any_call(struct native_stream *stream, struct call *call, struct error *error)
 {
-    struct native_stream *stream = (struct native_stream *)base;
     if (stream->spins_given < stream->spin_count)
         return give_spin(stream, call);
     size_t count = 1;
@@ -202,6 +201,26 @@ int native_next_call(struct stream *base, struct call *call, struct error *error
                after_ticks * timebase->tick_ns, call);
     call->operations = stream->operations;
     call->operation_count = count;
+    stream->base.position_bytes = stream->cursor.read_bytes;
+    return 1;
+}
+
+/* Mostly a call has no parts, and a short one follows. Nothing can then define its slot anew. */
+int native_next_call(struct stream *base, struct call *call, struct error *error)
+{
+    struct native_stream *stream = (struct native_stream *)base;
+    const struct definitions *definitions = &stream->definitions;
+    const uint64_t *numbers = stream->raw.numbers;
+    if (!stream->held || stream->raw.tag != TAG_CALL || stream->spins_given < stream->spin_count ||
+        !cursor_has_short_call(&stream->cursor) || numbers[0] >= definitions->signature_capacity ||
+        !definitions->signatures[numbers[0]].defined)
+        return read_any_call(stream, call, error);
+    call->operations = &definitions->signatures[numbers[0]].operation;
+    call->operation_count = 1;
+    double enter_ns = timebase_ns(&stream->timebase, stream->clock_ticks += numbers[1]);
+    double leave_ns = timebase_ns(&stream->timebase, stream->clock_ticks += numbers[2]);
+    cursor_take_short_call(&stream->cursor, &stream->raw);
+    place_call(stream, &stream->cost, enter_ns, leave_ns, 0, 0, call);
     base->position_bytes = stream->cursor.read_bytes;
     return 1;
 }

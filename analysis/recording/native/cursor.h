@@ -39,14 +39,33 @@ void cursor_start(struct cursor *cursor, struct native *native, struct extent_li
 void cursor_stop(struct cursor *cursor);
 int cursor_read_slowly(struct cursor *cursor, struct raw_record *raw, struct error *error);
 
-/* 1, or 0 at the end of the stream, or -1. */
-static inline int cursor_read(struct cursor *cursor, struct raw_record *raw, struct error *error)
+static inline bool cursor_has_short_call(const struct cursor *cursor)
 {
-    if (cursor->safe - cursor->at < 4 || *cursor->at < TAG_SHORT_CALL)
-        return cursor_read_slowly(cursor, raw, error);
+    return cursor->safe - cursor->at >= 4 && *cursor->at >= TAG_SHORT_CALL;
+}
+
+static inline void cursor_take_short_call(struct cursor *cursor, struct raw_record *raw)
+{
     raw->tag = TAG_CALL;
     decode_short_call(cursor->at, &raw->numbers[0], &raw->numbers[1], &raw->numbers[2]);
     cursor->at += 4;
+}
+
+/* 1, or 0 at the end of the stream, or -1. */
+static inline int cursor_read(struct cursor *cursor, struct raw_record *raw, struct error *error)
+{
+    const uint8_t *at = cursor->at;
+    if (cursor_has_short_call(cursor)) {
+        cursor_take_short_call(cursor, raw);
+        return 1;
+    }
+    /* A part, or a probe's time, in one or two bytes. */
+    if (cursor->safe - at < 3 || *at < TAG_PART || *at > TAG_AFTER || (at[1] & at[2] & 0x80))
+        return cursor_read_slowly(cursor, raw, error);
+    unsigned is_long = at[1] >> 7;
+    raw->tag = (enum tag)at[0];
+    raw->numbers[0] = (at[1] & 0x7fU) | ((unsigned)at[2] << 7 & -is_long);
+    cursor->at = at + 2 + is_long;
     return 1;
 }
 
