@@ -1,6 +1,7 @@
 #include "launch/watch.h"
 
 #include "core/base/container.h"
+#include "core/base/environment.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -62,18 +63,6 @@ int watch_prepare_folder(const char *folder, bool force, struct error *error)
     return 0;
 }
 
-static bool is_first_rank(void)
-{
-    static const char *const names[] = {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
-                                        "PALS_RANKID", "SLURM_PROCID"};
-    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
-        const char *rank = getenv(names[index]);
-        if (rank)
-            return !strcmp(rank, "0");
-    }
-    return true;
-}
-
 /* The program inherits the other end of `lifeline`, which hangs up when the program ends. */
 static void watch(const char *folder, const char *program, int lifeline,
                   const struct observer *observer)
@@ -102,7 +91,7 @@ static void watch(const char *folder, const char *program, int lifeline,
 void watch_for_silence(const char *folder, const char *program, const struct observer *observer)
 {
     int lifeline[2];
-    if (!is_first_rank() || pipe(lifeline) < 0)
+    if (!environment_is_first_rank() || pipe(lifeline) < 0)
         return;
     /* A grandchild, so that the program never finds a child that it did not make. */
     pid_t child = fork();

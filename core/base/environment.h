@@ -2,6 +2,10 @@
 #ifndef MPITARE_CORE_BASE_ENVIRONMENT_H
 #define MPITARE_CORE_BASE_ENVIRONMENT_H
 
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define ENVIRONMENT_MONITOR "MPITARE_MONITOR"
 #define ENVIRONMENT_OUTPUT "MPITARE_OUTPUT"
 #define ENVIRONMENT_MPI "MPITARE_MPI"             /* to the command, where it cannot tell */
@@ -10,5 +14,18 @@
 
 #define DEFAULT_MONITOR "trace"
 #define DEFAULT_OUTPUT "mpitare-recording"
+
+/* By what launchers tell a process, for messages before MPI has started. */
+static inline bool environment_is_first_rank(void)
+{
+    static const char *const names[] = {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
+                                        "PALS_RANKID", "SLURM_PROCID"};
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
+        const char *rank = getenv(names[index]);
+        if (rank)
+            return !strcmp(rank, "0");
+    }
+    return true;
+}
 
 #endif

@@ -11,8 +11,10 @@ void gauge_write_cost(void)
         if (!cost->calls || !cost->calibrations)
             continue;
         sums.calls += cost->calls;
-        sums.timed_ticks += thread->weighed_ticks +
-                            cost->empty_milliticks / cost->calibrations * cost->calls / 1000;
+        /* A process that ends inside a probe has the tool's part taken off, and not yet added. */
+        uint64_t own_ticks = (int64_t)thread->weighed_ticks > 0 ? thread->weighed_ticks : 0;
+        sums.timed_ticks +=
+            own_ticks + cost->empty_milliticks / cost->calibrations * cost->calls / 1000;
         sums.calibrated_ticks += cost->untimed_milliticks / cost->calibrations * cost->calls / 1000;
     }
     if (monitor.gauged)

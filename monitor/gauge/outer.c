@@ -17,7 +17,7 @@ static bool watches, weighs_linked, bypasses_linked;
 static char **program_arguments;
 static struct gauge_inner *loaded_inner, *inner; /* the second is NULL unless a tool is weighed */
 static void *mpi_library, *calling_library;
-static uintptr_t user_site;
+static uintptr_t user_site, own_start;
 
 /* An address in each, or NULL. */
 static const void *weighed_tool, *other_tool, *enclosed_gotcha;
@@ -52,15 +52,37 @@ static void *find_linked(const char *name, enum function function)
     return tool || !loaded_inner ? tool : if_tools(loaded_inner->find_behind(name), function);
 }
 
-/* The program's calls to a function of its own never pass the loader, nor us. */
-static bool program_defines(const char *name)
+/* A library's code lies between its start and its variables. */
+static bool is_own_code(const void *address)
+{
+    return (uintptr_t)address >= own_start && (uintptr_t)address < (uintptr_t)&monitor;
+}
+
+static bool program_defines(enum function function)
 {
     Dl_info info;
     const ElfW(Sym) *symbol = NULL;
-    void *found = dlsym(RTLD_DEFAULT, name);
-    return found && !loaded_library(found) && !loaded_together(found, &monitor) &&
+    void *found = dlsym(RTLD_DEFAULT, function_name(function));
+    return found && !is_own_code(found) && !loaded_library(found) &&
            dladdr1(found, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
            symbol->st_shndx != SHN_UNDEF;
+}
+
+/* The program's calls to a function of its own never pass the loader, nor us. */
+static void check_program(void)
+{
+    if (weighs_linked && program_defines(FUNCTION_Init))
+        refuse("", "it is linked statically, so nothing can come between it and the program. "
+                   "Link its shared libraries, or weigh it with 'mpitare bench --driver'");
+    if (!environment_is_first_rank())
+        return;
+    for (enum function function = 0; function < FUNCTION_COUNT; function++)
+        if (program_defines(function)) {
+            monitor_say("warning: the program defines %s itself, as when a tool is linked "
+                        "statically; the functions that it defines are not recorded",
+                        function_name(program_defines(FUNCTION_Init) ? FUNCTION_Init : function));
+            return;
+        }
 }
 
 static void pass_through_tools(void)
@@ -126,12 +148,8 @@ static void route_through_gauge(enum function function)
 
 static void connect_gauge(void)
 {
-    /* A library's code lies between its start and its variables. */
-    Dl_info own;
-    if (dladdr(&monitor, &own)) {
-        inner->monitor_start = (uintptr_t)own.dli_fbase;
-        inner->monitor_end = (uintptr_t)&monitor;
-    }
+    inner->monitor_start = own_start;
+    inner->monitor_end = (uintptr_t)&monitor;
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
         route_through_gauge(function);
     inner->real[FUNCTION_Calibration] = (routine)PMPI_Calibration;
@@ -163,13 +181,10 @@ bool gauge_connect(uintptr_t site)
     user_site = site;
     calling_library = loaded_library((const void *)site);
     mpi_library = loaded_library(loader_find("PMPI_Get_library_version", site));
-    if (watches && program_defines("MPI_Init")) {
-        if (weighs_linked)
-            refuse("", "it is linked statically, so nothing can come between it and the program. "
-                       "Link its shared libraries, or weigh it with 'mpitare bench --driver'");
-        monitor_say("warning: the program defines MPI_Init itself, as when a tool is linked "
-                    "statically; the functions that it defines are not recorded");
-    }
+    Dl_info own;
+    own_start = dladdr(&monitor, &own) ? (uintptr_t)own.dli_fbase : (uintptr_t)&monitor;
+    if (watches)
+        check_program();
     /* A program that the recorded one starts has our libraries too, and no spec. */
     inner = watches ? loaded_inner : NULL;
     if (inner)
@@ -180,6 +195,7 @@ bool gauge_connect(uintptr_t site)
         pass_through_tools();
     if (!other_tool && !enclosed_gotcha && (inner || !bypasses_linked))
         other_tool = gotcha_find(site);
+    dlerror(); /* our failed look-ups are not the program's */
     return inner != NULL;
 }
 

@@ -149,7 +149,9 @@ Test(gauge, libunwind_finds_them_too)
 {
     if (run("test $(uname -m) = x86_64 && /sbin/ldconfig -p | grep -q 'libunwind[.]so[.]8'").status)
         cr_skip_test("libunwind for x86-64 is absent");
-    expect_weighed(run_ok("WALK=libunwind " RECORD_SUBJECT " 300", "preload:" TOOL("libwalking")));
+    expect_weighed(run_ok("WALK=unw_step " RECORD_SUBJECT " 300", "preload:" TOOL("libwalking")));
+    expect_weighed(
+        run_ok("WALK=unw_backtrace " RECORD_SUBJECT " 300", "preload:" TOOL("libwalking")));
 }
 
 Test(gauge, a_recording_from_before_the_gauge_told_its_cost_leaves_that_unknown)
@@ -160,7 +162,8 @@ Test(gauge, a_recording_from_before_the_gauge_told_its_cost_leaves_that_unknown)
 Test(gauge, a_tool_inside_the_executable_is_named_as_the_cause_of_an_empty_recording)
 {
     struct run result = run_ok(RECORD_WITH " -- " SUBJECT "_with_tool_inside 300");
-    assert_contains(result.err, "the program defines MPI_Init itself");
+    const char *warning = strstr(result.err, "the program defines MPI_Init itself");
+    cr_assert(warning && !strstr(warning + 1, "the program defines"), "%s", result.err);
     assert_contains(result.err, "the tool saw 300 sends");
 }
 

@@ -1,6 +1,7 @@
 /*
  * A plain PMPI tool. With $WALK, it counts a send only if it finds the program right above its
- * wrapper on the stack: by a backtrace of that many further frames, or by "libunwind".
+ * wrapper on the stack: by a backtrace of that many further frames, or by the function of libunwind
+ * that it names.
  */
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -36,13 +37,13 @@ static void *frame_above(void **frames, int count, const void *here)
     return NULL;
 }
 
-__attribute__((noinline)) static void *find_by_backtrace(int depth)
+__attribute__((noinline)) static void *find_by_backtrace(__typeof__(backtrace) *trace, int depth)
 {
     void *frames[MOST_FRAMES], *here = __builtin_return_address(0);
-    int count = backtrace(frames, MOST_FRAMES), below = 0;
+    int count = trace(frames, MOST_FRAMES), below = 0;
     while (below < count && frames[below] != here)
         below++;
-    return frame_above(frames, backtrace(frames, below + 1 + depth), here);
+    return frame_above(frames, trace(frames, below + 1 + depth), here);
 }
 
 /* By x86-64's names, since libunwind's headers need not be installed. */
@@ -65,7 +66,7 @@ __attribute__((noinline)) static void *find_by_libunwind(void)
 EXPORTED int MPI_Init(int *argc, char ***argv)
 {
     walk = getenv("WALK");
-    if (walk && !strcmp(walk, "libunwind") && !dlopen("libunwind.so.8", RTLD_NOW | RTLD_GLOBAL))
+    if (walk && !strncmp(walk, "unw_", 4) && !dlopen("libunwind.so.8", RTLD_NOW | RTLD_GLOBAL))
         abort();
     return PMPI_Init(argc, argv);
 }
@@ -75,10 +76,12 @@ EXPORTED int MPI_Send(const void *data, int count, MPI_Datatype type, int peer, 
 {
     if (!walk)
         sends++;
-    else if (!strcmp(walk, "libunwind"))
+    else if (!strcmp(walk, "unw_step"))
         sends += is_in_program(find_by_libunwind());
+    else if (!strcmp(walk, "unw_backtrace"))
+        sends += is_in_program(find_by_backtrace(dlsym(RTLD_DEFAULT, walk), 1));
     else
-        sends += is_in_program(find_by_backtrace((int)strtol(walk, NULL, 10)));
+        sends += is_in_program(find_by_backtrace(backtrace, (int)strtol(walk, NULL, 10)));
     return PMPI_Send(data, count, type, peer, tag, comm);
 }
 
