@@ -95,6 +95,13 @@ INLINE void operation_start(struct operation *operation, enum function function,
     operation->site = site;
 }
 
+/* For the slow path. Of a receive's errors, only this one leaves it to be described. */
+INLINE void operation_note_truncation(struct operation *operation, int code)
+{
+    if (UNLIKELY(code != MPI_SUCCESS) && operation->flags & OPERATION_RECEIVES)
+        operation->flags |= OPERATION_TRUNCATED;
+}
+
 INLINE void call_start(struct call *call, enum function function, enum binding binding,
                        uintptr_t site)
 {

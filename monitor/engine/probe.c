@@ -107,6 +107,9 @@ bool probe_is_failure(int code)
     int error_class = MPI_ERR_OTHER;
     if (monitor.phase == PHASE_RUNNING)
         PMPI_Error_class(code, &error_class);
+    /* A hot wrapper then misses its cache, and needs no test of its own for this. */
+    if (error_class == MPI_ERR_TRUNCATE)
+        monitor.epoch++;
     return error_class != MPI_ERR_TRUNCATE && error_class != MPI_ERR_IN_STATUS;
 }
 

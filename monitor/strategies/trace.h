@@ -30,7 +30,7 @@ INLINE const struct cache_entry *trace_find(struct tracer *tracer,
     return cache_find(&tracer->cache, operation);
 }
 
-INLINE void trace_part(struct tracer *tracer, const struct operation *part)
+INLINE void trace_part(struct tracer *tracer, const struct operation *part, int code)
 {
     struct stream *stream = &tracer->lane.stream;
     const struct cache_entry *entry = trace_find(tracer, part);
@@ -39,6 +39,7 @@ INLINE void trace_part(struct tracer *tracer, const struct operation *part)
     } else {
         struct operation copy;
         operation_copy(&copy, part);
+        operation_note_truncation(&copy, code);
         trace_add_part(tracer, &copy);
     }
 }

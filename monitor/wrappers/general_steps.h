@@ -28,13 +28,15 @@ INLINE bool call_keeps(const struct call *call)
     return call_releases(call) && call->thread && !call->failed;
 }
 
-INLINE void call_add_part(struct call *call, const struct operation *part)
+INLINE void call_add_part(struct call *call, struct operation *part)
 {
+    operation_note_truncation(part, call->code);
     probe_add_part(call, part);
 }
 
 INLINE void call_close(struct call *call)
 {
+    operation_note_truncation(&call->operation, call->code);
     probe_close(call);
 }
 

@@ -97,7 +97,7 @@ INLINE void call_add_part(struct call *call, const struct operation *part)
 {
     call->part_count++;
     if (HOT_TRACES)
-        trace_part((struct tracer *)call->thread->first_lane, part);
+        trace_part((struct tracer *)call->thread->first_lane, part, call->code);
     else
         profile_part((struct profiler *)call->thread->first_lane, part);
 }
@@ -123,6 +123,7 @@ INLINE void call_close(struct call *call)
     }
     struct operation copy;
     operation_copy(&copy, &call->operation);
+    operation_note_truncation(&copy, call->code);
     probe_close_hot(call->thread, &copy, call->part_count, call->enter_ticks, call->leave_ticks);
 }
 

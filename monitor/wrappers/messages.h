@@ -42,12 +42,6 @@ INLINE void set_status(struct operation *operation, const MPI_Status *status)
     operation->type = MPI_BYTE;
 }
 
-/* Of the errors that a receive can return, only this one leaves it to be described. */
-INLINE uint32_t truncation(const struct call *call)
-{
-    return UNLIKELY(call->code != MPI_SUCCESS) ? OPERATION_TRUNCATED : 0U;
-}
-
 INLINE void set_match(const struct call *call, struct operation *operation, int source, int tag,
                       MPI_Comm comm, const void *status)
 {
@@ -55,7 +49,7 @@ INLINE void set_match(const struct call *call, struct operation *operation, int 
     set_envelope(operation, source, tag, comm);
     operation->flags |= wildcards(source, tag);
     if (operation->action == ACTION_RECEIVE)
-        operation->flags |= OPERATION_RECEIVES | truncation(call);
+        operation->flags |= OPERATION_RECEIVES;
     set_status(operation, status_at(call, status, 0, &converted));
 }
 
@@ -136,7 +130,7 @@ INLINE void describe_matched_receive(struct call *call, const void *status)
     part.handle = call->message;
     call_add_part(call, &part);
     call->operation.action = ACTION_MATCHED_RECEIVE;
-    add_flags(call, OPERATION_RECEIVES | truncation(call));
+    add_flags(call, OPERATION_RECEIVES);
     if (status)
         set_status(&call->operation, status_at(call, status, 0, &converted));
 }

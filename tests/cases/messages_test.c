@@ -95,7 +95,11 @@ static void expect_truncated(const struct operation *operation, int tag, bool is
 Test(cases_messages, truncation_is_noted_on_the_receive_that_it_struck)
 {
     run_ok(RECORD SCENARIOS " truncated_in_every_way", 2, "trace");
-    expect_truncated(recorded_operations(1, ACTION_RECEIVE).items, 1, true);
+    struct operations receives = recorded_operations(1, ACTION_RECEIVE);
+    cr_assert_eq(receives.count, 6);
+    expect_truncated(&receives.items[0], 1, true);
+    expect_truncated(&receives.items[4], 6, false);
+    expect_truncated(&receives.items[5], 6, true);
     expect_truncated(recorded_operations(1, ACTION_MATCHED_RECEIVE).items, 2, true);
     struct operations completions = recorded_operations(1, ACTION_COMPLETION);
     cr_assert_eq(completions.count, 3);

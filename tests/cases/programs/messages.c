@@ -216,7 +216,7 @@ SCENARIO(truncated)
     scenario_bounce(WORLD, 1);
 }
 
-/* Tags 1 to 4 are too long for their receives, and tag 5 fits. */
+/* Of the first five, only tag 5 fits its receive. */
 SCENARIO(truncated_in_every_way)
 {
     MPI_Request requests[2];
@@ -225,8 +225,8 @@ SCENARIO(truncated_in_every_way)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     if (rank == 0) {
-        for (int tag = 1; tag <= 5; tag++)
-            MPI_Send(sent, 4, MPI_INT, 1, tag, WORLD);
+        for (int tag = 1; tag <= 7; tag++)
+            MPI_Send(sent, 4, MPI_INT, 1, tag < 7 ? tag : 6, WORLD);
         return;
     }
     CHECK(MPI_Sendrecv(sent, 1, MPI_INT, MPI_PROC_NULL, 0, received, 2, MPI_INT, MPI_ANY_SOURCE, 1,
@@ -240,4 +240,7 @@ SCENARIO(truncated_in_every_way)
     for (int done = false; !done;)
         PMPI_Request_get_status(requests[0], &done, statuses);
     CHECK(MPI_Waitall(2, requests, statuses));
+    /* The first of these fits too, and is the same call in all else. */
+    for (volatile int count = 4; count > 0; count -= 2)
+        MPI_Recv(received, count, MPI_INT, 0, MPI_ANY_TAG, WORLD, MPI_STATUS_IGNORE);
 }
