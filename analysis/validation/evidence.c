@@ -38,14 +38,6 @@ static double mean_probe_ns(const struct correction *correction)
     return 1e9 * probes_s / (double)calls;
 }
 
-static double gauge_share(const struct recording *recording, const struct correction *correction)
-{
-    double gauge_ns = 0;
-    for (size_t rank = 0; rank < recording->rank_count; rank++)
-        gauge_ns += recording->ranks[rank].gauge_ns / (double)recording->rank_count;
-    return gauge_ns == 0 ? 0 : gauge_ns / mean_probe_ns(correction);
-}
-
 int evidence_read_monitored(const char *path, const struct table *table, struct trial *trial,
                             struct doubts *doubts, struct error *error)
 {
@@ -65,7 +57,8 @@ int evidence_read_monitored(const char *path, const struct table *table, struct 
         .raw_overhead_s = NAN,
         .net_s = {correction->net_s, correction->net_low_s, correction->net_high_s},
         .subtracted_net_s = correction->subtracted_net_s,
-        .gauge_share = gauge_share(recording, correction),
+        .gauge_share =
+            correction->gauge_s.value == 0 ? 0 : correction->gauge_s.value / correction->tare_s,
         .probe_ns = mean_probe_ns(correction),
         .calls = correction->calls,
         .messages = correction->messages,

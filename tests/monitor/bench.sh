@@ -1,6 +1,6 @@
 #!/bin/sh
-# bench.sh BUILD_FOLDER MPIEXEC [memory|bytes|replay|planted|counters]...: the monitors' figures other than
-# time. "memory" writes a recording of 3.5 GB in TMPDIR.
+# bench.sh BUILD_FOLDER MPIEXEC [memory|bytes|replay|planted|counters|gauge]...: the monitors' figures
+# other than a probe's time. "memory" writes a recording of 3.5 GB in TMPDIR.
 set -eu
 build=$1 mpiexec=$2
 shift 2
@@ -65,6 +65,23 @@ counters() {
     record 2 trace+counters out toucher 20000 1 20
     echo "known: 40,000 page faults, and 800,000,000 instructions in the loops"
     "$build/mpitare" show out | sed -n '/^event/,$p'
+}
+
+# TOOL is what follows preload:. WRAPPERS is the library with its MPI wrappers, if there are several.
+gauge() {
+    for _ in 1 2 3 4 5 6; do
+        record 2 "preload:$TOOL" out three_ways "${WRAPPERS:-$TOOL}" >printed 2>&1
+        "$build/mpitare" correct out --format json | cat printed - | awk '
+            /^three ways:/ { bare = $3; alone = $4; gauged = $5 }
+            /^  "tare_s":/ { tare = $2 + 0 }
+            /^  "gauge_s":/ { own = $2 + 0 }
+            /"kind": "cores"/ { note = " (the cores were shared: measure again)" }
+            END {
+                printf "alone %.1f%%, and the gauge %.1f%% more; ", 100 * alone / bare, 100 * (gauged - alone) / bare
+                printf "of alone, correct gives %.2f and validate %.2f%s\n",
+                    (tare - own) / alone, gauged * (1 - own / tare) / alone, note
+            }'
+    done
 }
 
 [ $# != 0 ] || set -- memory bytes replay planted counters

@@ -80,7 +80,13 @@ tests_bin_footprint_SOURCES = tests/monitor/footprint.c
 tests_bin_footprint_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_footprint_LDADD = $(MPI_LIBS)
 
+check_PROGRAMS += tests/bin/three_ways
+tests_bin_three_ways_SOURCES = tests/monitor/three_ways.c
+tests_bin_three_ways_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_three_ways_LDADD = libbase.la $(MPI_LIBS)
+
 EXTRA_DIST += tests/monitor/bench.sh
 PHONY += bench-monitors
-bench-monitors: all tests/bin/footprint tests/bin/racer tests/bin/subject tests/bin/toucher
+bench-monitors: all tests/bin/footprint tests/bin/racer tests/bin/subject tests/bin/three_ways \
+		tests/bin/toucher
 	@$(srcdir)/tests/monitor/bench.sh '$(abs_builddir)' '$(MPIEXEC)' $(PARTS)
