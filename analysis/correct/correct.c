@@ -38,7 +38,8 @@ static inline void add_function(struct weighing *weighing, uint32_t number, uint
 }
 
 /* If a small call goes on long after its one need was met, it or its partner had lost its core. */
-static __attribute__((noinline)) void note_stall(struct correction *correction, const struct replayed_call *event)
+static __attribute__((noinline)) void note_stall(struct correction *correction,
+                                                 const struct replayed_call *event)
 {
     const struct step *step = event->step;
     const struct model *model = correction->model;
@@ -60,7 +61,7 @@ static void on_call(void *context, const struct replayed_call *event)
                  event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
         net_recording_add(weighing->net, event);
-    if (event->needed && call->leave_ns - call->enter_ns > STALL_NS)
+    if (event->needed_ns && call->leave_ns - call->enter_ns > STALL_NS)
         note_stall(weighing->correction, event);
     for (size_t index = 0; index < replayed_message_count(event); index++)
         if (event->step->messages[index]->contested)
@@ -197,7 +198,8 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
     bool gauged = total_gauge_ns(recording) > 0;
     weighing->flips.rank_count = recording->rank_count;
     if ((correction->model = model_fit(recording, options->table, error)))
-        correction->replay = replay_run(recording, correction->model, gauged ? scenarios : NULL, 2, &observer, error);
+        correction->replay = replay_run(recording, correction->model, gauged ? scenarios : NULL, 2,
+                                        &observer, error);
     int result = correction->replay ? 0 : -1;
     if (!result && (weighing->out_of_memory || weighing->flips.out_of_memory))
         result = error_set(error, "out of memory");

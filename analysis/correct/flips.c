@@ -77,7 +77,7 @@ void flips_add(struct flips *flips, const struct replayed_call *event,
            : ring > MOST_REMEMBERED ? MOST_REMEMBERED
                                     : ring;
     struct inbox *inbox = &flips->inboxes[event->step->rank];
-    struct received newest = {{message->sent->gross_ns, replayed_sent_ns(event, message)},
+    struct received newest = {{message->sent->gross_ns, replayed_sent_ns(message)},
                               step_leave_ns(event->step),
                               message_scope(message),
                               message->receive_number,

@@ -45,7 +45,7 @@ static inline struct blame *blame_for(struct totals *totals, struct call_totals 
 
 static struct episode episode_of(const struct replayed_call *event)
 {
-    double gross_ns = event->step->entry->gross_ns, net_ns = event->entry->net_ns[LINE_BEST];
+    double gross_ns = event->step->entry->gross_ns, net_ns = event->entry_ns[LINE_BEST];
     return (struct episode){event->step->rank, gross_ns, gross_ns + event->gross_wait_ns, net_ns,
                             net_ns + event->net_wait_ns};
 }
@@ -71,7 +71,7 @@ static inline void add_net_wait(struct totals *totals, struct call_totals *calls
                                 const struct replayed_call *event, const double *wait_ns)
 {
     bool waited = event->net_wait_ns > 0;
-    struct caller caller = event->needed->caller;
+    struct caller caller = *event->net_caller;
     /* A collective's last member is named itself, though another may be last on another line. */
     if (!waited && caller.rank == calls_at->rank)
         caller = event->gross_cause->caller;
@@ -92,9 +92,9 @@ static inline void add_net_wait(struct totals *totals, struct call_totals *calls
     }
 }
 
-static inline double width_ns(const struct moment *moment)
+static inline double width_ns(const double *lines_ns)
 {
-    return moment->net_ns[LINE_HIGH] - moment->net_ns[LINE_LOW];
+    return lines_ns[LINE_HIGH] - lines_ns[LINE_LOW];
 }
 
 /*
@@ -105,13 +105,13 @@ void blame_wait(struct totals *totals, struct call_totals *calls_at, double *joi
                 const struct replayed_call *event, double *line_waits_ns)
 {
     FOR_EACH_LINE (line)
-        line_waits_ns[line] = event->needed->net_ns[line] - event->entry->net_ns[line];
-    double error_ns = later(width_ns(event->entry) - *joined_width_ns, 0);
+        line_waits_ns[line] = event->needed_ns[line] - event->entry_ns[line];
+    double error_ns = later(width_ns(event->entry_ns) - *joined_width_ns, 0);
     double low_ns = earlier(line_waits_ns[LINE_LOW], line_waits_ns[LINE_HIGH]) - error_ns;
     double high_ns = later(line_waits_ns[LINE_LOW], line_waits_ns[LINE_HIGH]) + error_ns;
     const double wait_ns[LINE_COUNT] = {later(earlier(low_ns, event->net_wait_ns), 0),
                                         event->net_wait_ns, later(high_ns, event->net_wait_ns)};
-    *joined_width_ns = width_ns(event->exit);
+    *joined_width_ns = width_ns(event->exit_ns);
     if (event->gross_wait_ns > 0)
         add_gross_wait(totals, calls_at, event);
     if (wait_ns[LINE_HIGH] > 0)

@@ -141,16 +141,15 @@ void graph_add_call(struct graph *graph, const struct replayed_call *event,
             continue;
         struct loose_edges *loose = &drawing->loose[step->stream];
         struct task *task =
-            add_task(drawing, loose, step->rank, event->entry->net_ns[LINE_BEST], place, work_ns);
-        struct task *late = event->net_wait_ns > 0
-                                ? find_cause(graph, drawing, event->needed->caller,
-                                             event->needed->net_ns[LINE_BEST])
-                                : NULL;
+            add_task(drawing, loose, step->rank, event->entry_ns[LINE_BEST], place, work_ns);
+        struct task *late = event->net_wait_ns > 0 ? find_cause(graph, drawing, *event->net_caller,
+                                                                event->needed_ns[LINE_BEST])
+                                                   : NULL;
         add_loose(drawing, loose, (struct loose_edge){task, GRAPH_EDGE_ORDER, 0, 0});
         for (size_t index = 0; index < step->message_count; index++) {
             const struct message *message = step->messages[index];
             struct task *sender =
-                find_cause(graph, drawing, message->sent->caller, replayed_sent_ns(event, message));
+                find_cause(graph, drawing, message->sent->caller, replayed_sent_ns(message));
             add_loose(drawing, loose,
                       (struct loose_edge){sender, GRAPH_EDGE_MESSAGE, message->bytes,
                                           sender == late ? event->net_wait_ns : 0});

@@ -46,20 +46,17 @@ static struct work_totals *find_work_totals(struct totals *totals, uint32_t rank
 }
 
 /* The computation from the end of `last` to the entry. */
-static inline struct work_totals *next_work(struct totals *totals, struct work_totals *last,
+static inline struct work_totals *next_work(struct totals *totals, const struct work_totals *last,
                                             const struct caller *entry)
 {
-    if (last && last->next && last->next_function == entry->function &&
-        last->next_site == entry->site)
-        return last->next;
-    struct work_totals *piece =
-        find_work_totals(totals, entry->rank, last ? last->calls_at->place : totals->start,
-                         places_find(totals->places, entry->function, entry->site));
-    if (last) {
-        last->next = piece;
-        last->next_function = entry->function;
-        last->next_site = entry->site;
-    }
+    const struct place *from = last ? last->calls_at->place : totals->start;
+    struct map_key key = {(uint64_t)entry->function << 32 | entry->site, entry->rank, from->number};
+    struct work_totals *piece = map_get(&totals->works_by_site, key);
+    if (piece)
+        return piece;
+    piece = find_work_totals(totals, entry->rank, from,
+                             places_find(totals->places, entry->function, entry->site));
+    totals->out_of_memory |= piece && !map_put(&totals->works_by_site, key, piece);
     return piece;
 }
 
@@ -93,14 +90,14 @@ static inline void extend_path(struct totals *totals, const struct replayed_call
 {
     struct path_tree *path = &totals->path;
     const struct step *step = event->step;
-    double entry_ns = event->entry->net_ns[LINE_BEST], exit_ns = event->exit->net_ns[LINE_BEST];
+    double entry_ns = event->entry_ns[LINE_BEST], exit_ns = event->exit_ns[LINE_BEST];
     /* A run that was cut short has no known end: the bins then grow with it. */
     if (!(step->entry->gross_ns <= path->last_ns) && isinf(path->to_ns))
         path->last_ns = 1.25 * step->entry->gross_ns + 1;
-    uint32_t *exit = &path->tips[step->stream].node;
+    uint32_t *exit = &path->tips[step->own->slot].node;
     if (event->net_wait_ns > 0) {
-        uint32_t rank = event->needed->caller.rank;
-        double cause_ns = event->needed->net_ns[LINE_BEST];
+        uint32_t rank = event->net_caller->rank;
+        double cause_ns = event->needed_ns[LINE_BEST];
         uint32_t late = reach(totals, path->tips[event->net_cause->cause->slot], rank, cause_ns, 0);
         *exit = path_add_step(
             path, path_add_jump(path, late, rank, event->gross_cause->gross_ns, cause_ns),
@@ -161,14 +158,14 @@ static inline void add_call(struct totals *totals, struct call_totals *calls_at,
 {
     const struct operation *operation = event->call->operations;
     double wait_ns[LINE_COUNT] = {0};
-    if (event->needed)
+    if (event->needed_ns)
         blame_wait(totals, calls_at, &thread->joined_width_ns, event, wait_ns);
     hide_last_call(calls_at, &totals->rank_work[calls_at->rank]);
     /* What the monitor does unseen may lie in the call as well as before it. */
     double unseen_ns[LINE_COUNT];
     probes_allowance(event->call, 0, 0, unseen_ns);
     FOR_EACH_LINE (line) {
-        double inside_ns = event->exit->net_ns[line] - event->entry->net_ns[line] + unseen_ns[line];
+        double inside_ns = event->exit_ns[line] - event->entry_ns[line] + unseen_ns[line];
         calls_at->last_inside_ns[line] = inside_ns;
         calls_at->inside_ns[line] += inside_ns;
         calls_at->busy_ns[line] += inside_ns - later(wait_ns[line], 0);
@@ -181,18 +178,18 @@ static inline void add_call(struct totals *totals, struct call_totals *calls_at,
 
 /* A thread other than the first is known only from its first call. */
 static void start_thread(const struct totals *totals, const struct step *step,
-                         const struct moment *entry)
+                         const double *entry_ns)
 {
     struct thread_totals *thread = &totals->threads[step->stream];
     double ns = rank_start_ns(totals, step->rank, NAN);
     bool first = !isnan(ns) && step->stream == totals->recording->ranks[step->rank].first_stream;
     thread->gross_ns = first ? ns : step->entry->gross_ns;
     FOR_EACH_LINE (line)
-        thread->net_ns[line] = first ? ns : entry->net_ns[line];
+        thread->net_ns[line] = first ? ns : entry_ns[line];
 }
 
 /* Local calls, and polls that are no wait, are part of the computation. */
-static void on_enter(void *context, const struct step *step, const struct moment *entry)
+static void on_enter(void *context, const struct step *step, const double *entry_ns)
 {
     struct totals *totals = context;
     const struct call *call = step->call;
@@ -202,12 +199,12 @@ static void on_enter(void *context, const struct step *step, const struct moment
         (call->operations->action == ACTION_LOCAL && call->operation_count == 1))
         return;
     if (!thread->piece)
-        start_thread(totals, step, entry);
+        start_thread(totals, step, entry_ns);
     struct work_totals *piece = next_work(totals, thread->piece, &step->entry->caller);
     struct path_tip *tip = tip_at(totals, step->entry->slot);
     if (!piece || !tip)
         return;
-    *tip = (struct path_tip){totals->path.tips[step->stream].node, piece->number};
+    *tip = (struct path_tip){totals->path.tips[step->own->slot].node, piece->number};
     thread->open = piece;
 }
 
@@ -217,22 +214,23 @@ static void on_call(void *context, const struct replayed_call *event)
     const struct step *step = event->step;
     struct thread_totals *thread = &totals->threads[step->stream];
     struct work_totals *piece = thread->open;
-    if (!piece || !event->entry || totals->out_of_memory)
+    if (!piece || !event->entry_ns || totals->out_of_memory)
         return;
-    add_work(totals, piece, thread, event->entry->net_ns, step->entry->gross_ns);
+    add_work(totals, piece, thread, event->entry_ns, step->entry->gross_ns);
     add_call(totals, piece->calls_at, thread, event);
     extend_path(totals, event, piece);
     if (totals->graph)
         graph_add_call(totals->graph, event, piece->calls_at->place,
-                       event->entry->net_ns[LINE_BEST] - thread->net_ns[LINE_BEST]);
+                       event->entry_ns[LINE_BEST] - thread->net_ns[LINE_BEST]);
     thread->piece = piece;
     thread->gross_ns = step_leave_ns(step);
     FOR_EACH_LINE (line)
-        thread->net_ns[line] = event->exit->net_ns[line];
+        thread->net_ns[line] = event->exit_ns[line];
 }
 
-static void on_follow(void *context, uint32_t slot, uint32_t from)
+static void on_follow(void *context, const struct point *point, const struct point *other)
 {
+    uint32_t slot = point->slot, from = other->slot;
     struct totals *totals = context;
     if (tip_at(totals, slot > from ? slot : from))
         totals->path.tips[slot] = totals->path.tips[from];
@@ -301,8 +299,9 @@ bool totals_finish(struct totals *totals, const struct replayed *replay)
         return !totals->out_of_memory;
     uint32_t rank = last->calls_at->rank;
     const struct rank_info *info = &totals->recording->ranks[rank];
-    struct path_tip tip = {info->stream_count ? totals->path.tips[info->first_stream].node : 0,
-                           last->number};
+    struct path_tip tip = {
+        info->stream_count ? totals->path.tips[point_own_slot(info->first_stream)].node : 0,
+        last->number};
     double end_ns = totals->span.net_end_ns[LINE_BEST];
     totals->path_end = path_add_jump(&totals->path, reach(totals, tip, rank, end_ns, 0), rank,
                                      replay->ranks[rank].end_ns, end_ns);
@@ -319,13 +318,14 @@ int totals_open(struct totals *totals, struct replay_observer *observer, struct 
     totals->rank_work = calloc(totals->recording->rank_count, sizeof *totals->rank_work);
     bool opened = totals->start && totals->stop && totals->threads && totals->rank_work &&
                   path_make_room(&totals->path, 0) &&
-                  tip_at(totals, (uint32_t)totals->recording->stream_count);
+                  tip_at(totals, point_own_slot(totals->recording->stream_count));
     return opened ? 0 : error_set(error, "out of memory");
 }
 
 void totals_close(struct totals *totals)
 {
     path_clear(&totals->path);
+    map_clear(&totals->works_by_site, NULL);
     map_clear(&totals->work_map, free);
     map_clear(&totals->calls, free);
     map_clear(&totals->waits, free);

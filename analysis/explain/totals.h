@@ -51,8 +51,6 @@ struct call_totals {
 
 /* One rank's computation between two places. */
 struct work_totals {
-    struct work_totals *next; /* the last that followed it, and what that called: */
-    uint32_t next_function, next_site;
     struct call_totals *calls_at; /* where it ends */
     uint32_t number;
     struct timing work;
@@ -66,7 +64,7 @@ struct totals {
     struct graph *graph; /* or NULL */
     const struct place *start, *stop;
     struct path_tree path;
-    struct map work_map, calls, waits, parts;
+    struct map work_map, works_by_site, calls, waits, parts;
     struct work_totals **works; /* from 1 */
     size_t work_count, work_capacity;
     struct thread_totals *threads; /* for each stream */

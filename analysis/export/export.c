@@ -110,9 +110,11 @@ static void on_call(void *context, const struct replayed_call *event)
          index++) {
         const struct message *message = step->messages[index];
         struct arrow arrow = {
-            exporting->timelines[message->sent->stream], slice.timeline,
+            message->sent->stream == JOINED ? message->sent->caller.rank
+                                            : exporting->timelines[message->sent->stream],
+            slice.timeline,
             .sent_ns = whole_ns(exporting, exporting->gross ? message->sent->gross_ns
-                                                            : replayed_sent_ns(event, message))};
+                                                            : replayed_sent_ns(message))};
         /* A viewer ties an arrow to the slice that it ends inside. */
         arrow.received_ns =
             not_before(slice.end_ns - (slice.end_ns > slice.begin_ns), arrow.sent_ns);

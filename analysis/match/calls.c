@@ -104,16 +104,21 @@ static inline void enter_operation(struct matcher *matcher, struct thread *threa
     }
 }
 
-/* Once a small message has been sent, nothing that any rank does later bears on its receive. */
-static bool is_settled(const struct matcher *matcher, const struct thread *thread)
+/* Whether nothing that any rank does later can bear on the need. */
+static inline bool is_settled(const struct matcher *matcher, const struct thread *thread,
+                              const struct need *need)
 {
-    for (size_t index = 0; index < thread->need_count; index++) {
-        const struct need *need = &thread->needs[index];
-        if (need->kind != NEED_MESSAGE || !need->message->sent ||
-            need->message->bytes > matcher->rules.small_bytes)
-            return false;
+    switch (need->kind) {
+    case NEED_MESSAGE:
+    case NEED_ARRIVAL:
+        return need->message->sent && need->message->bytes <= matcher->rules.small_bytes;
+    case NEED_RECEIVER:
+        return need->message->collected;
+    case NEED_COLLECTIVE:
+        return collective_is_settled(matcher, thread, need->participant);
+    default:
+        return false;
     }
-    return true;
 }
 
 bool call_enter(struct matcher *matcher, struct thread *thread)
@@ -140,7 +145,10 @@ bool call_enter(struct matcher *matcher, struct thread *thread)
     }
     if (completes)
         requests_complete(matcher, thread);
-    return is_settled(matcher, thread);
+    for (size_t index = 0; index < thread->need_count; index++)
+        if (!is_settled(matcher, thread, &thread->needs[index]))
+            return false;
+    return true;
 }
 
 static struct message *probed_message(const struct matcher *matcher, const struct thread *thread,

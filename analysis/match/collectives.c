@@ -317,6 +317,20 @@ static bool is_ready(const struct participant *participant)
                : participant->needs != NEEDS_LOWER || meeting->prefix >= participant->member;
 }
 
+/* A quick call was not seen waiting for whoever comes later. */
+bool collective_is_settled(const struct matcher *matcher, const struct thread *thread,
+                           const struct participant *participant)
+{
+    const struct meeting *meeting = participant->meeting;
+    if (needs_waits(participant, &thread->step))
+        return false;
+    if (meeting->arrivals == meeting->size)
+        return true;
+    bool eager =
+        (participant->flags & EDGE_RENDEZVOUS) && participant->bytes < matcher->rules.small_bytes;
+    return !thread_was_held_up(matcher, thread) && (eager || is_ready(participant));
+}
+
 bool collective_is_overdue(const struct participant *participant)
 {
     return (participant->flags & EDGE_REQUIRED) && !is_ready(participant);

@@ -235,10 +235,14 @@ static int open_threads(struct schedule *schedule)
     for (size_t index = 0; index < recording->stream_count; index++)
         if (open_thread(schedule, index))
             return -1;
-    for (size_t index = 0; index < recording->stream_count; index++)
-        matcher->threads[index].idle_ns = matcher->results[recording->streams[index].rank].start_ns;
-    if (matcher->observer.begin)
-        matcher->observer.begin(matcher->observer.context);
+    for (size_t index = 0; index < recording->stream_count; index++) {
+        struct thread *thread = &matcher->threads[index];
+        thread->idle_ns = matcher->results[thread->step.rank].start_ns;
+        if (!(thread->step.own = point_create(matcher)))
+            return error_set(schedule->error, "out of memory");
+        if (matcher->observer.begin)
+            matcher->observer.begin(matcher->observer.context, &thread->step);
+    }
     turns_start(&schedule->turns);
     set_patience(matcher, 0);
     return 0;
@@ -259,6 +263,8 @@ static void end_rank(struct matcher *matcher, size_t number)
     if (info->stop.entered)
         rank->last_work_ns = later(info->stop.enter_ns + state->shift_ns - rank->end_ns, 0);
     rank->end_ns += rank->last_work_ns;
+    if (info->stream_count && matcher->observer.end)
+        matcher->observer.end(matcher->observer.context, &threads->step);
 }
 
 static void close_threads(struct schedule *schedule)
@@ -287,12 +293,20 @@ static void close_threads(struct schedule *schedule)
     tournament_destroy(&schedule->turns.later);
 }
 
+/* So that none straddles more cache lines than it must. */
+static size_t point_bytes(size_t kept_count)
+{
+    size_t unit_bytes = CACHE_LINE_BYTES / 2;
+    return (sizeof(struct point) + kept_count * sizeof(double) + unit_bytes - 1) / unit_bytes *
+           unit_bytes;
+}
+
 int match_run(struct recording *recording, const struct match_rules *rules,
               const struct match_observer *observer, struct matched_rank *ranks,
               struct match_counts *counts, struct error *error)
 {
     struct schedule schedule = {.matcher = {recording, *rules, *observer, .results = ranks,
-                                            .slot_count = (uint32_t)recording->stream_count + 1},
+                                            .point_bytes = point_bytes(observer->kept_count)},
                                 .next_check = RECORDS_BETWEEN_CHECKS,
                                 .most_in_flight = MATCH_MAX_IN_FLIGHT,
                                 .batched = recording->stream_count > MANY_THREADS,

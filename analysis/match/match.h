@@ -27,7 +27,7 @@ struct handover {
         HANDOVER_PERHAPS, /* it may have been */
         HANDOVER_AFTER,   /* it cannot go on before the point, and `lag_ns` more */
     } kind;
-    uint32_t stream, rank;
+    const struct step *step; /* the thread's; its call is still to come */
     const struct point *point;
     double idle_ns; /* from the thread's last exit to the point; for AFTER, to its next probe */
     double lag_ns;
@@ -35,7 +35,8 @@ struct handover {
 
 /* `latest` comes to stand for the arrival too, and `runner_up`, if there is one, for the next. */
 struct join {
-    const struct point *latest, *runner_up, *arrival;
+    struct point *latest, *runner_up;
+    const struct point *arrival;
     bool first;
 };
 
@@ -68,12 +69,16 @@ struct matched_rank {
 /* What they are given lasts only until they return. Any may be NULL. */
 struct match_observer {
     void *context;
-    void (*begin)(void *context); /* once each rank's start is known */
+    size_t kept_count; /* of each point */
+    void (*begin)(void *context,
+                  const struct step *step); /* of each thread, once the starts are known */
     void (*handover)(void *context, const struct handover *handover);
     void (*enter)(void *context, const struct step *step);
     void (*join)(void *context, const struct join *join);
     void (*note)(void *context, const struct match_note *note);
     void (*leave)(void *context, const struct step *step);
+    void (*end)(void *context,
+                const struct step *step); /* of each rank's first thread, if it has one */
     bool (*proceed)(void *context, uint64_t steps, double done); /* now and then; false ends it */
 };
 

@@ -77,7 +77,7 @@ struct thread {
     double idle_ns; /* the end of the last call's probe */
     struct need *needs;
     size_t need_count, need_capacity;
-    bool polled; /* the loop holds something */
+    bool polled;           /* the loop holds something */
     struct poll_loop loop; /* from here on, little is used */
     struct scout *scout;
 };
@@ -92,6 +92,7 @@ struct matcher {
     struct match_counts counts;
     bool several_hosts, out_of_memory;
     double clock_error_ns, patience_ns;
+    size_t point_bytes;
     uint32_t slot_count;
     uint64_t sends, receives;
 
@@ -139,11 +140,12 @@ static inline bool matcher_remote(const struct matcher *matcher, uint32_t a, uin
 /* The caller holds it. NULL when out of memory. */
 static inline struct point *point_create(struct matcher *matcher)
 {
-    struct point *point = matcher_check(matcher, pool_take(&matcher->point_pool, sizeof *point));
+    struct point *point =
+        matcher_check(matcher, pool_take(&matcher->point_pool, matcher->point_bytes));
     if (!point)
         return NULL;
     if (!point->slot)
-        point->slot = matcher->slot_count++;
+        point->slot = ++matcher->slot_count;
     point->holders = 1;
     return point;
 }
@@ -259,6 +261,8 @@ void collective_enter(struct matcher *matcher, struct thread *thread,
                       const struct operation *operation);
 void collective_need(struct matcher *matcher, struct thread *thread,
                      struct participant *participant);
+bool collective_is_settled(const struct matcher *matcher, const struct thread *thread,
+                           const struct participant *participant);
 bool collective_is_overdue(const struct participant *participant);
 void collective_add_edges(struct matcher *matcher, struct thread *thread,
                           const struct participant *participant);

@@ -16,7 +16,7 @@ void point_join(struct matcher *matcher, struct point **latest, struct point **r
     if (!(arrival->gross_ns < former_ns)) {
         (*latest)->gross_ns = arrival->gross_ns;
         (*latest)->caller = arrival->caller;
-        (*latest)->stream = arrival->stream;
+        (*latest)->stream = JOINED;
     }
     if (matcher->observer.join)
         matcher->observer.join(matcher->observer.context,

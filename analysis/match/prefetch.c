@@ -40,6 +40,8 @@ FETCHING void fetch_operation(const struct matcher *matcher, const struct thread
         action == ACTION_COMPLETION && stage == STAGE_CHANNEL
             ? map_get(&matcher->requests, request_key(thread, operation->handle))
             : NULL;
+    if (request)
+        __builtin_prefetch(request->made);
     if (request && request->receive == RECEIVE_POSTED) {
         fetch_key(&matcher->postings, request->posting, STAGE_ENTRY);
         fetch_key(&matcher->channels, request->channel, STAGE_ENTRY);

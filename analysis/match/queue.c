@@ -1,6 +1,7 @@
 #include "analysis/match/queue.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BLOCK_ITEMS = 256,
@@ -21,10 +22,12 @@ void queues_drain(struct map *map, void (*take)(void *context, void *item), void
 
 bool pool_grow(struct pool *pool, size_t item_bytes)
 {
-    char *block = calloc(1 + BLOCK_ITEMS, item_bytes);
+    size_t size_bytes = BLOCK_ITEMS * item_bytes;
+    char *block = aligned_alloc(CACHE_LINE_BYTES, size_bytes);
     if (!block)
         return false;
-    for (size_t index = 0; index <= BLOCK_ITEMS; index++) {
+    memset(block, 0, size_bytes);
+    for (size_t index = 0; index < BLOCK_ITEMS; index++) {
         struct link *item = (struct link *)(block + index * item_bytes);
         struct link **list = index ? &pool->spare : &pool->blocks;
         item->next = *list;

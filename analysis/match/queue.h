@@ -39,6 +39,10 @@ static inline void queue_unlink(struct map *map, struct map_entry *entry, struct
 /* Empties every queue, each from its head. `take` must leave this map alone. */
 void queues_drain(struct map *map, void (*take)(void *context, void *item), void *context);
 
+enum {
+    CACHE_LINE_BYTES = 64,
+};
+
 struct pool {
     struct link *spare, *blocks;
     size_t in_use;

@@ -11,15 +11,26 @@ struct caller {
 
 /*
  * An instant that later steps may depend on: mostly a call's entry, with any repair of the clock.
- * An observer keeps what it knows of one in an array, at its slot. Slots are used again, so that
- * array grows only with what is in flight. No point has a slot below the number of streams.
+ * An observer keeps what it knows of one in `kept`, or in an array at its slot. Points are used
+ * again, so that array grows only with what is in flight.
  */
 struct point {
-    struct link link;
-    double gross_ns;
+    union {
+        double gross_ns;
+        struct link link; /* while it is in the pool */
+    };
     struct caller caller;
-    uint32_t stream, slot, holders;
+    uint32_t stream, slot, holders; /* `stream` is JOINED if it stands for the latest of several */
+    double kept[];
 };
+
+#define JOINED UINT32_MAX
+
+/* The threads' own points are made first. */
+static inline uint32_t point_own_slot(size_t stream)
+{
+    return (uint32_t)stream + 1;
+}
 
 enum wait_kind {
     WAIT_NONE,
@@ -107,6 +118,7 @@ struct step {
     uint32_t stream, rank;
     const struct call *call; /* as recorded */
     double work_ns;
+    struct point *own;             /* the thread's, for what an observer keeps of its last exit */
     struct point *entry;           /* that of the first poll, if it ends a wait */
     const struct polling *polling; /* or NULL */
 

@@ -4,8 +4,7 @@
 static void tell(const struct matcher *matcher, const struct thread *thread,
                  struct handover handover)
 {
-    handover.stream = thread->step.stream;
-    handover.rank = thread->step.rank;
+    handover.step = &thread->step;
     if (matcher->observer.handover)
         matcher->observer.handover(matcher->observer.context, &handover);
 }

@@ -10,7 +10,6 @@
 
 enum {
     TURNS_AHEAD = 8, /* a power of two */
-    CACHE_LINE_BYTES = 64,
 };
 
 /* Out of line, a function that only prefetches has no effect, and GCC drops the call. */
@@ -40,12 +39,25 @@ FETCHING void turns_fetch_ahead(struct turns *turns)
     const struct thread *thread = turns_at(turns, 5)->thread;
     fetch_ahead(thread->state, offsetof(struct rank_state, resumes));
     fetch_ahead(thread->call.operations, sizeof(struct operation));
-    fetch_ahead(thread->batch.next, sizeof(struct call) + sizeof(struct operation));
+    /* A batch is read once, and would only push the rest out of the caches. */
+    for (size_t offset = 0; offset < sizeof(struct call) + sizeof(struct operation);
+         offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(thread->batch.next + offset, 0, 0);
     __builtin_prefetch(thread->needs);
     __builtin_prefetch(thread->step.entry);
-    thread = turns_at(turns, 2)->thread;
+    __builtin_prefetch(thread->step.own);
+    thread = turns_at(turns, 3)->thread;
+    __builtin_prefetch(thread->state->entered);
     for (size_t index = 0; index < thread->need_count && index < 4; index++)
         fetch_ahead(thread->needs[index].message, 2 * (size_t)CACHE_LINE_BYTES);
+    thread = turns_at(turns, 1)->thread;
+    for (size_t index = 0; index < thread->need_count && index < 4; index++)
+        if (thread->needs[index].kind <= NEED_ARRIVAL ||
+            thread->needs[index].kind == NEED_RECEIVER) {
+            const struct message *message = thread->needs[index].message;
+            __builtin_prefetch(message->sent);
+            __builtin_prefetch(message->posted);
+        }
 }
 
 /* Fetches what the next few calls will look up in the maps. The ring must be full. */

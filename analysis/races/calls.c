@@ -116,8 +116,8 @@ void history_note(void *context, const struct match_note *note)
     }
 }
 
-void history_enter(void *context, const struct step *step, const struct moment *entry)
+void history_enter(void *context, const struct step *step, const double *entry_ns)
 {
     struct chain *chain = &((struct history *)context)->chains[step->stream];
-    *chain = (struct chain){chain->exit ? chain->exit : chain->entry, 0, entry->net_ns[LINE_BEST]};
+    *chain = (struct chain){chain->exit ? chain->exit : chain->entry, 0, entry_ns[LINE_BEST]};
 }

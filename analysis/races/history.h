@@ -86,7 +86,7 @@ struct history *history_create(const struct recording *recording);
 void history_destroy(struct history *history);
 
 /* For a replay's observer, whose context it is. */
-void history_enter(void *history, const struct step *step, const struct moment *entry);
+void history_enter(void *history, const struct step *step, const double *entry_ns);
 void history_note(void *history, const struct match_note *note);
 
 /* Adds what MPI's rules against overtaking order, once all calls are in. */

@@ -7,12 +7,13 @@
 struct replay {
     const struct model *model;
     const struct scenario *scenarios;
-    size_t scenario_count, stream_count;
-    const struct replay_observer *observer, *entry_observer; /* the second is the first that wants entries */
+    size_t scenario_count;
+    const struct replay_observer *observer,
+        *entry_observer; /* the second is the first that wants entries */
     struct replayed *result;
-    struct moments moments;
-    size_t slot_capacity;
-    struct moment *needed;
+    struct caller *net_callers; /* by slot, of joined points: the last in net time */
+    size_t caller_capacity;
+    double *needed_ns;
     double *after_ns; /* by stream, scenario and line: the probe of the call under way */
     double
         *link_free_ns; /* by rank, scenario and line: when a changed network's last message came */
@@ -24,9 +25,13 @@ struct replay {
 #define SPECIALIZED static inline __attribute__((always_inline))
 static const struct scenario plain_scenario;
 
-static inline double *replay_lines(const struct replay *replay, uint32_t slot, size_t scenario)
+/* A point keeps the lines of every scenario. */
+#define POINT_LINES(point, scenario) ((point)->kept + (scenario)*LINE_COUNT)
+
+static inline const struct caller *replay_net_caller(const struct replay *replay,
+                                                     const struct point *point)
 {
-    return moment_at(&replay->moments, slot)->net_ns + scenario * LINE_COUNT;
+    return point->stream == JOINED ? &replay->net_callers[point->slot] : &point->caller;
 }
 
 static inline double scenario_slowness(const struct scenario *scenario, uint32_t rank)
@@ -35,17 +40,16 @@ static inline double scenario_slowness(const struct scenario *scenario, uint32_t
 }
 
 /* Raises each line to that of the edge's cause. */
-static inline void edge_raise(const struct replay *replay, const struct edge *edge, size_t scenario,
-                              double *lines_ns)
+static inline void edge_raise(const struct edge *edge, size_t scenario, double *lines_ns)
 {
-    const double *cause_ns = replay_lines(replay, edge->cause->slot, scenario);
+    const double *cause_ns = POINT_LINES(edge->cause, scenario);
     if (!edge->runner_up) {
         FOR_EACH_LINE (line)
             lines_ns[line] = later(lines_ns[line], cause_ns[line]);
         return;
     }
-    const double *own_ns = replay_lines(replay, edge->own->slot, scenario);
-    const double *second_ns = replay_lines(replay, edge->runner_up->slot, scenario);
+    const double *own_ns = POINT_LINES(edge->own, scenario);
+    const double *second_ns = POINT_LINES(edge->runner_up, scenario);
     FOR_EACH_LINE (line)
         lines_ns[line] = later(lines_ns[line],
                                own_ns[line] == cause_ns[line] ? second_ns[line] : cause_ns[line]);

@@ -132,7 +132,8 @@ static inline bool is_no_earlier(const double *one_ns, const double *other_ns)
 SPECIALIZED void wait_for(struct replay *replay, struct span *span, size_t scenario,
                           const double *entry_ns, const double *needed_ns, double *exit_ns)
 {
-    if (span->cause->gross_ns < span->enter_ns || span->step->polling || !is_no_earlier(needed_ns, entry_ns)) {
+    if (span->cause->gross_ns < span->enter_ns || span->step->polling ||
+        !is_no_earlier(needed_ns, entry_ns)) {
         wait_for_flight(replay, span, scenario, entry_ns, needed_ns, exit_ns);
         return;
     }
@@ -155,7 +156,7 @@ SPECIALIZED void gather(struct replay *replay, struct span *span, size_t count,
                         struct replayed_call *event)
 {
     const struct step *step = span->step;
-    double *needed_ns = replay->needed->net_ns;
+    double *needed_ns = replay->needed_ns;
     for (size_t index = 0; index < count; index++)
         FOR_EACH_LINE (line)
             needed_ns[index * LINE_COUNT + line] = -INFINITY;
@@ -164,7 +165,7 @@ SPECIALIZED void gather(struct replay *replay, struct span *span, size_t count,
             continue;
         double former_ns = needed_ns[LINE_BEST];
         for (size_t index = 0; index < count; index++)
-            edge_raise(replay, edge, index, needed_ns + index * LINE_COUNT);
+            edge_raise(edge, index, needed_ns + index * LINE_COUNT);
         if (!span->cause || needed_ns[LINE_BEST] > former_ns)
             event->net_cause = edge;
         if (!span->cause || edge->gross_ns > span->cause->gross_ns)
@@ -172,11 +173,11 @@ SPECIALIZED void gather(struct replay *replay, struct span *span, size_t count,
     }
     if (!span->cause)
         return;
-    replay->needed->caller = moment_at(&replay->moments, event->net_cause->cause->slot)->caller;
-    event->needed = replay->needed;
+    event->net_caller = replay_net_caller(replay, event->net_cause->cause);
+    event->needed_ns = needed_ns;
     event->gross_cause = span->cause;
     event->gross_wait_ns = later(span->cause->gross_ns - span->enter_ns, 0);
-    event->net_wait_ns = later(needed_ns[LINE_BEST] - event->entry->net_ns[LINE_BEST], 0);
+    event->net_wait_ns = later(needed_ns[LINE_BEST] - event->entry_ns[LINE_BEST], 0);
 }
 
 SPECIALIZED void settle(struct replay *replay, struct span *span, const struct scenario *scenario,
@@ -186,7 +187,7 @@ SPECIALIZED void settle(struct replay *replay, struct span *span, const struct s
     uint32_t flags = step->call->operations->flags;
     const double *entry_ns = span->entry_ns + index * LINE_COUNT;
     double *exit_ns = span->exit_ns + index * LINE_COUNT;
-    double *needed_ns = replay->needed->net_ns + index * LINE_COUNT;
+    double *needed_ns = replay->needed_ns + index * LINE_COUNT;
     enum excuse excuse =
         scenario->excuse ? scenario->excuse(scenario->context, &step->entry->caller) : EXCUSE_NONE;
     struct payload payload;
@@ -258,23 +259,21 @@ SPECIALIZED void leave(struct replay *replay, const struct step *step,
     start_span(&span, step);
     event.step = step;
     event.call = step->call;
-    event.entry = moment_at(&replay->moments, step->entry->slot);
-    event.exit = moment_at(&replay->moments, step->stream);
-    span.entry_ns = event.entry->net_ns;
-    span.exit_ns = replay_lines(replay, step->stream, 0);
-    event.moments = &replay->moments;
-    event.needed = NULL;
+    event.entry_ns = span.entry_ns = step->entry->kept;
+    event.exit_ns = span.exit_ns = step->own->kept;
+    event.needed_ns = NULL;
+    event.net_caller = NULL;
     event.gross_cause = event.net_cause = NULL;
     event.gross_wait_ns = event.net_wait_ns = 0;
     if (step->edge_count)
         gather(replay, &span, count, &event);
     for (size_t index = 0; index < count; index++)
         settle(replay, &span, &scenarios[index], index);
-    event.net_enter_ns = event.entry->net_ns[LINE_BEST];
-    event.net_leave_ns = event.exit->net_ns[LINE_BEST];
+    event.net_enter_ns = event.entry_ns[LINE_BEST];
+    event.net_leave_ns = event.exit_ns[LINE_BEST];
     event.net_between_ns = step->call->between_ns;
     if (call_polls_in_vain(step->call))
-        event.entry = event.exit = NULL;
+        event.entry_ns = event.exit_ns = NULL;
     if (step->polling && step->polling->site_count)
         tell_polls(replay, &event);
     tell(replay, &event);
@@ -291,7 +290,8 @@ static __attribute__((noinline)) void leave_in_full(struct replay *replay, const
     leave(replay, step, &plain_scenario, 1);
 }
 
-/* Most calls need nothing, or plainly wait for one thing. These are the same sums, for those two. */
+/* Most calls need nothing, or plainly wait for one thing. These are the same sums, for those two.
+ */
 void replay_leave_plainly(void *context, const struct step *step)
 {
     struct replay *replay = context;
@@ -300,22 +300,23 @@ void replay_leave_plainly(void *context, const struct step *step)
     double enter_ns = step->entry->gross_ns;
     if (step->edge_count > 1 || step->polling || replay->out_of_memory || call->count > 1 ||
         (call->operations->flags & (OPERATION_POLL | OPERATION_EMPTY | OPERATION_UNGAUGED)) ||
-        (edge && (!(edge->flags & EDGE_REQUIRED) || edge->runner_up || edge->gross_ns < enter_ns))) {
+        (edge &&
+         (!(edge->flags & EDGE_REQUIRED) || edge->runner_up || edge->gross_ns < enter_ns))) {
         leave_in_full(replay, step);
         return;
     }
-    const struct moment *entry = moment_at(&replay->moments, step->entry->slot);
-    const struct moment *from = edge ? moment_at(&replay->moments, edge->cause->slot) : entry;
-    if (edge && !is_no_earlier(from->net_ns, entry->net_ns)) {
+    const double *entry_ns = step->entry->kept, *from_ns = edge ? edge->cause->kept : entry_ns;
+    if (edge && !is_no_earlier(from_ns, entry_ns)) {
         leave_in_full(replay, step);
         return;
     }
-    struct moment *exit = moment_at(&replay->moments, step->stream);
-    double from_ns = edge ? edge->gross_ns : enter_ns;
+    double *exit_ns = step->own->kept, ready_ns = edge ? edge->gross_ns : enter_ns;
+    double rest_ns = step_leave_ns(step) - ready_ns;
     FOR_EACH_LINE (line)
-        exit->net_ns[line] = from->net_ns[line] + (step_leave_ns(step) - from_ns);
-    tell(replay, &(struct replayed_call){step, call, entry->net_ns[LINE_BEST], exit->net_ns[LINE_BEST],
-                                         call->between_ns, entry, exit, &replay->moments,
-                                         edge ? from : NULL, edge, edge, from_ns - enter_ns,
-                                         from->net_ns[LINE_BEST] - entry->net_ns[LINE_BEST]});
+        exit_ns[line] = from_ns[line] + rest_ns;
+    tell(replay,
+         &(struct replayed_call){step, call, entry_ns[LINE_BEST], exit_ns[LINE_BEST],
+                                 call->between_ns, entry_ns, exit_ns, edge ? from_ns : NULL,
+                                 edge ? replay_net_caller(replay, edge->cause) : NULL, edge, edge,
+                                 ready_ns - enter_ns, from_ns[LINE_BEST] - entry_ns[LINE_BEST]});
 }

@@ -91,7 +91,7 @@ void network_delay(const struct replay *replay, const struct step *step, size_t 
             const struct edge *edge = &step->edges[index++];
             if (!model_keeps(replay->model, edge))
                 continue;
-            edge_raise(replay, edge, scenario, net_ns);
+            edge_raise(edge, scenario, net_ns);
             last = !last || edge->gross_ns > last->gross_ns ? edge : last;
         } while (index < step->edge_count && (step->edges[index].flags & EDGE_SAME_DATA));
         if (last)
@@ -136,8 +136,8 @@ void network_finish(const struct replay *replay, const struct step *step, size_t
                     const double *needed_ns, const struct payload *payload)
 {
     const struct network_change *change = replay->scenarios[scenario].network;
-    const double *entry_ns = replay_lines(replay, step->entry->slot, scenario);
-    double *exit_ns = replay_lines(replay, step->stream, scenario);
+    const double *entry_ns = POINT_LINES(step->entry, scenario);
+    double *exit_ns = POINT_LINES(step->own, scenario);
     for (int line = 0; line < LINE_COUNT && payload->changed_bytes > 0; line++) {
         double ready_ns = later(entry_ns[line], needed_ns[line]);
         double was_ns = later(exit_ns[line] - ready_ns - payload->latency_ns, 0) *

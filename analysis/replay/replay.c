@@ -1,49 +1,32 @@
-/* Keeps the net times of the matcher's points, as it tells of them. */
+/* Gives the matcher's points their net times, as it tells of them. */
 #include "analysis/replay/arithmetic.h"
 #include "core/base/array.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static __attribute__((noinline)) bool grow(struct replay *replay, uint32_t slot)
-{
-    replay->out_of_memory |= !array_reserve(&replay->moments.bytes, &replay->slot_capacity, slot, replay->moments.stride_bytes);
-    /* Then every slot comes here, and is refused. */
-    if (replay->out_of_memory)
-        replay->slot_capacity = 0;
-    return !replay->out_of_memory;
-}
-
-static inline bool reserve_slot(struct replay *replay, uint32_t slot)
-{
-    return slot < replay->slot_capacity || (!replay->out_of_memory && grow(replay, slot));
-}
-
-static void tell_follow(const struct replay *replay, uint32_t slot, uint32_t from)
+static void tell_follow(const struct replay *replay, const struct point *point,
+                        const struct point *from)
 {
     for (const struct replay_observer *observer = replay->observer; observer;
          observer = observer->next)
         if (observer->follow)
-            observer->follow(observer->context, slot, from);
+            observer->follow(observer->context, point, from);
 }
 
-static void on_begin(void *context)
+static void on_begin(void *context, const struct step *step)
 {
-    struct replay *replay = context;
-    for (uint32_t stream = 0; stream < replay->stream_count; stream++) {
-        uint32_t rank = replay->model->recording->streams[stream].rank;
-        for (size_t line = 0; line < replay->scenario_count * LINE_COUNT; line++)
-            moment_at(&replay->moments, stream)->net_ns[line] =
-                replay->result->ranks[rank].start_ns;
-    }
+    const struct replay *replay = context;
+    for (size_t line = 0; line < replay->scenario_count * LINE_COUNT; line++)
+        step->own->kept[line] = replay->result->ranks[step->rank].start_ns;
 }
 
 /*
  * A poll that succeeded is made to wait for its message. The program might instead have gone on
  * with its work, and polled again: the interval's low end gives the wait back out of that work.
  */
-static __attribute__((noinline)) double overlap_forced_wait(struct replay *replay, const struct step *step, size_t scenario,
-                                  double work_ns)
+static __attribute__((noinline)) double
+overlap_forced_wait(struct replay *replay, const struct step *step, size_t scenario, double work_ns)
 {
     double *forced_ns = &replay->forced_wait_ns[step->stream * replay->scenario_count + scenario];
     double overlap_ns = earlier(*forced_ns, work_ns + step->call->between_ns);
@@ -60,18 +43,13 @@ static __attribute__((noinline)) double overlap_forced_wait(struct replay *repla
 SPECIALIZED void enter(struct replay *replay, const struct step *step,
                        const struct scenario *scenarios, size_t count)
 {
-    const struct point *point = step->entry;
-    if (!reserve_slot(replay, point->slot))
-        return;
-    struct moment *entry = moment_at(&replay->moments, point->slot);
-    const double *idle_ns = replay_lines(replay, step->stream, 0);
+    const double *idle_ns = POINT_LINES(step->own, 0);
     double allowance_ns[LINE_COUNT];
     probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns, allowance_ns);
-    entry->caller = point->caller;
     for (size_t index = 0, at = step->stream * count; index < count; index++, at++) {
         const struct scenario *scenario = &scenarios[index];
         double work_ns = scenario_slowness(scenario, step->rank) * step->work_ns;
-        double *entry_ns = entry->net_ns + index * LINE_COUNT;
+        double *entry_ns = POINT_LINES(step->entry, index);
         if (scenario->probes)
             scenario->probes(scenario->context, step, entry_ns, replay->after_ns + at * LINE_COUNT);
         FOR_EACH_LINE (line)
@@ -80,9 +58,10 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
         if (replay->has_forced_waits && replay->forced_wait_ns[at] > 0)
             entry_ns[LINE_LOW] -= overlap_forced_wait(replay, step, index, work_ns);
     }
-    for (const struct replay_observer *observer = replay->entry_observer; observer; observer = observer->next)
+    for (const struct replay_observer *observer = replay->entry_observer; observer;
+         observer = observer->next)
         if (observer->enter)
-            observer->enter(observer->context, step, entry);
+            observer->enter(observer->context, step, step->entry->kept);
 }
 
 static void on_enter(void *context, const struct step *step)
@@ -100,33 +79,33 @@ static void on_leave_among_threads(void *context, const struct step *step)
 {
     struct replay *replay = context;
     replay_leave(replay, step);
-    if (!step->exit || !reserve_slot(replay, step->exit->slot))
+    if (!step->exit)
         return;
-    memcpy(moment_at(&replay->moments, step->exit->slot), moment_at(&replay->moments, step->stream),
-           replay->moments.stride_bytes);
-    tell_follow(replay, step->exit->slot, step->stream);
+    memcpy(step->exit->kept, step->own->kept, replay->scenario_count * LINE_COUNT * sizeof(double));
+    tell_follow(replay, step->exit, step->own);
 }
 
 static void on_join(void *context, const struct join *join)
 {
     struct replay *replay = context;
-    if (!reserve_slot(replay, join->latest->slot) ||
-        (join->runner_up && !reserve_slot(replay, join->runner_up->slot)))
+    const double *arrival_ns = join->arrival->kept;
+    double *latest_ns = join->latest->kept,
+           *second_ns = join->runner_up ? join->runner_up->kept : NULL;
+    replay->out_of_memory |= join->latest->slot >= replay->caller_capacity &&
+                             !array_reserve(&replay->net_callers, &replay->caller_capacity,
+                                            join->latest->slot, sizeof *replay->net_callers);
+    if (replay->out_of_memory)
         return;
-    const struct moment *arrival = moment_at(&replay->moments, join->arrival->slot);
-    struct moment *latest = moment_at(&replay->moments, join->latest->slot);
-    double *second_ns = join->runner_up ? replay_lines(replay, join->runner_up->slot, 0) : NULL;
-    if (join->first || arrival->net_ns[LINE_BEST] > latest->net_ns[LINE_BEST]) {
-        latest->caller = arrival->caller;
-        tell_follow(replay, join->latest->slot, join->arrival->slot);
+    if (join->first || arrival_ns[LINE_BEST] > latest_ns[LINE_BEST]) {
+        replay->net_callers[join->latest->slot] = *replay_net_caller(replay, join->arrival);
+        tell_follow(replay, join->latest, join->arrival);
     }
     for (size_t line = 0; line < replay->scenario_count * LINE_COUNT; line++) {
-        double ns = arrival->net_ns[line],
-               former_ns = join->first ? -INFINITY : latest->net_ns[line];
+        double ns = arrival_ns[line], former_ns = join->first ? -INFINITY : latest_ns[line];
         if (second_ns)
             second_ns[line] =
                 join->first ? -INFINITY : later(second_ns[line], earlier(ns, former_ns));
-        latest->net_ns[line] = later(former_ns, ns);
+        latest_ns[line] = later(former_ns, ns);
     }
 }
 
@@ -135,13 +114,13 @@ static void on_handover(void *context, const struct handover *handover)
     struct replay *replay = context;
     for (size_t index = 0; index < replay->scenario_count && !replay->out_of_memory; index++) {
         const struct scenario *scenario = &replay->scenarios[index];
-        const double *other_ns = replay_lines(replay, handover->point->slot, index);
-        double *own_ns = replay_lines(replay, handover->stream, index);
-        double work_ns = scenario_slowness(scenario, handover->rank) * handover->idle_ns;
+        const double *other_ns = POINT_LINES(handover->point, index);
+        double *own_ns = POINT_LINES(handover->step->own, index);
+        double work_ns = scenario_slowness(scenario, handover->step->rank) * handover->idle_ns;
         double lag_ns = handover->kind == HANDOVER_AFTER ? handover->lag_ns - work_ns : 0;
         if (!index && handover->kind != HANDOVER_PERHAPS &&
             other_ns[LINE_BEST] + lag_ns > own_ns[LINE_BEST])
-            tell_follow(replay, handover->stream, handover->point->slot);
+            tell_follow(replay, handover->step->own, handover->point);
         FOR_EACH_LINE (line) {
             double waited_ns = later(own_ns[line], other_ns[line] + lag_ns);
             double worked_ns = own_ns[line] + work_ns;
@@ -175,30 +154,31 @@ static bool proceed(void *context, uint64_t steps, double done)
     return !replay->out_of_memory;
 }
 
-static void end_ranks(const struct replay *replay)
+static void end_rank(const struct replay *replay, uint32_t rank, const struct point *own)
 {
-    struct replayed *result = replay->result;
-    for (uint32_t rank = 0; rank < result->rank_count; rank++) {
-        const struct rank_info *info = &replay->model->recording->ranks[rank];
-        const struct matched_rank *matched = &result->ranks[rank];
-        for (size_t index = 0; index < replay->scenario_count; index++)
-            FOR_EACH_LINE (line)
-                replayed_end_ns(result, index, rank)[line] =
-                    scenario_slowness(&replay->scenarios[index], rank) * matched->last_work_ns +
-                    (info->stream_count
-                         ? replay_lines(replay, (uint32_t)info->first_stream, index)[line]
-                         : matched->start_ns);
-    }
+    const struct matched_rank *matched = &replay->result->ranks[rank];
+    for (size_t index = 0; index < replay->scenario_count; index++)
+        FOR_EACH_LINE (line)
+            replayed_end_ns(replay->result, index, rank)[line] =
+                (own ? POINT_LINES(own, index)[line] : matched->start_ns) +
+                scenario_slowness(&replay->scenarios[index], rank) * matched->last_work_ns;
+}
+
+static void on_end(void *replay, const struct step *step)
+{
+    end_rank(replay, step->rank, step->own);
 }
 
 static int run(struct replay *replay, struct recording *recording, struct error *error)
 {
     struct match_observer observer = {replay,
+                                      replay->scenario_count * LINE_COUNT,
                                       on_begin,
                                       on_handover,
                                       on_enter,
                                       on_join,
                                       .leave = replay_leave,
+                                      .end = on_end,
                                       .proceed = proceed};
     if (replay->scenarios == &plain_scenario) {
         observer.enter = on_enter_plainly;
@@ -206,9 +186,9 @@ static int run(struct replay *replay, struct recording *recording, struct error 
     }
     for (const struct replay_observer *other = replay->observer; other; other = other->next) {
         observer.note = other->note ? on_note : observer.note;
-if (other->enter && !replay->entry_observer)
-replay->entry_observer = other;
-}
+        if (other->enter && !replay->entry_observer)
+            replay->entry_observer = other;
+    }
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         if (recording->ranks[rank].stream_count > 1)
             observer.leave = on_leave_among_threads;
@@ -217,7 +197,9 @@ replay->entry_observer = other;
         return -1;
     if (replay->out_of_memory)
         return error_set(error, "out of memory");
-    end_ranks(replay);
+    for (uint32_t rank = 0; rank < recording->rank_count; rank++)
+        if (!recording->ranks[rank].stream_count)
+            end_rank(replay, rank, NULL);
     return 0;
 }
 
@@ -231,11 +213,9 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
         .model = model,
         .scenarios = scenarios ? scenarios : &plain_scenario,
         .scenario_count = count,
-        .stream_count = recording->stream_count,
         .observer = observer,
         .result = calloc(1, sizeof *replay.result),
-        .moments.stride_bytes = sizeof(struct moment) + lines_bytes,
-        .needed = calloc(1, sizeof(struct moment) + lines_bytes),
+        .needed_ns = calloc(1, lines_bytes),
         .after_ns = calloc(recording->stream_count + 1, lines_bytes),
         .link_free_ns = calloc(ranks, lines_bytes),
         .forced_wait_ns = calloc(recording->stream_count + 1, count * sizeof(double)),
@@ -246,15 +226,14 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
                                     .scenario_count = count,
                                     .ranks = calloc(ranks, sizeof *result->ranks),
                                     .net_ends_ns = calloc(ranks, lines_bytes)};
-    bool ready = result && result->ranks && result->net_ends_ns && replay.needed &&
-                 replay.after_ns && replay.link_free_ns && replay.forced_wait_ns &&
-                 reserve_slot(&replay, (uint32_t)recording->stream_count);
+    bool ready = result && result->ranks && result->net_ends_ns && replay.needed_ns &&
+                 replay.after_ns && replay.link_free_ns && replay.forced_wait_ns;
     if (ready ? run(&replay, recording, error) : error_set(error, "out of memory")) {
         replayed_destroy(result);
         result = NULL;
     }
-    free(replay.moments.bytes);
-    free(replay.needed);
+    free(replay.net_callers);
+    free(replay.needed_ns);
     free(replay.after_ns);
     free(replay.link_free_ns);
     free(replay.forced_wait_ns);

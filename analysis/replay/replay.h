@@ -34,34 +34,17 @@ struct scenario {
     const struct network_change *network;
 };
 
-/* A point's net times. Observers read the first scenario's. */
-struct moment {
-    struct caller caller; /* of those that it joins, the last in net time */
-    double net_ns[];
-};
-
-struct moments {
-    char *bytes;
-    size_t stride_bytes;
-};
-
-/* Below the number of streams, a slot is that thread's last exit. */
-static inline struct moment *moment_at(const struct moments *moments, uint32_t slot)
-{
-    return (struct moment *)(moments->bytes + slot * moments->stride_bytes);
-}
-
 struct replayed_call {
     const struct step *step;
     const struct call *call; /* the step's, or polls that are part of its wait */
     double net_enter_ns, net_leave_ns, net_between_ns;
 
-    /* NULL for polls that found nothing. A wait's entry is that of its first poll. */
-    const struct moment *entry, *exit;
-    const struct moments *moments;
+    /* The first scenario's lines, or NULL for polls. A wait's entry is that of its first poll. */
+    const double *entry_ns, *exit_ns;
 
     /* NULL if it needed nothing. What it needed may have come in time. */
-    const struct moment *needed;
+    const double *needed_ns;
+    const struct caller *net_caller;            /* who was last in net time */
     const struct edge *gross_cause, *net_cause; /* the last to come, in each time */
     double gross_wait_ns, net_wait_ns;
 };
@@ -69,22 +52,21 @@ struct replayed_call {
 /* Of the step's messages; its polls have none. */
 static inline size_t replayed_message_count(const struct replayed_call *event)
 {
-    return event->entry ? event->step->message_count : 0;
+    return event->entry_ns ? event->step->message_count : 0;
 }
 
-static inline double replayed_sent_ns(const struct replayed_call *event,
-                                      const struct message *message)
+static inline double replayed_sent_ns(const struct message *message)
 {
-    return moment_at(event->moments, message->sent->slot)->net_ns[LINE_BEST];
+    return message->sent->kept[LINE_BEST];
 }
 
 /* Any may be NULL. What they are given lasts only until they return. */
 struct replay_observer {
     void *context;
-    void (*enter)(void *context, const struct step *step, const struct moment *entry);
+    void (*enter)(void *context, const struct step *step, const double *entry_ns);
     void (*call)(void *context, const struct replayed_call *call);
-    /* From now on the longest path to the slot is the one to `from`. */
-    void (*follow)(void *context, uint32_t slot, uint32_t from);
+    /* From now on the longest path to the point is the one to `from`. */
+    void (*follow)(void *context, const struct point *point, const struct point *from);
     void (*note)(void *context, const struct match_note *note);
     void (*progress)(void *context, double done);
     const struct replay_observer *next; /* is told all the same */

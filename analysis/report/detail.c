@@ -69,7 +69,7 @@ void detail_add_call(struct detail_list *detail, const struct passage *passage)
 void detail_add_message(struct detail_list *detail, const struct replayed_call *event,
                         const struct message *message)
 {
-    struct instant sent = {{message->sent->gross_ns, replayed_sent_ns(event, message)}};
+    struct instant sent = {{message->sent->gross_ns, replayed_sent_ns(message)}};
     struct instant received = {{step_leave_ns(event->step), event->net_leave_ns}};
     size_t from = lanes_find_rank(detail->lanes, message->sent->caller.rank);
     size_t to = lanes_find_rank(detail->lanes, event->step->rank);

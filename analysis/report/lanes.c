@@ -107,10 +107,10 @@ bool lanes_pass_call(struct lanes *lanes, const struct replayed_call *event,
     struct instant leave = {{call->leave_ns + event->step->shift_ns, event->net_leave_ns}};
     struct instant ready = enter;
     /* The wait of a polling loop began with its first poll, and mostly lies before this call. */
-    if (event->entry)
+    if (event->entry_ns)
         ready = (struct instant){
             {earlier(event->step->entry->gross_ns + event->gross_wait_ns, leave.ns[GROSS]),
-             earlier(event->entry->net_ns[LINE_BEST] + event->net_wait_ns, leave.ns[NET])}};
+             earlier(event->entry_ns[LINE_BEST] + event->net_wait_ns, leave.ns[NET])}};
     passage->call = call;
     passage->stages[STAGE_PROBE_BEFORE] = passage->stages[STAGE_WAIT] = enter;
     passage->stages[STAGE_PROBE_BEFORE].ns[GROSS] -= call_before_ns(call);

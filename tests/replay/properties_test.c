@@ -140,7 +140,7 @@ static void check_call(void *context, const struct replayed_call *call)
         const struct message *message = call->step->messages[index];
         order->messages++;
         order->faults += step_leave_ns(call->step) < message->sent->gross_ns ||
-                         call->net_leave_ns < replayed_sent_ns(call, message) - 1e-3;
+                         call->net_leave_ns < replayed_sent_ns(message) - 1e-3;
     }
 }
 
