@@ -13,8 +13,7 @@ struct places {
     struct recording *recording;
     struct source_lines *lines;
     struct map by_site;
-    struct map_entry last; /* each what-if asks for the same in turn */
-    void *by_text;         /* a tsearch tree, which owns the places */
+    void *by_text; /* a tsearch tree, which owns the places */
     const struct place **numbered;
     size_t count, capacity;
 };
@@ -74,15 +73,9 @@ static const struct place *intern(struct places *places, struct place wanted)
 
 const struct place *places_find(struct places *places, uint32_t function, uint32_t site)
 {
-    struct map_key key = {function, site, 0};
-    if (places->last.value && map_keys_equal(places->last.key, key))
-        return places->last.value;
-    struct map_entry *entry = map_place(&places->by_site, key);
-    if (!entry)
-        return NULL;
-    places->last = *entry;
-    if (entry->value)
-        return entry->value;
+    struct map_entry *entry = map_place(&places->by_site, (struct map_key){function, site, 0});
+    if (!entry || entry->value)
+        return entry ? entry->value : NULL;
     const char *name = recording_function(places->recording, function)->name;
     char text[512];
     struct source_place source =

@@ -4,6 +4,10 @@
 
 #include "analysis/replay/replay.h"
 
+enum {
+    REMEMBERED_SITES = 256,
+};
+
 struct replay {
     const struct model *model;
     const struct scenario *scenarios;
@@ -14,6 +18,10 @@ struct replay {
     struct caller *net_callers; /* by slot, of joined points: the last in net time */
     size_t caller_capacity;
     double *needed_ns;
+    struct remembered_excuses {
+        uint64_t keys[REMEMBERED_SITES];
+        uint8_t by_scenario[]; /* for each key */
+    } * excuses;
     double *after_ns; /* by stream, scenario and line: the probe of the call under way */
     double
         *link_free_ns; /* by rank, scenario and line: when a changed network's last message came */

@@ -14,7 +14,7 @@ struct span {
     const double *entry_ns; /* these two are net, in every scenario */
     double *exit_ns;
     bool has_flight;
-    struct estimate flight_ns;
+    double flight_ns[LINE_COUNT], rest_ns[LINE_COUNT]; /* from the shortest flight to the longest */
 };
 
 static inline double rest_after(const struct span *span, double ready_ns)
@@ -48,27 +48,28 @@ static void find_flight(const struct model *model, struct span *span)
 {
     const struct step *step = span->step;
     const struct edge *cause = span->cause;
-    struct estimate *flight_ns = &span->flight_ns;
-    *flight_ns = model_flight_ns(model, step, cause);
+    struct estimate flight = model_flight_ns(model, step, cause);
     /* Where nothing else tells a flight, it is known to have ended between the last two polls. */
     double most_ns = span->last_poll_ns - cause->gross_ns;
-    if (flight_ns->value == 0 && cause->bytes <= SMALL_BYTES && cause->gross_ns >= span->enter_ns &&
+    if (flight.value == 0 && cause->bytes <= SMALL_BYTES && cause->gross_ns >= span->enter_ns &&
         most_ns > 0) {
         double poll_ns = (span->last_poll_ns - span->enter_ns) / (double)step->polling->polls;
-        *flight_ns = (struct estimate){later(most_ns - poll_ns / 2, 0), 0, most_ns};
+        flight = (struct estimate){later(most_ns - poll_ns / 2, 0), 0, most_ns};
     }
     double clocks_ns = clock_error_between(model->recording, step->rank, cause->caller.rank);
-    flight_ns->low = later(flight_ns->low - clocks_ns, 0);
-    flight_ns->high += clocks_ns;
+    const double flights_ns[] = {later(flight.low - clocks_ns, 0), flight.value,
+                                 flight.high + clocks_ns};
+    FOR_EACH_LINE (line) {
+        span->flight_ns[line] = earlier(flights_ns[line], span->leave_ns - cause->gross_ns);
+        span->rest_ns[line] = rest_after(span, cause->gross_ns + span->flight_ns[line]);
+    }
     span->has_flight = true;
 }
 
 static inline double exit_after(const struct span *span, double entry_ns, double needed_ns,
-                                double flight_ns)
+                                enum line flight)
 {
-    double cause_ns = span->cause->gross_ns;
-    flight_ns = earlier(flight_ns, span->leave_ns - cause_ns);
-    return later(entry_ns, needed_ns + flight_ns) + rest_after(span, cause_ns + flight_ns);
+    return later(entry_ns, needed_ns + span->flight_ns[flight]) + span->rest_ns[flight];
 }
 
 static double share_between(double from_ns, double ns, double to_ns)
@@ -81,43 +82,43 @@ static void span_polling(struct replay *replay, const struct span *span, size_t 
                          const double *entry_ns, const double *needed_ns, double *exit_ns)
 {
     const struct polling *polling = span->step->polling;
-    double flight_ns = span->flight_ns.value, ready_ns = span->cause->gross_ns + flight_ns;
+    double ready_ns = span->cause->gross_ns + span->flight_ns[LINE_BEST];
     double waited_ns =
         polling->doubtful_work_ns * share_between(polling->from_ns, ready_ns, span->enter_ns);
     double low_ns =
         exit_after(span, entry_ns[LINE_LOW] - waited_ns,
-                   needed_ns[LINE_LOW] + polling->doubtful_work_ns - waited_ns, flight_ns);
+                   needed_ns[LINE_LOW] + polling->doubtful_work_ns - waited_ns, LINE_BEST);
     if (!scenario)
         replay->result->doubtful_polls_ns += later(exit_ns[LINE_LOW] - low_ns, 0);
     exit_ns[LINE_LOW] = earlier(exit_ns[LINE_LOW], low_ns);
     double worked_ns =
         polling->doubtful_wait_ns * share_between(span->enter_ns, ready_ns, span->last_poll_ns);
     exit_ns[LINE_HIGH] = later(exit_ns[LINE_HIGH], exit_after(span, entry_ns[LINE_HIGH] + worked_ns,
-                                                              needed_ns[LINE_HIGH], flight_ns));
+                                                              needed_ns[LINE_HIGH], LINE_BEST));
 }
 
-static void wait_for_flight(struct replay *replay, struct span *span, size_t scenario,
-                            const double *entry_ns, const double *needed_ns, double *exit_ns)
+SPECIALIZED void wait_for_flight(struct replay *replay, struct span *span, size_t scenario,
+                                 bool has_probes, const double *entry_ns, const double *needed_ns,
+                                 double *exit_ns)
 {
     if (!span->has_flight)
         find_flight(replay->model, span);
-    struct estimate flight = span->flight_ns;
     if (!scenario)
         replay->result->unobserved_transfers +=
-            needed_ns[LINE_BEST] + flight.value > entry_ns[LINE_BEST] &&
-            span->cause->gross_ns + flight.value < span->enter_ns;
-    if (replay->scenarios[scenario].probes) {
+            needed_ns[LINE_BEST] + span->flight_ns[LINE_BEST] > entry_ns[LINE_BEST] &&
+            span->cause->gross_ns + span->flight_ns[LINE_BEST] < span->enter_ns;
+    if (has_probes) {
         FOR_EACH_LINE (line)
-            exit_ns[line] = exit_after(span, entry_ns[line], needed_ns[line], flight.value);
+            exit_ns[line] = exit_after(span, entry_ns[line], needed_ns[line], LINE_BEST);
         return;
     }
-    exit_ns[LINE_BEST] = exit_after(span, entry_ns[LINE_BEST], needed_ns[LINE_BEST], flight.value);
+    exit_ns[LINE_BEST] = exit_after(span, entry_ns[LINE_BEST], needed_ns[LINE_BEST], LINE_BEST);
     exit_ns[LINE_LOW] =
-        earlier(exit_after(span, entry_ns[LINE_LOW], needed_ns[LINE_LOW], flight.low),
-                exit_after(span, entry_ns[LINE_LOW], needed_ns[LINE_LOW], flight.high));
+        earlier(exit_after(span, entry_ns[LINE_LOW], needed_ns[LINE_LOW], LINE_LOW),
+                exit_after(span, entry_ns[LINE_LOW], needed_ns[LINE_LOW], LINE_HIGH));
     exit_ns[LINE_HIGH] =
-        later(exit_after(span, entry_ns[LINE_HIGH], needed_ns[LINE_HIGH], flight.low),
-              exit_after(span, entry_ns[LINE_HIGH], needed_ns[LINE_HIGH], flight.high));
+        later(exit_after(span, entry_ns[LINE_HIGH], needed_ns[LINE_HIGH], LINE_LOW),
+              exit_after(span, entry_ns[LINE_HIGH], needed_ns[LINE_HIGH], LINE_HIGH));
     if (span->step->polling)
         span_polling(replay, span, scenario, entry_ns, needed_ns, exit_ns);
 }
@@ -130,11 +131,12 @@ static inline bool is_no_earlier(const double *one_ns, const double *other_ns)
 
 /* A call that waits in gross time and on every line ends as long after its cause as it did. */
 SPECIALIZED void wait_for(struct replay *replay, struct span *span, size_t scenario,
-                          const double *entry_ns, const double *needed_ns, double *exit_ns)
+                          bool has_probes, const double *entry_ns, const double *needed_ns,
+                          double *exit_ns)
 {
     if (span->cause->gross_ns < span->enter_ns || span->step->polling ||
         !is_no_earlier(needed_ns, entry_ns)) {
-        wait_for_flight(replay, span, scenario, entry_ns, needed_ns, exit_ns);
+        wait_for_flight(replay, span, scenario, has_probes, entry_ns, needed_ns, exit_ns);
         return;
     }
     double rest_ns = span->leave_ns - span->cause->gross_ns;
@@ -157,15 +159,16 @@ SPECIALIZED void gather(struct replay *replay, struct span *span, size_t count,
 {
     const struct step *step = span->step;
     double *needed_ns = replay->needed_ns;
-    for (size_t index = 0; index < count; index++)
-        FOR_EACH_LINE (line)
-            needed_ns[index * LINE_COUNT + line] = -INFINITY;
     for (const struct edge *edge = step->edges; edge < step->edges + step->edge_count; edge++) {
         if (!model_keeps(replay->model, edge))
             continue;
         double former_ns = needed_ns[LINE_BEST];
-        for (size_t index = 0; index < count; index++)
+        for (size_t index = 0; index < count; index++) {
+            if (!span->cause)
+                FOR_EACH_LINE (line)
+                    needed_ns[index * LINE_COUNT + line] = -INFINITY;
             edge_raise(edge, index, needed_ns + index * LINE_COUNT);
+        }
         if (!span->cause || needed_ns[LINE_BEST] > former_ns)
             event->net_cause = edge;
         if (!span->cause || edge->gross_ns > span->cause->gross_ns)
@@ -181,15 +184,13 @@ SPECIALIZED void gather(struct replay *replay, struct span *span, size_t count,
 }
 
 SPECIALIZED void settle(struct replay *replay, struct span *span, const struct scenario *scenario,
-                        size_t index)
+                        size_t index, enum excuse excuse)
 {
     const struct step *step = span->step;
     uint32_t flags = step->call->operations->flags;
     const double *entry_ns = span->entry_ns + index * LINE_COUNT;
     double *exit_ns = span->exit_ns + index * LINE_COUNT;
     double *needed_ns = replay->needed_ns + index * LINE_COUNT;
-    enum excuse excuse =
-        scenario->excuse ? scenario->excuse(scenario->context, &step->entry->caller) : EXCUSE_NONE;
     struct payload payload;
     if (scenario->network)
         network_delay(replay, step, index, needed_ns, &payload);
@@ -197,7 +198,7 @@ SPECIALIZED void settle(struct replay *replay, struct span *span, const struct s
         FOR_EACH_LINE (line)
             needed_ns[line] = -INFINITY;
     if (span->cause) {
-        wait_for(replay, span, index, entry_ns, needed_ns, exit_ns);
+        wait_for(replay, span, index, scenario->probes, entry_ns, needed_ns, exit_ns);
         if ((flags & OPERATION_POLL) && !scenario->probes)
             note_forced_wait(replay, step, index,
                              exit_ns[LINE_LOW] - entry_ns[LINE_LOW] - span->alone_ns);
@@ -220,6 +221,23 @@ SPECIALIZED void settle(struct replay *replay, struct span *span, const struct s
                     ->after_ns[(step->stream * replay->scenario_count + index) * LINE_COUNT + line];
     else if (flags & OPERATION_UNGAUGED)
         exit_ns[LINE_LOW] -= step->call->leave_ns - step->call->enter_ns - step->call->between_ns;
+}
+
+/* Each scenario is asked once about a call site, for as long as that is remembered. */
+static inline const uint8_t *find_excuses(const struct replay *replay, const struct caller *caller)
+{
+    uint64_t key = ((uint64_t)caller->function + 1) << 32 | caller->site;
+    size_t place = (key * 0x9e3779b97f4a7c15U >> 40) % REMEMBERED_SITES;
+    uint8_t *excuses = replay->excuses->by_scenario + place * replay->scenario_count;
+    if (replay->excuses->keys[place] == key)
+        return excuses;
+    replay->excuses->keys[place] = key;
+    for (size_t index = 0; index < replay->scenario_count; index++) {
+        const struct scenario *scenario = &replay->scenarios[index];
+        excuses[index] =
+            (uint8_t)(scenario->excuse ? scenario->excuse(scenario->context, caller) : EXCUSE_NONE);
+    }
+    return excuses;
 }
 
 static inline void tell(const struct replay *replay, const struct replayed_call *event)
@@ -267,8 +285,10 @@ SPECIALIZED void leave(struct replay *replay, const struct step *step,
     event.gross_wait_ns = event.net_wait_ns = 0;
     if (step->edge_count)
         gather(replay, &span, count, &event);
+    const uint8_t *excuses =
+        scenarios == &plain_scenario ? NULL : find_excuses(replay, &step->entry->caller);
     for (size_t index = 0; index < count; index++)
-        settle(replay, &span, &scenarios[index], index);
+        settle(replay, &span, &scenarios[index], index, excuses ? excuses[index] : EXCUSE_NONE);
     event.net_enter_ns = event.entry_ns[LINE_BEST];
     event.net_leave_ns = event.exit_ns[LINE_BEST];
     event.net_between_ns = step->call->between_ns;

@@ -50,11 +50,11 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
         const struct scenario *scenario = &scenarios[index];
         double work_ns = scenario_slowness(scenario, step->rank) * step->work_ns;
         double *entry_ns = POINT_LINES(step->entry, index);
+        const double *before_ns = scenario->probes ? entry_ns : allowance_ns;
         if (scenario->probes)
             scenario->probes(scenario->context, step, entry_ns, replay->after_ns + at * LINE_COUNT);
         FOR_EACH_LINE (line)
-            entry_ns[line] = idle_ns[index * LINE_COUNT + line] +
-                             (work_ns + (scenario->probes ? entry_ns[line] : allowance_ns[line]));
+            entry_ns[line] = idle_ns[index * LINE_COUNT + line] + (work_ns + before_ns[line]);
         if (replay->has_forced_waits && replay->forced_wait_ns[at] > 0)
             entry_ns[LINE_LOW] -= overlap_forced_wait(replay, step, index, work_ns);
     }
@@ -216,6 +216,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
         .observer = observer,
         .result = calloc(1, sizeof *replay.result),
         .needed_ns = calloc(1, lines_bytes),
+        .excuses = calloc(1, sizeof *replay.excuses + REMEMBERED_SITES * count),
         .after_ns = calloc(recording->stream_count + 1, lines_bytes),
         .link_free_ns = calloc(ranks, lines_bytes),
         .forced_wait_ns = calloc(recording->stream_count + 1, count * sizeof(double)),
@@ -227,13 +228,14 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
                                     .ranks = calloc(ranks, sizeof *result->ranks),
                                     .net_ends_ns = calloc(ranks, lines_bytes)};
     bool ready = result && result->ranks && result->net_ends_ns && replay.needed_ns &&
-                 replay.after_ns && replay.link_free_ns && replay.forced_wait_ns;
+                 replay.excuses && replay.after_ns && replay.link_free_ns && replay.forced_wait_ns;
     if (ready ? run(&replay, recording, error) : error_set(error, "out of memory")) {
         replayed_destroy(result);
         result = NULL;
     }
     free(replay.net_callers);
     free(replay.needed_ns);
+    free(replay.excuses);
     free(replay.after_ns);
     free(replay.link_free_ns);
     free(replay.forced_wait_ns);

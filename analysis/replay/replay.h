@@ -28,7 +28,7 @@ struct network_change {
 struct scenario {
     /* Puts other probes on each line, which then carry no interval of the recording's own. */
     void (*probes)(void *context, const struct step *step, double *before_ns, double *after_ns);
-    enum excuse (*excuse)(void *context, const struct caller *caller);
+    enum excuse (*excuse)(void *context, const struct caller *caller); /* alike on all ranks */
     void *context;
     const double *slowness; /* for each rank, what its computation is multiplied by */
     const struct network_change *network;
