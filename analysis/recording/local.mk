@@ -1,4 +1,5 @@
 libanalysis_la_SOURCES += \
+	analysis/recording/one_sided.c analysis/recording/one_sided.h \
 	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
 	analysis/recording/conditions.c analysis/recording/conditions.h analysis/recording/cores.c \
 	analysis/recording/debug_units.h \

@@ -2,68 +2,28 @@
 
 #include "cli/recording/presenting.h"
 
-bool one_sided_is_used(const struct profile *profile)
-{
-    for (size_t index = 0; profile->detail >= DETAIL_PROFILE && index < profile->row_count;
-         index++) {
-        const struct profile_row *row = profile->rows[index];
-        if (row->puts || row->gets || row->accumulates || row->synchronises)
-            return true;
-    }
-    return false;
-}
-
-static void add_count(json_t *sums, const char *key, uint64_t count)
-{
-    uint64_t before = (uint64_t)json_integer_value(json_object_get(sums, key));
-    json_object_set_new(sums, key, present_count(before + count));
-}
-
-static void add_time(json_t *sums, const char *key, double ns)
-{
-    json_object_set_new(sums, key,
-                        sheet_number(json_number_value(json_object_get(sums, key)) + ns * 1e-9));
-}
-
-/* Rows come by falling time, and the sums keep the order in which they first appear. */
 static json_t *sum_by(const struct recording *recording, const struct profile *profile,
                       enum profile_keys key, struct source_lines *lines, struct error *error)
 {
-    struct profile *merged = profile_merge(profile, key, error);
-    if (!merged)
-        return NULL;
-    json_t *rows = json_array(), *by_name = json_object();
-    for (size_t index = 0; index < merged->row_count; index++) {
-        const struct profile_row *row = merged->rows[index];
-        char name[1024];
-        snprintf(name, sizeof name, "%d",
-                 row->partner < 0 && row->partner != PEER_NULL ? PEER_ANY : row->partner);
-        if (key == PROFILE_BY_SITE)
-            source_lines_describe(lines, row->site,
-                                  recording_function(recording, row->function)->name, name,
-                                  sizeof name);
-        json_t *sums = json_object_get(by_name, name);
-        if (!sums) {
-            bool all = row->partner < 0 && row->partner != PEER_NULL;
-            sums = key == PROFILE_BY_SITE
-                       ? json_pack("{so}", "site", sheet_string(name))
-                       : json_pack("{so}", "target",
-                                   all ? json_string("all") : present_peer(row->partner));
-            json_object_set_nocheck(by_name, name, sums);
-            json_array_append_new(rows, sums);
-        }
-        double gross_ns = profile_gross_ns(merged, row).value;
-        add_count(sums, "puts", row->puts);
-        add_count(sums, "gets", row->gets);
-        add_count(sums, "accumulates", row->accumulates);
-        add_count(sums, "bytes_sent", row->bytes_sent);
-        add_count(sums, "bytes_received", row->bytes_received);
-        add_time(sums, "access_s", row->synchronises ? 0 : gross_ns);
-        add_count(sums, "synchronisations", row->synchronises ? row->calls : 0);
-        add_time(sums, "synchronisation_s", row->synchronises ? gross_ns : 0);
+    struct one_sided *one_sided = one_sided_create(profile, key, lines, recording, error);
+    json_t *rows = one_sided ? json_array() : NULL;
+    for (size_t index = 0; one_sided && index < one_sided->count; index++) {
+        const struct one_sided_sums *sums = &one_sided->items[index];
+        json_t *name = key == PROFILE_BY_SITE     ? sheet_string(sums->site)
+                       : sums->target == PEER_ANY ? json_string("all")
+                                                  : present_peer(sums->target);
+        json_array_append_new(
+            rows,
+            json_pack("{so so so so so so so so so}", key == PROFILE_BY_SITE ? "site" : "target",
+                      name, "puts", present_count(sums->puts), "gets", present_count(sums->gets),
+                      "accumulates", present_count(sums->accumulates), "bytes_sent",
+                      present_count(sums->bytes_sent), "bytes_received",
+                      present_count(sums->bytes_received), "access_s",
+                      sheet_number(sums->access_ns * SECONDS), "synchronisations",
+                      present_count(sums->synchronisations), "synchronisation_s",
+                      sheet_number(sums->synchronisation_ns * SECONDS)));
     }
-    json_decref(by_name);
-    profile_destroy(merged);
+    one_sided_destroy(one_sided);
     return rows;
 }
 

@@ -2,12 +2,9 @@
 #ifndef MPITARE_CLI_RECORDING_ONE_SIDED_H
 #define MPITARE_CLI_RECORDING_ONE_SIDED_H
 
-#include "analysis/recording/profile.h"
-#include "analysis/recording/source_lines.h"
+#include "analysis/recording/one_sided.h"
 
 #include <jansson.h>
-
-bool one_sided_is_used(const struct profile *profile);
 
 /* {by_line, by_target}, summed over ranks: as much of the two as the monitor kept. */
 json_t *one_sided_summarize(struct recording *recording, struct source_lines *lines,
