@@ -8,8 +8,8 @@
 
 /* Rounds that chain every rank would leave most of them idle, and a replay too easy. */
 #define BUSY_PATTERNS                                                                              \
-    (((1U << PATTERN_COUNT) - 1) &                                                                 \
-     ~(1U << PATTERN_PIPELINE | 1U << PATTERN_FARM | 1U << PATTERN_POLLING))
+    (WAITING_PATTERNS & ~(1U << PATTERN_PIPELINE | 1U << PATTERN_FARM | 1U << PATTERN_POLLING |    \
+                          1U << PATTERN_TESTING))
 
 /* Moves into a new folder, which is removed at exit. */
 void benching_start(void);

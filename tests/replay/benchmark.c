@@ -1,13 +1,19 @@
-/* make bench-replay: the time and memory that `mpitare correct` takes on long and on wide runs. */
+/*
+ * make bench-replay: how much `correct` removes on the simulator, and what it, `explain` and
+ * `predict` take on long and on wide runs. An argument chooses the part: accuracy or speed.
+ */
 #include "core/files/document.h"
 #include "tests/replay/benching.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     PINGPONG_CALLS = 8000000,
     WIDE_RANKS = 4096,
     WIDE_CALLS = 10000,
+    SEEDS = 5,
     REPEATS = 3, /* the fastest counts */
 };
 
@@ -35,6 +41,53 @@ static struct cost time_pingpong(long calls)
     return time_correction("ping-pong, 2 ranks", REPEATS);
 }
 
+static void time_others(struct cost correcting)
+{
+    static const char *const commands[] = {"explain run --quick", "explain run",
+                                           "predict run --table table.json"};
+    benching_run("\"$MPITARE\" table \"$REFERENCE\" --force -o table.json 2>/dev/null");
+    for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
+        char line[100];
+        snprintf(line, sizeof line, "\"$MPITARE\" %s", commands[index]);
+        struct measured run = benching_fastest(REPEATS, line);
+        printf("  %s takes %.2f times as long, in %.1f MB\n", commands[index],
+               run.time_s / correcting.time_s, run.memory_mb);
+    }
+}
+
+/* The median and the range of the seeds, and how often the interval held the bare time. */
+static void score(uint32_t ranks, uint32_t patterns)
+{
+    double percents[SEEDS];
+    int held = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct simulated_truth truth = benching_simulate(
+            (struct simulation){seed + 1, ranks, ranks > 100 ? 200 : 3000, patterns,
+                                .work_ns = 5000, .before_ns = 600, .after_ns = 400},
+            "run");
+        json_t *result = benching_run("\"$MPITARE\" correct run --format json").output;
+        percents[seed] = 100 * document_number(result, "tare_s") / (truth.gross_s - truth.bare_s);
+        held += document_number(result, "net_low_s") <= truth.bare_s &&
+                truth.bare_s <= document_number(result, "net_high_s");
+        json_decref(result);
+    }
+    gsl_sort(percents, 1, SEEDS);
+    printf("   %5.1f (%5.1f to %5.1f), %d of %d", percents[SEEDS / 2], percents[0],
+           percents[SEEDS - 1], held, SEEDS);
+}
+
+static void bench_accuracy(void)
+{
+    printf("Percent of a 1 us probe removed, and intervals that held.\n%-8s %32s %32s\n", "pattern",
+           "16 ranks", "1,024 ranks");
+    for (uint32_t pattern = 0; pattern <= PATTERN_COUNT; pattern++) {
+        printf(pattern < PATTERN_COUNT ? "%-8u" : "all     ", pattern);
+        score(16, (1U << pattern) % (1U << PATTERN_COUNT));
+        score(1024, (1U << pattern) % (1U << PATTERN_COUNT));
+        putchar('\n');
+    }
+}
+
 static void time_wide_run(void)
 {
     struct simulation simulation = {1,
@@ -50,20 +103,29 @@ static void time_wide_run(void)
            100 * (cost.gross_s - cost.net_s) / (cost.gross_s - truth.bare_s));
 }
 
-int main(void)
+static void bench_speed(void)
 {
-    if (!getenv("MPITARE"))
-        benching_fail("set MPITARE, and with MPI also MPIEXEC and PINGPONG");
-    benching_start();
     printf("%-24s %11s %10s %10s %10s %10s\n", "recording", "calls", "ran", "corrected", "a call",
            "memory");
     if (getenv("PINGPONG")) {
         struct cost once = time_pingpong(PINGPONG_CALLS);
         printf("  corrected in %.2f times as long as it ran\n", once.time_s / once.gross_s);
+        time_others(once);
         struct cost tenfold = time_pingpong(10L * PINGPONG_CALLS);
         printf("  ten times the calls took %.2f times as long, in %.2f times the memory\n",
                tenfold.time_s / once.time_s, tenfold.memory_mb / once.memory_mb);
     }
     time_wide_run();
+}
+
+int main(int argc, char **argv)
+{
+    if (!getenv("MPITARE"))
+        benching_fail("set MPITARE, and with MPI also MPIEXEC, PINGPONG and REFERENCE");
+    benching_start();
+    if (argc < 2 || !strcmp(argv[1], "speed"))
+        bench_speed();
+    if (argc < 2 || !strcmp(argv[1], "accuracy"))
+        bench_accuracy();
     return EXIT_SUCCESS;
 }

@@ -18,8 +18,9 @@ tests_bin_long_pingpong_LDADD = $(MPI_LIBS)
 
 bench-replay: all tests/bin/bench-replay tests/bin/long-pingpong
 	MPITARE="$(abs_top_builddir)/mpitare" MPIEXEC="$(MPIEXEC)" \
-		PINGPONG="$(abs_top_builddir)/tests/bin/long-pingpong" tests/bin/bench-replay
+		REFERENCE="$(abs_top_srcdir)/data/reference" \
+		PINGPONG="$(abs_top_builddir)/tests/bin/long-pingpong" tests/bin/bench-replay $(PART)
 else
 bench-replay: all tests/bin/bench-replay
-	MPITARE="$(abs_top_builddir)/mpitare" tests/bin/bench-replay
+	MPITARE="$(abs_top_builddir)/mpitare" tests/bin/bench-replay $(PART)
 endif
