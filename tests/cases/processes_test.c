@@ -151,7 +151,10 @@ Test(cases_processes, the_library_runs_on_with_an_unwritable_folder)
 
 Test(cases_processes, a_program_that_never_calls_mpi_is_told_so)
 {
-    struct run outcome = run(MPITARE " record -o out -- sh -c 'ls > /dev/null; exit 5'");
+    /* The warning comes from a process that outlives the program, and the pipe waits for it. */
+    struct run outcome =
+        run("said=$(" MPITARE " record -o out -- sh -c 'ls > /dev/null; exit 5' 2>&1); status=$?; "
+                              "echo \"$said\" >&2; exit $status");
     cr_assert(outcome.status == 5);
     cr_assert(count_warnings(outcome.err) == 1, "%s", outcome.err);
     assert_contains(outcome.err, "othing was recorded");

@@ -2,7 +2,8 @@
  * Preloaded, this makes any folder named "remote" a network file system that knows only plain
  * reads and writes. Each of these variables gives it a habit:
  *
- *   REMOTE_KILL_AT=N   the process is killed halfway through its Nth write there
+ *   REMOTE_KILL_AT=N   the process is killed halfway through the Nth write there, counted from
+ *                      when the program sets remote_may_kill
  *   REMOTE_SLOW=1      a write by the main thread takes 10 ms, and is counted
  *   REMOTE_FULL=1      no write there succeeds
  */
@@ -24,6 +25,7 @@ enum {
 };
 
 EXPORT _Atomic int remote_slow_writes;
+EXPORT _Atomic bool remote_may_kill;
 EXPORT ssize_t sendfile(int to, int from, const off_t *offset, size_t size);
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved
@@ -55,7 +57,7 @@ EXPORT ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t offs
     if (!is_remote(descriptor))
         return syscall(SYS_pwrite64, descriptor, bytes, size, offset);
     const char *last = getenv("REMOTE_KILL_AT");
-    if (last && ++writes == strtol(last, NULL, 10)) {
+    if (last && remote_may_kill && ++writes == strtol(last, NULL, 10)) {
         /* The kernel breaks a write off only between pages, so no aligned word is ever torn. */
         syscall(SYS_pwrite64, descriptor, bytes, size / 16 * 8, offset);
         kill(getpid(), SIGKILL);

@@ -106,7 +106,6 @@ Test(staging, a_killed_run_is_read_from_the_node_while_that_has_it)
     cr_assert_str_eq(run_ok("ls remote").out, "rank-0.mpitare\nrank-1.mpitare\n");
 }
 
-/* The first four writes bring the record of the start, and fall inside MPI_Init. */
 Test(staging, a_kill_in_the_middle_of_any_move_leaves_a_recording_that_opens)
 {
     static const char *const monitors[] = {"trace:buffer=64k+count", "trace:to=ring,buffer=64k"};
@@ -114,7 +113,7 @@ Test(staging, a_kill_in_the_middle_of_any_move_leaves_a_recording_that_opens)
     long trials = asked ? strtol(asked, NULL, 10) : 8, killed = 0;
     for (long trial = 0; trial < 2 * trials; trial++) {
         struct run outcome =
-            run("REMOTE_KILL_AT=%ld " ALONE, 16 + trial / 2, monitors[trial % 2], "bursts");
+            run("REMOTE_KILL_AT=%ld " ALONE, 1 + trial / 2, monitors[trial % 2], "bursts");
         killed += outcome.status == 128 + SIGKILL;
         wipe_node();
         cr_assert_leq(shown_sends(), 300000);

@@ -13,9 +13,12 @@ static void send_nowhere(long times)
         MPI_Send(sent, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD);
 }
 
-/* Ranks of one job may be killed at any point of this. The pauses leave chunks half full. */
+/* The pauses let moves find chunks half full. */
 SCENARIO(bursts)
 {
+    _Atomic bool *may_kill = dlsym(RTLD_DEFAULT, "remote_may_kill");
+    CHECK(may_kill);
+    *may_kill = true;
     for (int burst = 0; burst < 10; burst++) {
         send_nowhere(30000);
         usleep(10000);
