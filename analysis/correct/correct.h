@@ -65,8 +65,7 @@ struct correction *correction_weigh(struct recording *recording,
                                     const struct correction_options *options, struct error *error);
 void correction_destroy(struct correction *correction);
 
-/* Another tool's file holds no probes: its format places them from the table, and writes it back.
- */
+/* Another tool's file holds no probes: its format places the table's, and writes it back. */
 #define FORMAT(name)                                                                               \
     struct correction *name##_correct(struct recording *recording,                                 \
                                       const struct correction_options *options,                    \

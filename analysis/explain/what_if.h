@@ -22,8 +22,7 @@ int what_if_replay(const struct baseline *baseline, const struct scenario *scena
                    const struct replay_observer *observer, struct supposed_run *runs,
                    struct error *error);
 
-/* Lists the supposition's, and those that the findings suggest; and tightens the overlaps' gains.
- */
+/* Lists the supposition's and the findings' own, and tightens the overlaps' gains. */
 int what_if_list(struct explanation *explanation, const struct baseline *baseline,
                  const struct explanation_options *options, struct error *error);
 

@@ -8,7 +8,7 @@
 
 #include "analysis/match/step.h"
 
-/* Its thresholds. analysis/model/constants.c has their values, and the reasons for them. */
+/* Its thresholds. analysis/model/constants.h has their values, and the reasons for them. */
 struct match_rules {
     double held_up_ns;
     uint64_t small_bytes, backlog_messages;
@@ -69,16 +69,14 @@ struct matched_rank {
 /* What they are given lasts only until they return. Any may be NULL. */
 struct match_observer {
     void *context;
-    size_t kept_count; /* of each point */
-    void (*begin)(void *context,
-                  const struct step *step); /* of each thread, once the starts are known */
+    size_t kept_count;                                     /* of each point */
+    void (*begin)(void *context, const struct step *step); /* of each thread */
     void (*handover)(void *context, const struct handover *handover);
     void (*enter)(void *context, const struct step *step);
     void (*join)(void *context, const struct join *join);
     void (*note)(void *context, const struct match_note *note);
     void (*leave)(void *context, const struct step *step);
-    void (*end)(void *context,
-                const struct step *step); /* of each rank's first thread, if it has one */
+    void (*end)(void *context, const struct step *step);         /* of each rank's first thread */
     bool (*proceed)(void *context, uint64_t steps, double done); /* now and then; false ends it */
 };
 
@@ -87,8 +85,7 @@ struct match_counts {
     uint64_t collectives, unmatched_collectives;
     uint64_t mismatched; /* pairs whose two sides disagree on the size, or on the collective */
     uint64_t guessed;    /* receives whose place in their channel the recording does not tell */
-    uint64_t
-        threaded_guesses; /* pairs of unequal sizes, which threads may have made in any order */
+    uint64_t threaded_guesses; /* pairs of unequal sizes, made by threads in any order */
     uint64_t ungauged_calls, pauses;
     uint64_t overflows;        /* how often too much was in flight, and was given up */
     uint64_t unseen_handovers; /* a thread was idle while another of its rank made a call */

@@ -60,8 +60,7 @@ static inline void message_release(struct matcher *matcher, struct message *mess
         message_destroy(matcher, message);
 }
 
-/* For a receive that ends with no send: another thread of its rank may hold the one that it took.
- */
+/* For a receive that ends with no send: another thread may hold the one that it took. */
 void message_reclaim(struct matcher *matcher, const struct thread *thread, struct message *message);
 
 /* What the two ends of a message waited for, as the thread's call is left. */

@@ -108,8 +108,7 @@ struct polling {
     double real_ns;
     double work_ns; /* of that, the gaps that were work; they count as coming before the entry */
 
-    /* The other readings: work since `from_ns` that may be waiting, and waiting that may be work.
-     */
+    /* Work since `from_ns` that may be waiting, and waiting that may be work. */
     double from_ns, doubtful_work_ns, doubtful_wait_ns;
 };
 
@@ -128,8 +127,7 @@ struct step {
     const struct edge *edges;
     struct message *const *messages; /* that it received */
     size_t edge_count, message_count;
-    double
-        overdue_ns; /* how long it was held past its exit, for a partner whose clock runs ahead */
+    double overdue_ns; /* held past its exit, for a partner whose clock runs ahead */
 };
 
 static inline double step_leave_ns(const struct step *step)

@@ -49,8 +49,7 @@
 #define SLOWING_NS 30.0
 #define HIDING_SHARE 0.04
 #define HIDING_NS 10.0
-/* A long call has more to lose: this share of it, up to that of the probe. From the twin `large`.
- */
+/* The twin `large`: a long call loses this share of itself, up to that of the probe. */
 #define SLOWED_CALL_SHARE 0.015
 #define SLOWED_CALL_MOST 0.12
 
@@ -80,8 +79,7 @@
 #define WHAT_IF_ERROR 0.05
 #define WHAT_IF_NETWORK_ERROR 0.25
 
-/* Judged: a finding is the monitor's if net time holds less of it than this, and surely than that.
- */
+/* Judged: a finding is the monitor's if net time holds less of it than this, surely than that. */
 #define VANISHED_SHARE 0.1
 #define SURELY_VANISHED_SHARE 0.5
 #define SUGGESTED_SHARE 0.01 /* of the run: less is not worth a what-if */
@@ -107,10 +105,8 @@
 #define SPEED_MOST_FACTOR 4.0 /* by which a table's costs are scaled to it, up or down */
 #define TELLING_SPEED_FACTOR 1.25
 #define TELLING_COST_SHARE 0.1 /* less that is amiss lies well within the costs' interval */
-#define DWARFING_FACTOR                                                                            \
-    10                    /* judged: a probe so much longer than its call shows the tool's speed   \
-                           */
-#define TELLING_CALLS 100 /* judged: fewer may all have come while the machine was fast */
+#define DWARFING_FACTOR 10     /* judged: a probe so much longer than its call shows the speed */
+#define TELLING_CALLS 100      /* judged: fewer may all have come while the machine was fast */
 
 /* How much of a probe lies between the tool's own timestamps, where the table does not say. */
 #define OTF2_INSIDE_SHARE 0.6  /* it takes each time first, so its last record lies outside */

@@ -14,8 +14,8 @@ enum line {
 };
 
 /* At -O2 compilers keep such short loops, and the replay is mostly made of them. */
-#define FOR_EACH_LINE(line)                                                                        \
-    _Pragma("GCC unroll 3") for (enum line line = LINE_LOW; line < LINE_COUNT; line++)
+#define FOR_EACH_LINE(each)                                                                        \
+    _Pragma("GCC unroll 3") for (enum line(each) = LINE_LOW; (each) < LINE_COUNT; (each)++)
 
 /* From 0 to 1: how far a probe has gone from its warm cost to its cold one, after such a gap. */
 static inline double coldness_after(double gap_ns, enum line line)

@@ -12,8 +12,8 @@ struct replay {
     const struct model *model;
     const struct scenario *scenarios;
     size_t scenario_count;
-    const struct replay_observer *observer,
-        *entry_observer; /* the second is the first that wants entries */
+    const struct replay_observer *observer;
+    const struct replay_observer *entry_observer; /* the first that wants entries */
     struct replayed *result;
     struct caller *net_callers; /* by slot, of joined points: the last in net time */
     size_t caller_capacity;
@@ -22,9 +22,8 @@ struct replay {
         uint64_t keys[REMEMBERED_SITES];
         uint8_t by_scenario[]; /* for each key */
     } * excuses;
-    double *after_ns; /* by stream, scenario and line: the probe of the call under way */
-    double
-        *link_free_ns; /* by rank, scenario and line: when a changed network's last message came */
+    double *after_ns;       /* by stream, scenario and line: the probe of the call under way */
+    double *link_free_ns;   /* by rank, scenario and line: a changed network's last arrival */
     double *forced_wait_ns; /* by stream and scenario: in polls since its last other call */
     bool has_forced_waits, out_of_memory;
 };
