@@ -16,7 +16,7 @@ static double interrupted_share(struct task *task, double window_ns)
     const uint64_t gap_ticks = (uint64_t)(300 * session->ticks_per_ns);
     const uint64_t stretch_ticks = (uint64_t)(10e3 * session->ticks_per_ns);
     uint64_t computed = 0, interrupted = 0;
-    struct attendance attendance = attendance_now();
+    struct cpu_usage usage = cpu_usage_now();
     for (uint64_t start = session_ticks(session); session_ns_since(session, start) < window_ns;) {
         task_repeat(task, 1);
         uint64_t from = session_ticks(session), last = from;
@@ -26,7 +26,7 @@ static double interrupted_share(struct task *task, double window_ns)
         }
         computed += last - from;
     }
-    double lost = attendance_lost_ns(attendance, attendance_now()) * session->ticks_per_ns;
+    double lost = cpu_usage_lost_ns(usage, cpu_usage_now()) * session->ticks_per_ns;
     lost = fmin(lost, (double)interrupted);
     return ((double)interrupted - lost) / ((double)computed - lost);
 }

@@ -110,12 +110,12 @@ static void time_round(struct task *task, struct pace pace, unsigned arm_count,
     /* Of varying length, or a flush that comes every Kth call might always fall into it. */
     unsigned warm_up = 1 + pace.repetitions / 16;
     warm_up += (unsigned)random_below(&task->random, 1 + pace.repetitions / 8);
-    struct attendance attendance = attendance_now();
+    struct cpu_usage usage = cpu_usage_now();
     *round = (struct round){0};
     for (unsigned turn = 0; turn < arm_count; turn++)
         round->time_ns[order[turn]] =
             time_block_ns(task, order[turn], starts, warm_up, pace.repetitions);
-    round->preempted = attendance_preempted(attendance);
+    round->preempted = cpu_usage_preempted(usage);
 }
 
 /* The rounds whose starts were punctual. The caller frees them. */

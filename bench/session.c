@@ -70,19 +70,19 @@ void session_spin(const struct session *session, double duration_ns)
         ;
 }
 
-struct attendance attendance_now(void)
+struct cpu_usage cpu_usage_now(void)
 {
     struct rusage usage;
     struct timespec spent;
     getrusage(RUSAGE_THREAD, &usage);
     /* The whole process: time given to a monitor's thread is not lost. */
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &spent);
-    return (struct attendance){clock_monotonic_ns(),
-                               (uint64_t)spent.tv_sec * 1000000000U + (uint64_t)spent.tv_nsec,
-                               usage.ru_nvcsw};
+    return (struct cpu_usage){clock_monotonic_ns(),
+                              (uint64_t)spent.tv_sec * 1000000000U + (uint64_t)spent.tv_nsec,
+                              usage.ru_nvcsw};
 }
 
-double attendance_lost_ns(struct attendance since, struct attendance now)
+double cpu_usage_lost_ns(struct cpu_usage since, struct cpu_usage now)
 {
     if (now.sleeps != since.sleeps)
         return 0;
@@ -90,9 +90,9 @@ double attendance_lost_ns(struct attendance since, struct attendance now)
                        (double)(now.processor_ns - since.processor_ns));
 }
 
-bool attendance_preempted(struct attendance since)
+bool cpu_usage_preempted(struct cpu_usage since)
 {
-    struct attendance now = attendance_now();
-    double lost_ns = attendance_lost_ns(since, now);
+    struct cpu_usage now = cpu_usage_now();
+    double lost_ns = cpu_usage_lost_ns(since, now);
     return lost_ns > 5e3 && lost_ns > 0.25 * (double)(now.wall_ns - since.wall_ns);
 }

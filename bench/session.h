@@ -78,17 +78,17 @@ static inline double session_ns_since(const struct session *session, uint64_t ti
 void session_spin(const struct session *session, double duration_ns);
 
 /* Tells time that the system took from this process, from time that a monitor took. */
-struct attendance {
+struct cpu_usage {
     uint64_t wall_ns, processor_ns;
     long sleeps;
 };
 
-struct attendance attendance_now(void);
+struct cpu_usage cpu_usage_now(void);
 
 /* Time off the processor since `since`; 0 if the thread slept, as a monitor may make it. */
-double attendance_lost_ns(struct attendance since, struct attendance now);
+double cpu_usage_lost_ns(struct cpu_usage since, struct cpu_usage now);
 
 /* Whether that was much of the time: a long stall is not excused by a short preemption. */
-bool attendance_preempted(struct attendance since);
+bool cpu_usage_preempted(struct cpu_usage since);
 
 #endif

@@ -38,7 +38,7 @@ static double histogram_quantile_ticks(const struct histogram *histogram, double
 static void time_block(struct task *task, unsigned count, struct histogram *histogram)
 {
     uint64_t stamps[MOST_IN_BLOCK + 1];
-    struct attendance attendance = attendance_now();
+    struct cpu_usage usage = cpu_usage_now();
     PMPI_Barrier(task->team);
     task_repeat(task, 1);
     stamps[0] = session_ticks(task->session);
@@ -46,7 +46,7 @@ static void time_block(struct task *task, unsigned count, struct histogram *hist
         task_repeat(task, 1);
         stamps[index] = session_ticks(task->session);
     }
-    int preempted = attendance_preempted(attendance);
+    int preempted = cpu_usage_preempted(usage);
     PMPI_Allreduce(MPI_IN_PLACE, &preempted, 1, MPI_INT, MPI_LOR, task->team);
     for (unsigned index = 0; index < count && !preempted; index++)
         histogram_add(histogram, stamps[index + 1] - stamps[index]);

@@ -9,7 +9,7 @@ enum {
     MAX_BUFFER_BYTES = 1 << 30,
 };
 
-static const struct operation *const operations[CATALOGUE_COUNT] = {
+static const struct benchmark *const operations[CATALOGUE_COUNT] = {
 #define OPERATION(name, ...) &operation_##name,
 #include "core/files/catalogue.def"
 #undef OPERATION
@@ -84,7 +84,7 @@ const char *task_open(struct task *task, struct session *session,
         .file = MPI_FILE_NULL,
         .no_statuses = MPI_STATUSES_IGNORE,
     };
-    const struct operation *operation = operations[entry - catalogue];
+    const struct benchmark *operation = operations[entry - catalogue];
     if ((entry->who == WHO_PAIR || entry->who == WHO_ALL_PAIRS) && session->size < 2)
         return "it takes two ranks";
     size_t buffer_bytes = (size_t)size_bytes * (operation->blocks ? operation->blocks(task) : 1);

@@ -13,7 +13,7 @@ enum {
 struct task;
 
 /* Only `run` and `check` are required. */
-struct operation {
+struct benchmark {
     size_t (*blocks)(const struct task *task); /* how many messages each buffer holds; else 1 */
     const char *(*prepare)(struct task *task); /* NULL, or on all ranks why it is skipped */
     void (*run)(struct task *task);            /* one repetition, leaving no request open */
@@ -21,14 +21,14 @@ struct operation {
     void (*release)(struct task *task);
 };
 
-#define OPERATION(name, ...) extern const struct operation operation_##name;
+#define OPERATION(name, ...) extern const struct benchmark operation_##name;
 #include "core/files/catalogue.def"
 #undef OPERATION
 
 struct task {
     struct api *api;
     struct stopwatch *stopwatch; /* set while calls are timed one by one */
-    const struct operation *operation;
+    const struct benchmark *operation;
     const struct catalogue_entry *entry;
     struct session *session;
     MPI_Comm team;   /* the ranks that take part, for the driver's own traffic */

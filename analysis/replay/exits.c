@@ -52,7 +52,7 @@ static void find_flight(const struct model *model, struct span *span)
     /* Where nothing else tells a flight, it is known to have ended between the last two polls. */
     double most_ns = span->last_poll_ns - cause->gross_ns;
     if (flight.value == 0 && cause->bytes <= SMALL_BYTES && cause->gross_ns >= span->enter_ns &&
-        most_ns > 0) {
+        most_ns > 0 && step->polling) {
         double poll_ns = (span->last_poll_ns - span->enter_ns) / (double)step->polling->polls;
         flight = (struct estimate){later(most_ns - poll_ns / 2, 0), 0, most_ns};
     }

@@ -123,7 +123,7 @@ static const MPI_Aint no_offset[] = {0};
     {                                                                                              \
         CALL(task, function, __VA_ARGS__);                                                         \
     }                                                                                              \
-    const struct operation operation_##name = {buffers, .run = run_##name, .check = (outcome)}
+    const struct benchmark operation_##name = {buffers, .run = run_##name, .check = (outcome)}
 
 BLOCKING(barrier, SINGLE, held_everyone, Barrier, task->comm);
 BLOCKING(bcast, SINGLE, collective_broadcast, Bcast, OUT, 0, task->comm);
@@ -165,7 +165,7 @@ static void work_and_wait(struct task *task)
         CALL(task, function, __VA_ARGS__, task->requests);                                         \
         work_and_wait(task);                                                                       \
     }                                                                                              \
-    const struct operation operation_##name = {buffers, .run = run_##name, .check = (outcome)}
+    const struct benchmark operation_##name = {buffers, .run = run_##name, .check = (outcome)}
 
 NONBLOCKING(ibarrier, SINGLE, held_everyone, Ibarrier, task->comm);
 NONBLOCKING(ibcast, SINGLE, collective_broadcast, Ibcast, OUT, 0, task->comm);

@@ -12,7 +12,7 @@ static void run_sendrecv(struct task *task)
          task->bytes, MPI_BYTE, task->left, TASK_TAG, task->comm, MPI_STATUS_IGNORE);
 }
 
-const struct operation operation_sendrecv = {.run = run_sendrecv, .check = from_left};
+const struct benchmark operation_sendrecv = {.run = run_sendrecv, .check = from_left};
 
 static void run_sendrecv_replace(struct task *task)
 {
@@ -25,7 +25,7 @@ static bool replaced(struct task *task)
     return task_holds(task, task->send, task->left, 0);
 }
 
-const struct operation operation_sendrecv_replace = {.run = run_sendrecv_replace,
+const struct benchmark operation_sendrecv_replace = {.run = run_sendrecv_replace,
                                                      .check = replaced};
 
 /* As many as `most`, within 4 MiB. */
@@ -80,7 +80,7 @@ static void run_testall(struct task *task)
         CALL(task, Testall, 2, task->requests, &done, task->no_statuses);
 }
 
-const struct operation operation_testall = {.run = run_testall, .check = from_left};
+const struct benchmark operation_testall = {.run = run_testall, .check = from_left};
 
 static size_t many_blocks(const struct task *task)
 {
@@ -98,10 +98,10 @@ static bool all_from_left(struct task *task)
     return all_arrived(task, task->left);
 }
 
-const struct operation operation_exchange = {.run = run_exchange, .check = from_left};
-const struct operation operation_requests = {
+const struct benchmark operation_exchange = {.run = run_exchange, .check = from_left};
+const struct benchmark operation_requests = {
     .blocks = many_blocks, .prepare = count_many, .run = run_exchange, .check = all_from_left};
-const struct operation operation_waitany = {
+const struct benchmark operation_waitany = {
     .blocks = many_blocks, .prepare = count_many, .run = run_waitany, .check = all_from_left};
 
 static const char *make_requests(struct task *task)
@@ -128,9 +128,9 @@ static void run_persistent(struct task *task)
     CALL(task, Waitall, task->persistent_count, task->requests, task->no_statuses);
 }
 
-const struct operation operation_exchange_persistent = {
+const struct benchmark operation_exchange_persistent = {
     .prepare = make_requests, .run = run_persistent, .check = from_left};
-const struct operation operation_requests_persistent = {.blocks = many_blocks,
+const struct benchmark operation_requests_persistent = {.blocks = many_blocks,
                                                         .prepare = make_many_requests,
                                                         .run = run_persistent,
                                                         .check = all_from_left};
@@ -171,7 +171,7 @@ static bool streamed(struct task *task)
     return task->peer == MPI_PROC_NULL || task->rank < task->peer || all_arrived(task, task->peer);
 }
 
-const struct operation operation_stream = {
+const struct benchmark operation_stream = {
     .blocks = window_blocks, .prepare = count_window, .run = run_stream, .check = streamed};
-const struct operation operation_stream_pairs = {
+const struct benchmark operation_stream_pairs = {
     .blocks = window_blocks, .prepare = pair_windows, .run = run_stream, .check = streamed};

@@ -93,7 +93,7 @@ static bool was_written(struct task *task)
         CALL(task, function, task->file, task->answer, task->buffer, task->bytes, MPI_BYTE,        \
              MPI_STATUS_IGNORE);                                                                   \
     }                                                                                              \
-    const struct operation operation_##name = {                                                    \
+    const struct benchmark operation_##name = {                                                    \
         .prepare = (preparation), .run = run_##name, .check = (outcome)}
 
 TRANSFER(file_write, open_shared, File_write_at, send, was_written);
@@ -124,7 +124,7 @@ static void run_write_ordered(struct task *task)
          MPI_STATUS_IGNORE);
 }
 
-const struct operation operation_file_write_ordered = {
+const struct benchmark operation_file_write_ordered = {
     .prepare = open_with_pointer, .run = run_write_ordered, .check = was_written};
 
 static void run_open(struct task *task)
@@ -149,7 +149,7 @@ static bool was_opened(struct task *task)
     return task->answer;
 }
 
-const struct operation operation_file_open = {
+const struct benchmark operation_file_open = {
     .prepare = try_opening, .run = run_open, .check = was_opened};
 
 static void run_seek(struct task *task)
@@ -164,7 +164,7 @@ static bool was_sought(struct task *task)
     return position == task->rank + 1;
 }
 
-const struct operation operation_file_seek = {
+const struct benchmark operation_file_seek = {
     .prepare = open_shared, .run = run_seek, .check = was_sought};
 
 static void run_preallocate(struct task *task)
@@ -180,5 +180,5 @@ static bool was_allocated(struct task *task)
     return size_bytes == task->bytes;
 }
 
-const struct operation operation_file_preallocate = {
+const struct benchmark operation_file_preallocate = {
     .prepare = open_shared, .run = run_preallocate, .check = was_allocated};

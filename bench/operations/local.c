@@ -13,7 +13,7 @@ static bool nothing_arrived(struct task *task)
     return !waiting;
 }
 
-const struct operation operation_probe = {.run = run_probe, .check = nothing_arrived};
+const struct benchmark operation_probe = {.run = run_probe, .check = nothing_arrived};
 
 static void run_comm_rank(struct task *task)
 {
@@ -27,7 +27,7 @@ static bool rank_is_right(struct task *task)
     return task->answer == task->rank;
 }
 
-const struct operation operation_comm_rank = {.run = run_comm_rank, .check = rank_is_right};
+const struct benchmark operation_comm_rank = {.run = run_comm_rank, .check = rank_is_right};
 
 static void run_wtime(struct task *task)
 {
@@ -41,7 +41,7 @@ static bool time_advances(struct task *task)
     return task->api->Wtime() > before_s;
 }
 
-const struct operation operation_wtime = {.run = run_wtime, .check = time_advances};
+const struct benchmark operation_wtime = {.run = run_wtime, .check = time_advances};
 
 /* The packed form may be longer than the data; it goes after the first block. */
 static size_t pack_blocks(const struct task *task)
@@ -66,4 +66,4 @@ static bool unpacked(struct task *task)
     return task_holds(task, task->receive, task->rank, 0);
 }
 
-const struct operation operation_pack = {.blocks = pack_blocks, .run = run_pack, .check = unpacked};
+const struct benchmark operation_pack = {.blocks = pack_blocks, .run = run_pack, .check = unpacked};

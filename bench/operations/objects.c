@@ -23,7 +23,7 @@ static bool was_right(struct task *task)
         CALL(task, function, __VA_ARGS__, &comm);                                                  \
         inspect_and_free(task, comm);                                                              \
     }                                                                                              \
-    const struct operation operation_##name = {                                                    \
+    const struct benchmark operation_##name = {                                                    \
         .prepare = (preparation), .run = run_##name, .check = was_right}
 
 static const char *take_group(struct task *task)
@@ -55,7 +55,7 @@ static void run_type_create(struct task *task)
     CALL(task, Type_free, &type);
 }
 
-const struct operation operation_type_create = {.run = run_type_create, .check = was_right};
+const struct benchmark operation_type_create = {.run = run_type_create, .check = was_right};
 
 static void copy_bytes(void *from, void *to, int *count, MPI_Datatype *type)
 {
@@ -74,7 +74,7 @@ static void run_op_create(struct task *task)
     CALL(task, Op_free, &op);
 }
 
-const struct operation operation_op_create = {.run = run_op_create, .check = was_right};
+const struct benchmark operation_op_create = {.run = run_op_create, .check = was_right};
 
 static void run_win_create(struct task *task)
 {
@@ -103,5 +103,5 @@ static const char *try_window(struct task *task)
     return NULL;
 }
 
-const struct operation operation_win_create = {
+const struct benchmark operation_win_create = {
     .prepare = try_window, .run = run_win_create, .check = was_right};

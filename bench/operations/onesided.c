@@ -166,7 +166,7 @@ static bool fetched(struct task *task)
     {                                                                                              \
         epoch(task, call);                                                                         \
     }                                                                                              \
-    const struct operation operation_##name = {.run = run_##name, .check = (outcome), __VA_ARGS__}
+    const struct benchmark operation_##name = {.run = run_##name, .check = (outcome), __VA_ARGS__}
 
 #define IN_EVERY_EPOCH(call, outcome)                                                              \
     EPOCH(call, under_fence, call, outcome, .prepare = open_fence);                                \

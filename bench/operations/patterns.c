@@ -33,7 +33,7 @@ static bool from_first(struct task *task)
     return task_holds(task, task->receive, 0, 0);
 }
 
-const struct operation operation_ring = {
+const struct benchmark operation_ring = {
     .prepare = count_hops, .run = run_ring, .check = from_first};
 
 enum {
@@ -79,7 +79,7 @@ static bool halo_arrived(struct task *task)
     return true;
 }
 
-const struct operation operation_halo = {
+const struct benchmark operation_halo = {
     .blocks = halo_blocks, .prepare = make_torus, .run = run_halo, .check = halo_arrived};
 
 static const char *count_workers(struct task *task)
@@ -109,7 +109,7 @@ static bool farm_answered(struct task *task)
     return task->rank ? from_first(task) : task->answer == task->size - 1;
 }
 
-const struct operation operation_farm = {
+const struct benchmark operation_farm = {
     .prepare = count_workers, .run = run_farm, .check = farm_answered};
 
 static void run_bcast_sends(struct task *task)
@@ -121,7 +121,7 @@ static void run_bcast_sends(struct task *task)
             receive_block(task, task->send, task->rank - reached);
 }
 
-const struct operation operation_bcast_sends = {.run = run_bcast_sends,
+const struct benchmark operation_bcast_sends = {.run = run_bcast_sends,
                                                 .check = collective_broadcast};
 
 static const char *make_request_list(struct task *task)
@@ -146,7 +146,7 @@ static void run_gather_sends(struct task *task)
         CALL(task, Waitall, task->size, task->state, task->no_statuses);
 }
 
-const struct operation operation_gather_sends = {.blocks = task_block_per_rank,
+const struct benchmark operation_gather_sends = {.blocks = task_block_per_rank,
                                                  .prepare = make_request_list,
                                                  .run = run_gather_sends,
                                                  .check = collective_gathered};
@@ -163,7 +163,7 @@ static void run_alltoall_sends(struct task *task)
     CALL(task, Waitall, 2 * task->size, requests, task->no_statuses);
 }
 
-const struct operation operation_alltoall_sends = {.blocks = task_block_per_rank,
+const struct benchmark operation_alltoall_sends = {.blocks = task_block_per_rank,
                                                    .prepare = make_request_list,
                                                    .run = run_alltoall_sends,
                                                    .check = collective_transposed};
@@ -174,10 +174,10 @@ static void run_reduce_bcast(struct task *task)
     CALL(task, Bcast, task->receive, task->bytes, MPI_BYTE, 0, task->comm);
 }
 
-const struct operation operation_reduce_bcast = {.run = run_reduce_bcast,
+const struct benchmark operation_reduce_bcast = {.run = run_reduce_bcast,
                                                  .check = collective_reduced_everywhere};
 
-static void run_late(struct task *task, const struct operation *collective)
+static void run_late(struct task *task, const struct benchmark *collective)
 {
     if (task->rank == task->size - 1)
         session_spin(task->session, 10e3);
@@ -194,7 +194,7 @@ static void run_alltoall_late(struct task *task)
     run_late(task, &operation_alltoall);
 }
 
-const struct operation operation_gather_late = {
+const struct benchmark operation_gather_late = {
     .blocks = task_block_per_rank, .run = run_gather_late, .check = collective_gathered};
-const struct operation operation_alltoall_late = {
+const struct benchmark operation_alltoall_late = {
     .blocks = task_block_per_rank, .run = run_alltoall_late, .check = collective_transposed};

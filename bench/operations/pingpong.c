@@ -35,7 +35,7 @@ static bool echoed(struct task *task)
     {                                                                                              \
         bounce(task, send, receive);                                                               \
     }                                                                                              \
-    const struct operation operation_##name = {.run = run_##name, __VA_ARGS__}
+    const struct benchmark operation_##name = {.run = run_##name, __VA_ARGS__}
 #define PLAIN .prepare = halve, .check = echoed
 
 #define BLOCKING_SEND(name, function)                                                              \
@@ -156,7 +156,7 @@ static void run_rsend(struct task *task)
     }
 }
 
-const struct operation operation_pingpong_rsend = {.run = run_rsend, PLAIN};
+const struct benchmark operation_pingpong_rsend = {.run = run_rsend, PLAIN};
 
 static const char *make_requests(struct task *task)
 {
@@ -177,7 +177,7 @@ static void run_persistent(struct task *task)
     }
 }
 
-const struct operation operation_pingpong_persistent = {
+const struct benchmark operation_pingpong_persistent = {
     .prepare = make_requests, .run = run_persistent, .check = echoed};
 
 static void send_typed(struct task *task, uint8_t *data)
@@ -255,7 +255,7 @@ static bool echoed_or_spare(struct task *task)
     return task->peer == MPI_PROC_NULL || echoed(task);
 }
 
-const struct operation operation_pingpong_pairs = {
+const struct benchmark operation_pingpong_pairs = {
     .prepare = pair_halves, .run = run_pingpong, .check = echoed_or_spare};
-const struct operation operation_pingpong_split = {
+const struct benchmark operation_pingpong_split = {
     .prepare = split_and_pair, .run = run_pingpong, .check = echoed_or_spare};

@@ -90,5 +90,5 @@ static void stop_helper(struct task *task)
     .blocks = task_two_blocks, .prepare = start_helper, .run = run_threads, .check = both_arrived, \
     .release = stop_helper
 
-const struct operation operation_threads = {TWO_THREADS};
-const struct operation operation_threads_exchange = {TWO_THREADS};
+const struct benchmark operation_threads = {TWO_THREADS};
+const struct benchmark operation_threads_exchange = {TWO_THREADS};

@@ -71,7 +71,7 @@ void probe_enter(struct call *call)
     thread->gauge->begin_ticks = call->enter_ticks;
 }
 
-/* Narrows the call's times from the tool's wrapper to the real call, and books the tool's part. */
+/* Narrows the call's times from the tool's wrapper to the real call, and keeps the tool's part. */
 static void take_gauged_times(struct call *call)
 {
     struct thread *thread = call->thread;

@@ -131,7 +131,7 @@ static void *share_a_tag(void *unused)
 WHOLE_PROGRAM(shared_tag)
 {
     int provided;
-    pthread_t second;
+    pthread_t second = pthread_self();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
     scenario_join(WORLD);
     CHECK(provided == MPI_THREAD_MULTIPLE && !pthread_create(&second, NULL, share_a_tag, NULL));
