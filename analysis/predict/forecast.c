@@ -154,9 +154,10 @@ static const char *find_unmeasured(const struct prediction *prediction,
     if (!traits_of(monitor, (unsigned)prediction->recording->rank_count).foreign)
         return NULL;
     for (uint32_t number = 0; number < census->function_count; number++) {
+        if (census->functions[number].calls == 0)
+            continue;
         const struct function_info *info = recording_function(prediction->recording, number);
-        if (census->functions[number].calls != 0 &&
-            !price_is_known(prediction->table, monitor, info))
+        if (!price_is_known(prediction->table, monitor, info))
             return info->name;
     }
     return NULL;

@@ -28,6 +28,7 @@ struct binding {
 
 static struct wrapper {
     const struct binding *binding;
+    unsigned hash; /* of the name, as a sanitizer's strcmp is slow */
     int priority;
     void *wrappee;
 } wrappers[MOST_WRAPPERS];
@@ -39,13 +40,22 @@ static struct tool {
 } tools[MOST_TOOLS];
 static size_t tool_count;
 
+static unsigned hash_of(const char *name)
+{
+    unsigned hash = 0;
+    while (*name)
+        hash = 31 * hash + (unsigned char)*name++;
+    return hash;
+}
+
 /* The wrapper of that name with the highest priority below `bound`. */
 static const struct wrapper *highest(const char *name, long bound)
 {
     const struct wrapper *best = NULL;
+    unsigned hash = hash_of(name);
     for (const struct wrapper *each = wrappers; each < wrappers + wrapper_count; each++)
-        if (each->priority < bound && (!best || each->priority > best->priority) &&
-            !strcmp(each->binding->name, name))
+        if (each->hash == hash && each->priority < bound &&
+            (!best || each->priority > best->priority) && !strcmp(each->binding->name, name))
             best = each;
     return best;
 }
@@ -91,7 +101,7 @@ EXPORTED int gotcha_wrap(const struct binding *bindings, int count, const char *
     for (size_t index = 0; index < tool_count; index++)
         priority = strcmp(tools[index].name, tool) ? priority : tools[index].priority;
     for (const struct binding *binding = bindings; binding < bindings + count; binding++) {
-        wrappers[wrapper_count] = (struct wrapper){binding, priority, NULL};
+        wrappers[wrapper_count] = (struct wrapper){binding, hash_of(binding->name), priority, NULL};
         *binding->handle = &wrappers[wrapper_count++];
     }
     for (struct wrapper *each = wrappers; each < wrappers + wrapper_count; each++) {
