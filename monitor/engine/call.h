@@ -35,7 +35,7 @@ enum size_flags {
  * Arguments as the program gave them. Asking MPI what they mean is slow, so that is done once for
  * each distinct operation. Arguments that MPI ignores on this rank may hold junk.
  */
-struct operation {
+struct raw_operation {
     uintptr_t site;
     uintptr_t scope; /* or, for a completion, its position */
     uintptr_t handle;
@@ -49,7 +49,7 @@ struct operation {
 };
 
 struct call {
-    struct operation operation;
+    struct raw_operation operation;
     struct thread *thread; /* NULL unless this is the program's own call to a running monitor */
     enum binding binding;
     const struct fortran_entry *fortran; /* unless the binding is C */
@@ -71,7 +71,7 @@ struct call {
  * These two go field by field. A whole struct would be copied through memory with wide loads, which
  * stall on the narrow stores before them: that tripled the cost of a probe.
  */
-INLINE void operation_copy(struct operation *to, const struct operation *from)
+INLINE void operation_copy(struct raw_operation *to, const struct raw_operation *from)
 {
     to->site = from->site;
     to->scope = from->scope;
@@ -87,16 +87,16 @@ INLINE void operation_copy(struct operation *to, const struct operation *from)
 }
 
 /* With no arguments yet. */
-INLINE void operation_start(struct operation *operation, enum function function, uintptr_t site)
+INLINE void operation_start(struct raw_operation *operation, enum function function, uintptr_t site)
 {
-    const struct operation blank = {.peer = NO_PEER};
+    const struct raw_operation blank = {.peer = NO_PEER};
     operation_copy(operation, &blank);
     operation->function = (uint16_t)function;
     operation->site = site;
 }
 
 /* For the slow path. Of a receive's errors, only this one leaves it to be described. */
-INLINE void operation_note_truncation(struct operation *operation, int code)
+INLINE void operation_note_truncation(struct raw_operation *operation, int code)
 {
     if (UNLIKELY(code != MPI_SUCCESS) && operation->flags & OPERATION_RECEIVES)
         operation->flags |= OPERATION_TRUNCATED;

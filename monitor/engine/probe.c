@@ -113,11 +113,11 @@ bool probe_is_failure(int code)
     return error_class != MPI_ERR_TRUNCATE && error_class != MPI_ERR_IN_STATUS;
 }
 
-void probe_add_part(struct call *call, const struct operation *part)
+void probe_add_part(struct call *call, const struct raw_operation *part)
 {
     struct scratch *parts = &call->thread->parts;
     if (scratch_reserve(parts, (call->part_count + 1) * sizeof *part))
-        operation_copy((struct operation *)parts->memory + call->part_count++, part);
+        operation_copy((struct raw_operation *)parts->memory + call->part_count++, part);
 }
 
 static void settle(const struct call *call)
@@ -167,8 +167,8 @@ void probe_close(struct call *call)
     }
 }
 
-void probe_close_hot(struct thread *thread, const struct operation *operation, size_t part_count,
-                     uint64_t enter_ticks, uint64_t leave_ticks)
+void probe_close_hot(struct thread *thread, const struct raw_operation *operation,
+                     size_t part_count, uint64_t enter_ticks, uint64_t leave_ticks)
 {
     struct call call;
     operation_copy(&call.operation, operation);
@@ -189,10 +189,10 @@ void probe_close_hot(struct thread *thread, const struct operation *operation, s
     probe_close(&call);
 }
 
-int probe_close_found(const struct operation *key, int64_t count, int code, uint64_t enter_ticks,
-                      uint64_t leave_ticks, struct thread *thread)
+int probe_close_found(const struct raw_operation *key, int64_t count, int code,
+                      uint64_t enter_ticks, uint64_t leave_ticks, struct thread *thread)
 {
-    struct operation operation;
+    struct raw_operation operation;
     operation_copy(&operation, key);
     operation.count = count;
     if (code != MPI_SUCCESS && probe_is_failure(code)) {

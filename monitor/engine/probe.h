@@ -17,16 +17,16 @@ void probe_decide(struct call *call);
 
 void probe_enter(struct call *call);
 void probe_leave(struct call *call);
-void probe_add_part(struct call *call, const struct operation *part);
+void probe_add_part(struct call *call, const struct raw_operation *part);
 void probe_close(struct call *call);
 
 /* Closes a call that a hot wrapper opened and could not finish on its fast path. */
-void probe_close_hot(struct thread *thread, const struct operation *operation, size_t part_count,
-                     uint64_t enter_ticks, uint64_t leave_ticks);
+void probe_close_hot(struct thread *thread, const struct raw_operation *operation,
+                     size_t part_count, uint64_t enter_ticks, uint64_t leave_ticks);
 
 /* The same from the operation's cached key, which may lack its count. Returns `code`. */
-int probe_close_found(const struct operation *key, int64_t count, int code, uint64_t enter_ticks,
-                      uint64_t leave_ticks, struct thread *thread);
+int probe_close_found(const struct raw_operation *key, int64_t count, int code,
+                      uint64_t enter_ticks, uint64_t leave_ticks, struct thread *thread);
 
 /* False for the errors after which data did move, such as a truncated receive. */
 bool probe_is_failure(int code);

@@ -1,6 +1,6 @@
 #include "monitor/handles/cache.h"
 
-struct cache_entry *cache_claim(struct cache *cache, const struct operation *operation)
+struct cache_entry *cache_claim(struct cache *cache, const struct raw_operation *operation)
 {
     struct cache_entry *home = cache_home(cache, operation);
     if (cache_holds(home, operation))

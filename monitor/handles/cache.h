@@ -9,7 +9,7 @@ enum {
 };
 
 struct cache_entry {
-    _Alignas(128) struct operation key;
+    _Alignas(128) struct raw_operation key;
     uint32_t what;  /* see cache_what */
     uint32_t epoch; /* when its handles were last checked; 0 if it is empty */
 
@@ -36,12 +36,12 @@ _Static_assert(1 << CACHE_BITS <= SIGNATURE_SLOTS, "each entry needs a slot");
 _Static_assert(FUNCTION_COUNT <= 1 << 11, "cache_what has 11 bits for the function");
 
 /* The kind of scope and the size flags follow from these, so one comparison covers all. */
-INLINE uint32_t cache_what(const struct operation *operation)
+INLINE uint32_t cache_what(const struct raw_operation *operation)
 {
     return operation->function | (uint32_t)operation->action << 11 | operation->flags << 17;
 }
 
-INLINE struct cache_entry *cache_home(struct cache *cache, const struct operation *operation)
+INLINE struct cache_entry *cache_home(struct cache *cache, const struct raw_operation *operation)
 {
     uint32_t key = (uint32_t)(operation->site + operation->scope + 4 * HANDLE(operation->type)) +
                    8 * (uint32_t)operation->count + (uint32_t)operation->peer * 0x1003fU +
@@ -56,9 +56,9 @@ INLINE struct cache_entry *cache_home(struct cache *cache, const struct operatio
 /* Where the compiler knows a field to be unused, it is so in all operations with the same what. */
 #define SAME_OR_UNUSED(kept, given) ((__builtin_constant_p(given) && !(given)) || (kept) == (given))
 
-INLINE bool cache_holds(const struct cache_entry *entry, const struct operation *operation)
+INLINE bool cache_holds(const struct cache_entry *entry, const struct raw_operation *operation)
 {
-    const struct operation *key = &entry->key;
+    const struct raw_operation *key = &entry->key;
     return LIKELY(entry->what == cache_what(operation)) && LIKELY(key->site == operation->site) &&
            LIKELY(key->scope == operation->scope) &&
            LIKELY(SAME_OR_UNUSED(key->count, operation->count)) &&
@@ -73,7 +73,8 @@ INLINE struct cache_entry *cache_next_door(struct cache_entry *entry)
 }
 
 /* NULL unless the operation is at its home or next door, and its handles still mean the same. */
-INLINE const struct cache_entry *cache_find(struct cache *cache, const struct operation *operation)
+INLINE const struct cache_entry *cache_find(struct cache *cache,
+                                            const struct raw_operation *operation)
 {
     struct cache_entry *entry = cache_home(cache, operation);
     if (!cache_holds(entry, operation)) {
@@ -88,6 +89,6 @@ INLINE const struct cache_entry *cache_find(struct cache *cache, const struct op
  * The operation's entry, at its home or next door; one is emptied for it if need be. If the
  * entry's epoch is not the monitor's, the caller must resolve the operation and set the epoch.
  */
-struct cache_entry *cache_claim(struct cache *cache, const struct operation *operation);
+struct cache_entry *cache_claim(struct cache *cache, const struct raw_operation *operation);
 
 #endif

@@ -14,7 +14,7 @@ uint64_t resolve_type(MPI_Datatype type)
     return size_bytes > 0 ? (uint64_t)size_bytes : 0;
 }
 
-bool resolve_contributes(const struct operation *operation, const struct scope *scope)
+bool resolve_contributes(const struct raw_operation *operation, const struct scope *scope)
 {
     bool is_inter = scope->remote.count > 0;
     int root = operation->peer;
@@ -25,7 +25,7 @@ bool resolve_contributes(const struct operation *operation, const struct scope *
     return true;
 }
 
-static uint64_t copies_sent(const struct operation *operation, const struct scope *scope)
+static uint64_t copies_sent(const struct raw_operation *operation, const struct scope *scope)
 {
     if (!resolve_contributes(operation, scope))
         return 0;
@@ -61,7 +61,7 @@ static struct resolved recall(uintptr_t request)
     return resolved;
 }
 
-struct resolved resolve(const struct operation *operation)
+struct resolved resolve(const struct raw_operation *operation)
 {
     if (operation->scope_kind == SCOPE_PERSISTENT)
         return recall(operation->handle);
@@ -83,7 +83,7 @@ struct resolved resolve(const struct operation *operation)
     return resolved;
 }
 
-void resolve_remember(const struct operation *operation)
+void resolve_remember(const struct raw_operation *operation)
 {
     struct resolved resolved = resolve(operation);
     pthread_mutex_lock(&lock);

@@ -13,13 +13,13 @@ struct resolved {
     struct scope *scope; /* a reference for the caller to put, or NULL */
 };
 
-struct resolved resolve(const struct operation *operation);
+struct resolved resolve(const struct raw_operation *operation);
 
 /* Keeps a persistent request's operation for each time that it is started. */
-void resolve_remember(const struct operation *operation);
+void resolve_remember(const struct raw_operation *operation);
 
 /* Whether this rank's send arguments count, in a collective with a root. */
-bool resolve_contributes(const struct operation *operation, const struct scope *scope);
+bool resolve_contributes(const struct raw_operation *operation, const struct scope *scope);
 
 uint64_t resolve_type(MPI_Datatype type);
 

@@ -9,18 +9,18 @@
 uintptr_t stack_capture(struct call_stack *stack, uintptr_t site, unsigned depth);
 
 /* The call's operation as a cache knows it: with its whole stack standing in for its site. */
-INLINE void stack_key_call(struct operation *key, struct call_stack *stack, const struct call *call,
-                           unsigned depth)
+INLINE void stack_key_call(struct raw_operation *key, struct call_stack *stack,
+                           const struct call *call, unsigned depth)
 {
     operation_copy(key, &call->operation);
     key->site = stack_capture(stack, key->site, depth);
 }
 
 /* The same for one of its parts. */
-INLINE void stack_key_part(struct operation *key, const struct operation *call_key,
+INLINE void stack_key_part(struct raw_operation *key, const struct raw_operation *call_key,
                            const struct call *call, size_t index)
 {
-    operation_copy(key, (const struct operation *)call->thread->parts.memory + index);
+    operation_copy(key, (const struct raw_operation *)call->thread->parts.memory + index);
     key->site = call_key->site;
 }
 

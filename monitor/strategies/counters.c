@@ -49,7 +49,7 @@ static void read_into(struct counter *counter, uint64_t *sums)
     counter->has_last = true;
 }
 
-static void add_message(struct event_counts *row, const struct operation *operation)
+static void add_message(struct event_counts *row, const struct raw_operation *operation)
 {
     struct resolved resolved = resolve(operation);
     scope_put(resolved.scope);
@@ -83,7 +83,7 @@ static void mark(struct lane *lane, enum probe_point point, const struct call *c
         return;
     }
     if (point == PROBE_CLOSING) {
-        const struct operation *parts = call->thread->parts.memory;
+        const struct raw_operation *parts = call->thread->parts.memory;
         add_message(counter->row, &call->operation);
         for (size_t index = 0; index < call->part_count; index++)
             if (parts[index].scope_kind == SCOPE_PERSISTENT)

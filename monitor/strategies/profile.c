@@ -39,10 +39,11 @@ static struct tally_counters *find_row(struct profiler *profiler, enum function 
     return row;
 }
 
-static struct cache_entry *add_bytes(struct profiler *profiler, const struct operation *operation,
+static struct cache_entry *add_bytes(struct profiler *profiler,
+                                     const struct raw_operation *operation,
                                      const struct call_stack *stack)
 {
-    struct operation key;
+    struct raw_operation key;
     profile_key(&key, operation);
     struct cache_entry *entry = cache_claim(&profiler->cache, &key);
     uint32_t epoch = monitor_epoch();
@@ -71,7 +72,7 @@ static void note_usual_times(struct cache_entry *entry)
                                                               : TALLY_LAST_BIN_TICKS);
 }
 
-void profile_add_part(struct profiler *profiler, const struct operation *part)
+void profile_add_part(struct profiler *profiler, const struct raw_operation *part)
 {
     struct call_stack stack;
     thread_stall(profiler->tallier.lane.thread);
@@ -83,10 +84,10 @@ static void leave(struct lane *lane, const struct call *call)
 {
     struct profiler *profiler = (struct profiler *)lane;
     struct call_stack stack;
-    struct operation operation;
+    struct raw_operation operation;
     stack_key_call(&operation, &stack, call, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
-        struct operation part;
+        struct raw_operation part;
         stack_key_part(&part, &operation, call, index);
         if (part.action == ACTION_RECEIVE || part.scope_kind == SCOPE_PERSISTENT)
             add_bytes(profiler, &part, &stack);

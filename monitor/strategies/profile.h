@@ -19,10 +19,10 @@ struct profiler {
     struct cache cache;
 };
 
-void profile_add_part(struct profiler *profiler, const struct operation *part);
+void profile_add_part(struct profiler *profiler, const struct raw_operation *part);
 
 /* Without what no row depends on, so that changing tags and sizes stay on the fast path. */
-INLINE void profile_key(struct operation *key, const struct operation *operation)
+INLINE void profile_key(struct raw_operation *key, const struct raw_operation *operation)
 {
     operation_copy(key, operation);
     key->tag = 0;
@@ -32,7 +32,8 @@ INLINE void profile_key(struct operation *key, const struct operation *operation
         key->handle = 0;
 }
 
-INLINE void profile_add_bytes(const struct cache_entry *entry, const struct operation *operation)
+INLINE void profile_add_bytes(const struct cache_entry *entry,
+                              const struct raw_operation *operation)
 {
     bool is_started = operation->scope_kind == SCOPE_PERSISTENT;
     uint64_t count = is_started ? 1 : (uint64_t)operation->count;
@@ -43,21 +44,21 @@ INLINE void profile_add_bytes(const struct cache_entry *entry, const struct oper
 }
 
 INLINE const struct cache_entry *profile_find(struct profiler *profiler,
-                                              const struct operation *operation)
+                                              const struct raw_operation *operation)
 {
-    struct operation key;
+    struct raw_operation key;
     profile_key(&key, operation);
     const struct cache_entry *entry = cache_find(&profiler->cache, &key);
     return entry && LIKELY(operation->count <= entry->largest_count) ? entry : NULL;
 }
 
-INLINE void profile_part(struct profiler *profiler, const struct operation *part)
+INLINE void profile_part(struct profiler *profiler, const struct raw_operation *part)
 {
     const struct cache_entry *entry = profile_find(profiler, part);
     if (LIKELY(entry)) {
         profile_add_bytes(entry, part);
     } else {
-        struct operation copy;
+        struct raw_operation copy;
         operation_copy(&copy, part);
         profile_add_part(profiler, &copy);
     }
@@ -65,7 +66,7 @@ INLINE void profile_part(struct profiler *profiler, const struct operation *part
 
 /* Takes what profile_find found. False, with nothing done, if the call is out of the ordinary. */
 INLINE bool profile_commit(struct profiler *profiler, const struct cache_entry *entry,
-                           const struct operation *operation, uint64_t ticks)
+                           const struct raw_operation *operation, uint64_t ticks)
 {
     struct tally_counters *row = entry->row;
     if (tally_is_due(row) || UNLIKELY(ticks - entry->usual_ticks >= entry->usual_span))

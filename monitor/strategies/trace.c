@@ -33,7 +33,7 @@ static uint64_t digest_of(const struct resolved *resolved, const struct stream *
 }
 
 static void define(struct tracer *tracer, struct cache_entry *entry,
-                   const struct operation *operation, const struct resolved *resolved,
+                   const struct raw_operation *operation, const struct resolved *resolved,
                    const struct call_stack *stack)
 {
     struct stream *stream = &tracer->lane.stream;
@@ -62,7 +62,7 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
 }
 
 /* Defines the operation's signature if need be, and leaves room for a call. */
-static uint16_t find_slot(struct tracer *tracer, const struct operation *operation,
+static uint16_t find_slot(struct tracer *tracer, const struct raw_operation *operation,
                           const struct call_stack *stack)
 {
     struct stream *stream = &tracer->lane.stream;
@@ -86,14 +86,14 @@ static uint16_t find_slot(struct tracer *tracer, const struct operation *operati
     return entry->slot;
 }
 
-static void write_part(struct tracer *tracer, const struct operation *part,
+static void write_part(struct tracer *tracer, const struct raw_operation *part,
                        const struct call_stack *stack)
 {
     uint16_t slot = find_slot(tracer, part, stack);
     tracer->lane.stream.cursor = encode_number(tracer->lane.stream.cursor, TAG_PART, slot);
 }
 
-void trace_add_part(struct tracer *tracer, const struct operation *part)
+void trace_add_part(struct tracer *tracer, const struct raw_operation *part)
 {
     struct call_stack stack;
     thread_stall(tracer->lane.thread);
@@ -127,10 +127,10 @@ static void leave(struct lane *lane, const struct call *call)
 {
     struct tracer *tracer = (struct tracer *)lane;
     struct call_stack stack;
-    struct operation operation;
+    struct raw_operation operation;
     stack_key_call(&operation, &stack, call, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
-        struct operation part;
+        struct raw_operation part;
         stack_key_part(&part, &operation, call, index);
         write_part(tracer, &part, &stack);
     }

@@ -15,14 +15,14 @@ struct tracer {
     struct cache cache;
 };
 
-void trace_add_part(struct tracer *tracer, const struct operation *part);
+void trace_add_part(struct tracer *tracer, const struct raw_operation *part);
 
 /* For a call that does not fit the short form. */
 void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64_t duration);
 
 /* NULL unless the operation is known, and there is room to write it. */
 INLINE const struct cache_entry *trace_find(struct tracer *tracer,
-                                            const struct operation *operation)
+                                            const struct raw_operation *operation)
 {
     const struct stream *stream = &tracer->lane.stream;
     if (operation->flags & OPERATION_EMPTY || UNLIKELY(stream->cursor >= stream->limit))
@@ -30,14 +30,14 @@ INLINE const struct cache_entry *trace_find(struct tracer *tracer,
     return cache_find(&tracer->cache, operation);
 }
 
-INLINE void trace_part(struct tracer *tracer, const struct operation *part, int code)
+INLINE void trace_part(struct tracer *tracer, const struct raw_operation *part, int code)
 {
     struct stream *stream = &tracer->lane.stream;
     const struct cache_entry *entry = trace_find(tracer, part);
     if (LIKELY(entry)) {
         stream->cursor = encode_number(stream->cursor, TAG_PART, entry->slot);
     } else {
-        struct operation copy;
+        struct raw_operation copy;
         operation_copy(&copy, part);
         operation_note_truncation(&copy, code);
         trace_add_part(tracer, &copy);

@@ -35,7 +35,7 @@ static MPI_Count sum_blocks(const struct call *call, const struct scope *scope,
 
 void add_blocks(struct call *call, struct counts counts, MPI_Datatype type, const void *types)
 {
-    struct operation *operation = &call->operation;
+    struct raw_operation *operation = &call->operation;
     thread_stall(call->thread);
     struct scope *scope = scopes_get(SCOPE_COMM, operation->scope);
     if (scope && resolve_contributes(operation, scope))
@@ -66,7 +66,7 @@ void add_members(struct call *call, MPI_Group group, MPI_Win window)
         return;
     thread_stall(call->thread);
     struct ranks members = ranks_within(group, window_group);
-    struct operation part = call->operation;
+    struct raw_operation part = call->operation;
     part.action = ACTION_MEMBER;
     for (int index = 0; index < members.count; index++) {
         part.peer = ranks_at(&members, index);

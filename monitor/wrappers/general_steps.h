@@ -28,7 +28,7 @@ INLINE bool call_keeps(const struct call *call)
     return call_releases(call) && call->thread && !call->failed;
 }
 
-INLINE void call_add_part(struct call *call, struct operation *part)
+INLINE void call_add_part(struct call *call, struct raw_operation *part)
 {
     operation_note_truncation(part, call->code);
     probe_add_part(call, part);

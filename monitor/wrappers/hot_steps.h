@@ -93,7 +93,7 @@ INLINE void call_leave(struct call *call, int code)
     }
 }
 
-INLINE void call_add_part(struct call *call, const struct operation *part)
+INLINE void call_add_part(struct call *call, const struct raw_operation *part)
 {
     call->part_count++;
     if (HOT_TRACES)
@@ -121,7 +121,7 @@ INLINE void call_close(struct call *call)
         current_thread.idle = call->thread;
         return;
     }
-    struct operation copy;
+    struct raw_operation copy;
     operation_copy(&copy, &call->operation);
     operation_note_truncation(&copy, call->code);
     probe_close_hot(call->thread, &copy, call->part_count, call->enter_ticks, call->leave_ticks);

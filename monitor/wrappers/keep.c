@@ -54,7 +54,7 @@ void keep_outsiders(struct call *call, MPI_Comm comm)
 
 void keep_persistent(struct call *call)
 {
-    struct operation *operation = &call->operation;
+    struct raw_operation *operation = &call->operation;
     thread_stall(call->thread);
     resolve_remember(operation);
     operation_start(operation, operation->function, operation->site);

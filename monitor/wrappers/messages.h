@@ -14,13 +14,13 @@ INLINE void add_flags(struct call *call, uint32_t flags)
     call->operation.flags |= flags;
 }
 
-INLINE void start_part(struct operation *part, const struct call *call, enum action action)
+INLINE void start_part(struct raw_operation *part, const struct call *call, enum action action)
 {
     operation_start(part, call->operation.function, call->operation.site);
     part->action = (uint8_t)action;
 }
 
-INLINE void set_envelope(struct operation *operation, int peer, int tag, MPI_Comm comm)
+INLINE void set_envelope(struct raw_operation *operation, int peer, int tag, MPI_Comm comm)
 {
     operation->peer = peer;
     operation->tag = tag;
@@ -34,7 +34,7 @@ INLINE uint32_t wildcards(int source, int tag)
            (tag == MPI_ANY_TAG ? OPERATION_ANY_TAG : 0U);
 }
 
-INLINE void set_status(struct operation *operation, const MPI_Status *status)
+INLINE void set_status(struct raw_operation *operation, const MPI_Status *status)
 {
     operation->peer = status->MPI_SOURCE;
     operation->tag = status->MPI_TAG;
@@ -42,7 +42,7 @@ INLINE void set_status(struct operation *operation, const MPI_Status *status)
     operation->type = MPI_BYTE;
 }
 
-INLINE void set_match(const struct call *call, struct operation *operation, int source, int tag,
+INLINE void set_match(const struct call *call, struct raw_operation *operation, int source, int tag,
                       MPI_Comm comm, const void *status)
 {
     MPI_Status converted;
@@ -78,7 +78,7 @@ INLINE void describe_match(struct call *call, enum action action, int source, in
 
 INLINE void add_match(struct call *call, int source, int tag, MPI_Comm comm, const void *status)
 {
-    struct operation part;
+    struct raw_operation part;
     start_part(&part, call, ACTION_RECEIVE);
     set_match(call, &part, source, tag, comm, status);
     call_add_part(call, &part);
@@ -93,7 +93,7 @@ INLINE void describe_posted(struct call *call, int source, int tag, MPI_Comm com
 
 INLINE void add_posted(struct call *call, int source, int tag, MPI_Comm comm)
 {
-    struct operation part;
+    struct raw_operation part;
     start_part(&part, call, ACTION_RECEIVE);
     part.handle = call->operation.handle;
     part.flags = OPERATION_NONBLOCKING | OPERATION_RECEIVES | wildcards(source, tag);
@@ -125,7 +125,7 @@ INLINE void prepare_message(struct call *call, MPI_Message message)
 INLINE void describe_matched_receive(struct call *call, const void *status)
 {
     MPI_Status converted;
-    struct operation part;
+    struct raw_operation part;
     start_part(&part, call, ACTION_MESSAGE);
     part.handle = call->message;
     call_add_part(call, &part);
@@ -144,7 +144,7 @@ INLINE void describe_request(struct call *call, enum action action, MPI_Request 
 INLINE void describe_starts(struct call *call, int count, const void *requests)
 {
     for (int index = 0; index < count; index++) {
-        struct operation part;
+        struct raw_operation part;
         start_part(&part, call, ACTION_START);
         part.scope_kind = SCOPE_PERSISTENT;
         part.handle = request_at(call, requests, index);
@@ -205,7 +205,7 @@ INLINE void add_completion(struct call *call, int request, void *statuses, int i
         UNLIKELY(call->code != MPI_SUCCESS) ? request_error_class(call->code, status) : MPI_SUCCESS;
     if (error_class == MPI_ERR_PENDING)
         return;
-    struct operation part;
+    struct raw_operation part;
     start_part(&part, call, ACTION_COMPLETION);
     part.handle = handle;
     part.scope = call->operation.flags & OPERATION_SOME ? (uintptr_t)request : 0;
