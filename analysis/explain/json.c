@@ -185,6 +185,7 @@ json_t *explanation_json(const struct explanation *explanation)
     document_set_estimate(
         document, "net_s",
         (struct estimate){correction->net_s, correction->net_low_s, correction->net_high_s});
+    document_set_estimate(document, "gauge_s", correction->gauge_s);
     list = add_list(document, "waits");
     for (size_t index = 0; index < explanation->wait_count; index++)
         set_wait(add_row(list), &explanation->waits[index]);

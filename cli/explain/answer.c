@@ -44,6 +44,7 @@ static void print_verdict(const struct answer *answer)
                      spell_percent(imbalance->net_s.value, imbalance->mean_s).text);
     putchar('\n');
     present_paragraph("", words.text);
+    present_gauge(correction);
 }
 
 static bool is_no_change(const struct answer *answer, const struct what_if *what_if)

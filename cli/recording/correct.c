@@ -73,24 +73,9 @@ static void print_verdict(const struct correction *correction)
            correction->net_low_s * scale, decimals, correction->net_high_s * scale, unit.name);
 }
 
-static void print_gauge(const struct correction *correction)
-{
-    struct estimate gauge_s = correction->gauge_s;
-    char text[300];
-    if (gauge_s.value == 0)
-        return;
-    snprintf(text, sizeof text,
-             "Of the tare, %s (%s to %s) is the gauge's, which weighed the tool. The tool alone costs %s, %s of net.",
-             quantity_spell_time(gauge_s.value / SECONDS).text, quantity_spell_time(gauge_s.low / SECONDS).text,
-             quantity_spell_time(gauge_s.high / SECONDS).text,
-             quantity_spell_time((correction->tare_s - gauge_s.value) / SECONDS).text,
-             sheet_spell(UNIT_PERCENT, 100 * (correction->tare_s - gauge_s.value) / correction->net_s).text);
-    present_paragraph("", isnan(gauge_s.value) ? "The tare includes that of the gauge, which weighed the tool. This recording does not tell how much." : text);
-}
-
 static void print_notes(const struct correction *correction)
 {
-    print_gauge(correction);
+    present_gauge(correction);
     printf("%s calls", sheet_spell(UNIT_COUNT, (double)correction->calls).text);
     if (correction->replayed)
         printf(", %s messages, %s unmatched",

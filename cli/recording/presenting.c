@@ -3,6 +3,7 @@
 #include "cli/common/command.h"
 #include "cli/common/progress.h"
 #include "core/base/map.h"
+#include "core/base/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,6 +94,27 @@ json_t *present_doubt_list(const struct doubts *doubts)
         json_array_append_new(list, json_pack("{ss so}", "kind", doubts->items[index].kind, "text",
                                               sheet_string(doubts->items[index].text)));
     return list;
+}
+
+#define SPELL(time_s) quantity_spell_time((time_s) / SECONDS).text
+
+void present_gauge(const struct correction *correction)
+{
+    struct estimate gauge_s = correction->gauge_s;
+    if (gauge_s.value == 0)
+        return;
+    char text[400] = "The tare includes that of the gauge, which weighed the tool. This recording "
+                     "does not tell how much.";
+    double tool_s = correction->tare_s - gauge_s.value;
+    if (!isnan(tool_s))
+        snprintf(text, sizeof text,
+                 "Of the tare, %s (%s to %s) is the gauge's, which weighed the tool. The tool "
+                 "alone costs %s (%s to %s), %s of net.",
+                 SPELL(gauge_s.value), SPELL(gauge_s.low), SPELL(gauge_s.high), SPELL(tool_s),
+                 SPELL(correction->gross_s - correction->net_high_s - gauge_s.high),
+                 SPELL(correction->gross_s - correction->net_low_s - gauge_s.low),
+                 sheet_spell(UNIT_PERCENT, 100 * tool_s / correction->net_s).text);
+    present_paragraph("", text);
 }
 
 void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most)

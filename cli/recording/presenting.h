@@ -23,6 +23,9 @@ void present_paragraph(const char *lead, const char *text);
 void present_doubts(const struct doubts *doubts, enum sheet_format format);
 json_t *present_doubt_list(const struct doubts *doubts);
 
+/* Tells the gauge's part of the tare from the tool's, if there was a gauge. */
+void present_gauge(const struct correction *correction);
+
 /* The first `most` rows, and how many more there are. */
 void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most);
 

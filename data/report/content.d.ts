@@ -137,6 +137,9 @@ interface Correction extends LeftOut {
   net_s: Measure;
   net_low_s: Measure;
   net_high_s: Measure;
+  gauge_s: Measure;
+  gauge_low_s: Measure;
+  gauge_high_s: Measure;
   init_monitor_s: Measure;
   finalize_monitor_s: Measure;
   calls: number;

@@ -154,7 +154,7 @@ Test(cases_processes, a_program_that_never_calls_mpi_is_told_so)
     /* The warning comes from a process that outlives the program, and the pipe waits for it. */
     struct run outcome =
         run("said=$(" MPITARE " record -o out -- sh -c 'ls > /dev/null; exit 5' 2>&1); status=$?; "
-                              "echo \"$said\" >&2; exit $status");
+            "echo \"$said\" >&2; exit $status");
     cr_assert(outcome.status == 5);
     cr_assert(count_warnings(outcome.err) == 1, "%s", outcome.err);
     assert_contains(outcome.err, "othing was recorded");

@@ -91,6 +91,29 @@ Test(replay_properties, a_microsecond_probe_is_removed_at_16_and_at_1024_ranks)
     }
 }
 
+Test(replay_properties, the_gauges_part_is_what_a_run_with_the_tool_alone_saves)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct simulation simulation = program(seed);
+        double alone_s = simulated("alone", simulation).gross_s;
+        simulation.before_ns += 150;
+        simulation.after_ns += 150;
+        double gauged_s = simulated("gross", simulation).gross_s;
+        struct error error;
+        struct recording *recording = recording_open("gross", &error);
+        cr_assert_not_null(recording);
+        for (size_t rank = 0; rank < recording->rank_count; rank++)
+            recording->ranks[rank].gauge_ns = 300;
+        struct correction *result = correction_create(recording, NULL, &error);
+        cr_assert_not_null(result);
+        assert_near(result->gauge_s.value / (gauged_s - alone_s), 1, 0.1);
+        cr_assert(result->gauge_s.low < gauged_s - alone_s &&
+                  gauged_s - alone_s < result->gauge_s.high);
+        correction_destroy(result);
+        recording_close(recording);
+    }
+}
+
 Test(replay_properties, no_ranks_net_time_is_below_its_own_computation)
 {
     static const uint32_t mixes[] = {

@@ -173,7 +173,8 @@ static int read_parts(struct native_stream *stream, size_t *count, double *befor
     return 0;
 }
 
-static __attribute__((noinline)) int read_any_call(struct native_stream *stream, struct call *call, struct error *error)
+static __attribute__((noinline)) int read_any_call(struct native_stream *stream, struct call *call,
+                                                   struct error *error)
 {
     if (stream->spins_given < stream->spin_count)
         return give_spin(stream, call);

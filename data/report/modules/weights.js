@@ -64,6 +64,16 @@ function tiles(correction) {
 }
 
 /** @param {Correction} correction */
+function gaugeNote({ gauge_s, gauge_low_s, gauge_high_s }) {
+  if (gauge_s === null) return "The tare includes that of the gauge, which is not known. ";
+  const interval = `${spellSeconds(gauge_low_s)} to ${spellSeconds(gauge_high_s)}`;
+  return (
+    gauge_s !== 0 &&
+    `Of the tare, ${spellSeconds(gauge_s)} (${interval}) is the gauge's and not the tool's. `
+  );
+}
+
+/** @param {Correction} correction */
 function notes(correction) {
   const { calls, messages, unmatched, init_monitor_s, finalize_monitor_s } = correction;
   const { clock_error_s, clock_repairs, largest_repair_s } = correction;
@@ -72,6 +82,7 @@ function notes(correction) {
   const closing =
     finalize_monitor_s === null ? "" : ` and ${spellSeconds(finalize_monitor_s)} to closing it`;
   return paragraph(
+    gaugeNote(correction),
     `${plural(calls, "call")}${matched}. `,
     (clock_error_s ?? 0) > 0 &&
       `The ranks' clocks differ, and are aligned to within ${spellSeconds(clock_error_s)}. `,
