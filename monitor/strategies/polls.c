@@ -12,11 +12,15 @@ enum {
 static bool follows_closely(struct polls *polls, uint64_t begin_ticks)
 {
     double gap_ticks = (double)ticks_between(polls->probe_end_ticks, begin_ticks);
-    if (gap_ticks < BURST_GAP_NS * monitor.ticks_per_ns) {
+    double burst_ticks = BURST_GAP_NS * monitor.ticks_per_ns;
+    if (gap_ticks < burst_ticks) {
         polls->burst_polls++;
+        polls->burst_gap_ticks = gap_ticks;
         return true;
     }
-    bool ends_burst = polls->burst_polls >= BURST_POLLS;
+    /* A gap holds some of the probe too, so a slow one would end bursts by its jitter alone. */
+    bool ends_burst =
+        polls->burst_polls >= BURST_POLLS && gap_ticks >= polls->burst_gap_ticks + burst_ticks;
     polls->burst_polls = 1;
     return !ends_burst && gap_ticks < LONGEST_GAP_NS * monitor.ticks_per_ns;
 }

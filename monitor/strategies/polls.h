@@ -12,7 +12,8 @@ enum {
 struct polls {
     uint64_t loop_end; /* the stream's position after the last empty poll */
     uint64_t probe_end_ticks;
-    uint64_t burst_polls; /* since the last gap that held work */
+    uint64_t burst_polls;   /* since the last gap that held work */
+    double burst_gap_ticks; /* the last among those */
     bool last_was_empty;
     struct spin *last_spin; /* NULL if the last call was written on its own */
     size_t spin_count;
