@@ -60,9 +60,10 @@ Test(sinks, compression_shrinks_a_trace)
 #ifndef HAVE_ZSTD
     cr_skip_test("built without zstd");
 #endif
-    run_ok(RECORD_SUBJECT " 50000", "trace:to=full");
+    /* How well real times compress depends on the machine's jitter. */
+    run_ok(RECORD_SUBJECT "_simulated_clock 50000", "trace:clock=monotonic,to=full");
     long long plain_bytes = recorded_bytes();
-    run_ok(RECORD_SUBJECT " 50000", "trace:to=full,compress=zstd");
+    run_ok(RECORD_SUBJECT "_simulated_clock 50000", "trace:clock=monotonic,to=full,compress=zstd");
     cr_assert_lt(recorded_bytes(), plain_bytes * 3 / 4);
 }
 
