@@ -42,7 +42,7 @@
 /*
  * What no probe can see. A monitor slows the real calls and the program, through the caches and
  * predictors that it shares with them, and a little of its own time hides behind their stalls.
- * With these the interval held the twins' bare time in 96% of launches; 88% on a slowed machine.
+ * They held the twins' bare time in 96% of launches where they were chosen, and 88% elsewhere.
  */
 #define SLOWING_SHARE 0.05     /* of a probe */
 #define RUN_SLOWING_SHARE 0.12 /* of the whole run's tare, at the least */
