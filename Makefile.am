@@ -26,7 +26,7 @@ PHONY =
 # core/files and analysis: everything that the command uses, with no MPI.
 libanalysis_la_SOURCES =
 libanalysis_la_LIBADD = libbase.la $(GSL_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(ZSTD_LIBS) \
-	$(LIBDW_LIBS) $(OTF2_LIBS) -lm
+	$(LIBDW_LIBS) $(OTF2_LIBS) -lstdc++ -lm
 
 mpitare_SOURCES =
 mpitare_LDADD = liblaunch.la libanalysis.la

@@ -3,6 +3,8 @@ libanalysis_la_SOURCES += \
 	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
 	analysis/recording/conditions.c analysis/recording/conditions.h analysis/recording/cores.c \
 	analysis/recording/debug_units.h \
+	analysis/recording/demangle.c analysis/recording/demangle.h \
+	analysis/recording/symbols.c analysis/recording/symbols.h \
 	analysis/recording/tail_calls.c analysis/recording/tail_calls.h \
 	analysis/recording/profile.c analysis/recording/profile.h \
 	analysis/recording/source_lines.c analysis/recording/source_lines.h \

@@ -2,7 +2,7 @@
 #ifndef MPITARE_ANALYSIS_RECORDING_SOURCE_LINES_H
 #define MPITARE_ANALYSIS_RECORDING_SOURCE_LINES_H
 
-#include "analysis/recording/recording.h"
+#include "analysis/recording/symbols.h"
 
 struct source_lines;
 
@@ -10,11 +10,12 @@ struct source_lines;
 struct source_lines *source_lines_create(struct recording *recording, struct error *error);
 void source_lines_destroy(struct source_lines *lines);
 
-/* The texts last until source_lines_destroy; those that are not known are NULL. */
-struct source_place {
-    const char *file, *function;
-    int line;
-};
+/*
+ * As symbols_at(), for an instruction in one of the recording's modules. For a return address,
+ * give the address less 1. Every text lasts until source_lines_destroy.
+ */
+const struct source_chain *source_lines_at(struct source_lines *lines, uint64_t module,
+                                           uint64_t address);
 
 /*
  * Writes "halo.c:41 < main.c:12", or with no debug information "halo+0x11d3 (exchange)", or "" if

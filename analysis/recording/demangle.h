@@ -1,0 +1,22 @@
+/* From a linker's symbol to the name that the programmer wrote. */
+#ifndef MPITARE_ANALYSIS_RECORDING_DEMANGLE_H
+#define MPITARE_ANALYSIS_RECORDING_DEMANGLE_H
+
+enum {
+    NAME_BRIEF_COLUMNS = 48,
+};
+
+/* A name that does not fit ends in "...". */
+struct function_name {
+    char full[2048];                    /* "LAMMPS_NS::CommBrick::reverse_comm(Fix*, int)" */
+    char brief[NAME_BRIEF_COLUMNS + 1]; /* "CommBrick::reverse_comm" */
+};
+
+/*
+ * Takes a symbol of C, C++ or Fortran, or a C++ signature that another tool has demangled. Other
+ * text, such as the name of a marked region, stays as it is. A compiler's clones ("f.part.0") have
+ * the names of their originals. Overloads and a template's instances share one brief name.
+ */
+struct function_name demangle(const char *symbol);
+
+#endif
