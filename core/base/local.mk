@@ -7,6 +7,7 @@ libbase_la_SOURCES = \
 	core/base/environment.h \
 	core/base/error.c core/base/error.h \
 	core/base/estimate.h \
+	core/base/hooks.def core/base/hooks.h \
 	core/base/interfaces.c core/base/interfaces.h \
 	core/base/loaded.c core/base/loaded.h \
 	core/base/map.c core/base/map.h \
