@@ -28,15 +28,18 @@ bool call_begin(struct matcher *matcher, struct thread *thread)
     struct step *step = &thread->step;
     double begin_ns = step->call->probe_enter_ns, enter_ns = step->call->enter_ns,
            inner_work_ns = 0;
+    const struct call *first = step->call;
     if (step->polling && step->polling->site_count) {
-        const struct call *first = &step->polling->sites->call;
+        first = &step->polling->sites->call;
         inner_work_ns = step->polling->work_ns;
         begin_ns = first->probe_enter_ns;
         enter_ns = begin_ns + call_before_ns(first) / (double)first->count + inner_work_ns;
     }
     if (!place_point(matcher, step, &step->entry, enter_ns + step->shift_ns))
         return false;
-    step->work_ns = later(begin_ns + step->shift_ns - thread->idle_ns, 0) + inner_work_ns;
+    double gap_ns = later(begin_ns + step->shift_ns - thread->idle_ns, 0);
+    step->hooks = (struct hooks){first->hooks.visits, earlier(first->hooks.tare_ns, gap_ns)};
+    step->work_ns = gap_ns - step->hooks.tare_ns + inner_work_ns;
     step->edge_count = step->message_count = 0;
     if (matcher->observer.enter)
         matcher->observer.enter(matcher->observer.context, step);

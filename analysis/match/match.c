@@ -92,7 +92,7 @@ static inline int run_on(struct schedule *schedule, struct thread *thread, bool 
         matcher->counts.calls_missing |= matcher->recording->dependencies_missing;
         thread->records++;
         thread->calls += call->count;
-        thread->probes_ns += call_before_ns(call) + call_after_ns(call);
+        thread->probes_ns += call->hooks.tare_ns + call_before_ns(call) + call_after_ns(call);
         if (call->operations->flags & OPERATION_UNGAUGED)
             matcher->counts.ungauged_calls += call->count;
         if (call_polls_in_vain(call)) {
@@ -256,13 +256,18 @@ static void end_rank(struct matcher *matcher, size_t number)
     struct thread *threads = &matcher->threads[info->stream_count ? info->first_stream : 0];
     for (size_t index = 0; index < info->stream_count; index++) {
         rank->calls += threads[index].calls;
-        rank->probes_ns += threads[index].probes_ns;
+        threads[index].call.hooks = stream_last_hooks(threads[index].stream);
+        rank->probes_ns += threads[index].probes_ns + threads[index].call.hooks.tare_ns;
     }
-    threads_end(matcher, state, threads);
+    threads_end(matcher, state, threads, info->stop.enter_ns + state->shift_ns);
     rank->end_ns = info->stream_count ? threads->idle_ns : rank->start_ns;
     if (info->stop.entered)
         rank->last_work_ns = later(info->stop.enter_ns + state->shift_ns - rank->end_ns, 0);
     rank->end_ns += rank->last_work_ns;
+    if (info->stream_count)
+        rank->last_hooks = threads->call.hooks;
+    rank->last_hooks.tare_ns = earlier(rank->last_hooks.tare_ns, rank->last_work_ns);
+    rank->last_work_ns -= rank->last_hooks.tare_ns;
     if (info->stream_count && matcher->observer.end)
         matcher->observer.end(matcher->observer.context, &threads->step);
 }

@@ -31,6 +31,7 @@ struct handover {
     const struct point *point;
     double idle_ns; /* from the thread's last exit to the point; for AFTER, to its next probe */
     double lag_ns;
+    struct hooks hooks; /* that fell in that time, and are not part of `idle_ns` */
 };
 
 /* `latest` comes to stand for the arrival too, and `runner_up`, if there is one, for the next. */
@@ -58,10 +59,11 @@ struct match_note {
 
 struct matched_rank {
     uint64_t calls;
-    double probes_ns;    /* summed over its threads */
+    double probes_ns;    /* with the hooks, summed over its threads */
     double start_ns;     /* NaN if nothing is known of the rank */
     double end_ns;       /* its entry into MPI_Finalize, or the end of its last call */
-    double last_work_ns; /* before that */
+    double last_work_ns; /* before that, without its hooks */
+    struct hooks last_hooks;
     double lost_ns;      /* the time whose calls a ring overwrote */
     double unmatched_ns; /* in calls whose partner was not found */
 };

@@ -254,7 +254,8 @@ void polling_forget(struct thread *thread); /* once the step that they led to is
 /* threads.c */
 void threads_start(struct matcher *matcher, struct thread *thread);
 void threads_resume(struct matcher *matcher, struct thread *thread);
-void threads_end(struct matcher *matcher, struct rank_state *state, struct thread *first);
+void threads_end(struct matcher *matcher, struct rank_state *state, struct thread *first,
+                 double end_ns);
 
 /* collectives.c */
 void collective_enter(struct matcher *matcher, struct thread *thread,

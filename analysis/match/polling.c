@@ -22,12 +22,26 @@ static double work_at(const struct match_rules *rules, double gap_ns, const stru
            (is_spaced(rules, call->between_ns, count, call->error_ns) ? call->between_ns : 0);
 }
 
+static double gap_before(const struct poll_loop *loop, const struct call *call)
+{
+    return call->probe_enter_ns - call->hooks.tare_ns - loop->end_ns;
+}
+
+/* Between the polls of one wait, hooks do no more than a probe does. */
+static void count_hooks_as_probe(const struct poll_loop *loop, struct call *call)
+{
+    if (!loop->polling.site_count)
+        return;
+    call->probe_enter_ns -= call->hooks.tare_ns;
+    call->hooks = (struct hooks){0};
+}
+
 /* A long spin goes on across work, which was probably an interrupt, and stays work all the same. */
 static bool continues(const struct match_rules *rules, const struct poll_loop *loop,
                       const struct call *call)
 {
     return loop->polling.polls >= rules->polls_a_break * (loop->breaks + 1) ||
-           work_at(rules, call->probe_enter_ns - loop->end_ns, call) == 0;
+           work_at(rules, gap_before(loop, call), call) == 0;
 }
 
 static uint64_t site_of(const struct call *call)
@@ -75,8 +89,9 @@ static void cross_gap(const struct match_rules *rules, struct thread *thread)
 {
     struct poll_loop *loop = &thread->loop;
     struct polling *polling = &loop->polling;
-    const struct call *call = &thread->call;
-    double gap_ns = call->probe_enter_ns - loop->end_ns;
+    struct call *call = &thread->call;
+    count_hooks_as_probe(loop, call);
+    double gap_ns = gap_before(loop, call);
     if (polling->site_count) {
         double work_ns = work_at(rules, gap_ns, call);
         loop->breaks += work_ns > 0;
@@ -133,7 +148,8 @@ void polling_add(struct matcher *matcher, struct thread *thread)
                              sizeof *site))
             return;
         site = &polling->sites[polling->site_count++];
-        *site = (struct merged_polls){{.operation_count = 1}, *call->operations};
+        *site =
+            (struct merged_polls){{.operation_count = 1, .hooks = call->hooks}, *call->operations};
     }
     merge(&site->call, call, call->probe_enter_ns - loop->end_ns);
     polling->polls += call->count;

@@ -116,7 +116,8 @@ struct polling {
 struct step {
     uint32_t stream, rank;
     const struct call *call; /* as recorded */
-    double work_ns;
+    double work_ns;          /* without its hooks */
+    struct hooks hooks;
     struct point *own;             /* the thread's, for what an observer keeps of its last exit */
     struct point *entry;           /* that of the first poll, if it ends a wait */
     const struct polling *polling; /* or NULL */

@@ -46,4 +46,13 @@ static inline void probes_allowance(const struct call *call, double work_ns, dou
         earlier(call->error_ns + HIDING_SHARE * probes_ns + HIDING_NS * calls, probes_ns);
 }
 
+/* The same for a step's hooks. */
+static inline void hooks_allowance(const struct hooks *hooks, const struct rank_info *rank,
+                                   double *lines_ns)
+{
+    lines_ns[LINE_LOW] = -(rank->hooks_error_share + SLOWING_SHARE) * hooks->tare_ns;
+    lines_ns[LINE_BEST] = 0;
+    lines_ns[LINE_HIGH] = earlier(rank->hooks_error_share + HIDING_SHARE, 1) * hooks->tare_ns;
+}
+
 #endif

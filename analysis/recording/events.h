@@ -58,6 +58,12 @@ static inline uint64_t operation_moved_bytes(const struct operation *operation, 
     return moves && (operation->flags & direction) ? operation->bytes : 0;
 }
 
+/* The hooks of regions, in one step of work. */
+struct hooks {
+    double visits;  /* that began in it */
+    double tare_ns; /* no more than the step's gross time */
+};
+
 /*
  * One call, or many polls that found nothing. Its four times are in order, and follow those of the
  * call before it. The probes lie outside the real call: their measured and calibrated parts both.
@@ -67,8 +73,9 @@ struct call {
     size_t operation_count;
     uint64_t count; /* 1, or the number of polls */
     double probe_enter_ns, enter_ns, leave_ns, probe_leave_ns;
-    double between_ns; /* of enter to leave, the program's own time between the polls */
-    double error_ns;   /* of the probes' cost */
+    double between_ns;  /* of enter to leave, the program's own time between the polls */
+    double error_ns;    /* of the probes' cost */
+    struct hooks hooks; /* between the last call's probe and this one's */
 };
 
 static inline double call_before_ns(const struct call *call)

@@ -8,7 +8,10 @@
 struct stream {
     struct recording *recording;
     uint64_t position_bytes;
+    struct hooks last_hooks; /* after its last call; set once `next_call` has found the end */
 };
+
+struct regions;
 
 struct recording_format {
     /* Whether the content is of this format. Our own takes whatever no other claims. */
@@ -23,6 +26,8 @@ struct recording_format {
     /* NULL where the format has no typed records. */
     int (*next_record)(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
                        struct error *error);
+    /* NULL where the format has no regions. See regions.h. */
+    int (*read_regions)(struct recording *recording, struct regions *regions, struct error *error);
 };
 
 extern const struct recording_format native_format;

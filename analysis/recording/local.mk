@@ -9,6 +9,7 @@ libanalysis_la_SOURCES += \
 	analysis/recording/profile.c analysis/recording/profile.h \
 	analysis/recording/source_lines.c analysis/recording/source_lines.h \
 	analysis/recording/recording.c analysis/recording/recording.h \
+	analysis/recording/regions.c analysis/recording/regions.h \
 	analysis/recording/writer.c analysis/recording/writer.h \
 	analysis/recording/native/calls.c analysis/recording/native/clocks.c \
 	analysis/recording/native/cursor.c analysis/recording/native/cursor.h \

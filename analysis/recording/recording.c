@@ -141,6 +141,11 @@ int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **bo
     return format->next_record ? format->next_record(stream, type, body, length, error) : 0;
 }
 
+struct hooks stream_last_hooks(const struct stream *stream)
+{
+    return stream->last_hooks;
+}
+
 uint64_t stream_position_bytes(const struct stream *stream)
 {
     return stream->position_bytes;

@@ -55,6 +55,9 @@ struct rank_info {
     double gauge_ns; /* the gauge's own part of a call's probe: 0 with no gauge, NaN if not known */
     size_t first_stream, stream_count;
 
+    /* Of the tare of its hooks: half of its interval, and the gauge's own part. From 0 to 1. */
+    double hooks_error_share, hooks_gauge_share;
+
     /* Each is NULL or 0 where the recording does not tell. */
     const char *monitor, *boot_id;
     const char *affinity;                 /* the hardware threads that it might use: "0-3,8" */
@@ -156,6 +159,9 @@ int stream_next_tally(struct stream *stream, struct tally *tally, struct error *
 /* The same for any detail: each typed record, undecoded. `body` lasts until the next is read. */
 int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
                        struct error *error);
+
+/* The hooks after a trace's last call, once stream_next_call has returned 0. */
+struct hooks stream_last_hooks(const struct stream *stream);
 
 /* How much of `size_bytes` has been read. */
 uint64_t stream_position_bytes(const struct stream *stream);

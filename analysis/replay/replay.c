@@ -40,6 +40,20 @@ overlap_forced_wait(struct replay *replay, const struct step *step, size_t scena
     return overlap_ns;
 }
 
+static __attribute__((noinline)) void add_hooks(const struct replay *replay, size_t index,
+                                                uint32_t rank, const struct hooks *hooks,
+                                                double *lines_ns)
+{
+    const struct scenario *scenario = &replay->scenarios[index];
+    double hooks_ns[LINE_COUNT] = {0};
+    if (scenario->hooks)
+        scenario->hooks(scenario->context, rank, hooks, hooks_ns);
+    else if (!scenario->probes)
+        hooks_allowance(hooks, &replay->model->recording->ranks[rank], hooks_ns);
+    FOR_EACH_LINE (line)
+        lines_ns[line] += hooks_ns[line];
+}
+
 SPECIALIZED void enter(struct replay *replay, const struct step *step,
                        const struct scenario *scenarios, size_t count)
 {
@@ -55,6 +69,8 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
             scenario->probes(scenario->context, step, entry_ns, replay->after_ns + at * LINE_COUNT);
         FOR_EACH_LINE (line)
             entry_ns[line] = idle_ns[index * LINE_COUNT + line] + (work_ns + before_ns[line]);
+        if (step->hooks.visits + step->hooks.tare_ns > 0)
+            add_hooks(replay, index, step->rank, &step->hooks, entry_ns);
         if (replay->has_forced_waits && replay->forced_wait_ns[at] > 0)
             entry_ns[LINE_LOW] -= overlap_forced_wait(replay, step, index, work_ns);
     }
@@ -121,6 +137,7 @@ static void on_handover(void *context, const struct handover *handover)
         if (!index && handover->kind != HANDOVER_PERHAPS &&
             other_ns[LINE_BEST] + lag_ns > own_ns[LINE_BEST])
             tell_follow(replay, handover->step->own, handover->point);
+        add_hooks(replay, index, handover->step->rank, &handover->hooks, own_ns);
         FOR_EACH_LINE (line) {
             double waited_ns = later(own_ns[line], other_ns[line] + lag_ns);
             double worked_ns = own_ns[line] + work_ns;
@@ -157,11 +174,14 @@ static bool proceed(void *context, uint64_t steps, double done)
 static void end_rank(const struct replay *replay, uint32_t rank, const struct point *own)
 {
     const struct matched_rank *matched = &replay->result->ranks[rank];
-    for (size_t index = 0; index < replay->scenario_count; index++)
+    for (size_t index = 0; index < replay->scenario_count; index++) {
+        double *end_ns = replayed_end_ns(replay->result, index, rank);
         FOR_EACH_LINE (line)
-            replayed_end_ns(replay->result, index, rank)[line] =
+            end_ns[line] =
                 (own ? POINT_LINES(own, index)[line] : matched->start_ns) +
                 scenario_slowness(&replay->scenarios[index], rank) * matched->last_work_ns;
+        add_hooks(replay, index, rank, &matched->last_hooks, end_ns);
+    }
 }
 
 static void on_end(void *replay, const struct step *step)

@@ -32,6 +32,8 @@ struct scenario {
     void *context;
     const double *slowness; /* for each rank, what its computation is multiplied by */
     const struct network_change *network;
+    /* What a step's hooks cost on each line. Without it they cost nothing. */
+    void (*hooks)(void *context, uint32_t rank, const struct hooks *hooks, double *lines_ns);
 };
 
 struct replayed_call {

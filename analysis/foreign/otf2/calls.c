@@ -166,6 +166,7 @@ int calls_next(struct stream *base, struct call *call, struct error *error)
         call->operations = stream->operations;
         call->operation_count = stream->operation_count;
         call->count = 1;
+        call->hooks = (struct hooks){0};
         call->between_ns = 0;
         probes_place(stream, call);
         count_visit(stream);

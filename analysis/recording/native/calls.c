@@ -65,6 +65,7 @@ static inline void place_call(struct native_stream *stream, const struct probe_c
     stream->debt_ns = earlier(later(owed_ns, 0), most_ns);
     call->count = 1;
     call->between_ns = 0;
+    call->hooks = (struct hooks){0};
     call->error_ns = cost->error_ns;
 }
 
