@@ -217,7 +217,7 @@ struct stream *sums_open_stream(struct recording *recording, size_t index, struc
         return NULL;
     }
     const struct sum *first = sums->rows + sums->threads[index].first_row;
-    *stream = (struct sums_stream){{recording, 0}, first, first + sums->threads[index].row_count};
+    *stream = (struct sums_stream){{.recording = recording}, first, first + sums->threads[index].row_count};
     return &stream->stream;
 }
 

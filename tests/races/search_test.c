@@ -232,7 +232,7 @@ static struct stream *open_stream(struct recording *recording, size_t index, str
 {
     (void)error;
     struct program_stream *stream = malloc(sizeof *stream);
-    *stream = (struct program_stream){{recording, 0}, .rank = (int)index};
+    *stream = (struct program_stream){{.recording = recording}, .rank = (int)index};
     return &stream->stream;
 }
 
