@@ -111,6 +111,7 @@ struct tally {
     uint64_t samples;            /* calls that were timed, or timer ticks */
     double timed_ns, squared_ns; /* between the monitor's two timestamps */
     double least_ns, most_ns;
+    double weighed_ns;            /* the part of the probes that those two hold, in all calls */
     double outside_ns, inside_ns; /* the probes' cost, outside and inside those timestamps */
     double error_ns;              /* of their sum */
     double tick_ns;               /* bin k of the histogram starts at 2^k of these */

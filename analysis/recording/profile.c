@@ -138,6 +138,7 @@ static void add_tally(struct profile_row *row, const struct tally *tally, uint32
         row->untimed_ns += tally->outside_ns + inside_ns - tally->inside_ns;
     if (detail != DETAIL_PROFILE || !tally->calls)
         return;
+    row->weighed_ns += tally->weighed_ns;
     row->least_ns = fmin(row->least_ns, tally->least_ns);
     row->most_ns = fmax(row->most_ns, tally->most_ns);
     row->tick_ns = tally->tick_ns;
@@ -350,6 +351,7 @@ static void merge_row(struct profile_row *to, const struct profile_row *from)
     for (size_t bin = 0; bin < HISTOGRAM_BINS; bin++)
         to->histogram[bin] += from->histogram[bin];
     to->samples += from->samples;
+    to->weighed_ns += from->weighed_ns;
     to->timed_ns += from->timed_ns;
     to->squared_ns += from->squared_ns;
     to->untimed_ns += from->untimed_ns;

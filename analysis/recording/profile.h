@@ -23,6 +23,7 @@ struct profile_row {
     bool synchronises;          /* a window */
     double probes_ns, error_ns; /* the monitor's own time, and its error */
     double least_ns, most_ns;   /* of one call; NaN where no call was timed by itself */
+    double weighed_ns;          /* the probes that those two hold, and `timed_ns` does not */
     double tick_ns;             /* bin k of the histogram starts at 2^k of these */
     uint64_t histogram[HISTOGRAM_BINS];
 

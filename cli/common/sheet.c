@@ -11,6 +11,8 @@
 enum {
     MAX_COLUMNS = 32,
     DIGITS = 12,
+    LEAST_PROSE_COLUMNS = 24,
+    PROSE_INDENT = 2, /* of its further lines */
 };
 
 json_t *sheet_number(double value)
@@ -84,37 +86,77 @@ static const char *cell_text(const struct sheet_column *column, const json_t *ro
     return words->text;
 }
 
-static int width_of(const char *text)
+static int width_of(const char *text, size_t length)
 {
     int width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
+    for (size_t at = 0; at < length; at++)
+        width += (text[at] & 0xc0) != 0x80;
     return width;
 }
 
-/* With no row, the titles. Blanks are held back, so that no line ends in them. */
+/* The bytes that go on a line of `width` columns: whole words, unless the first is too long. */
+static size_t fitting_bytes(const char *text, int width)
+{
+    size_t end = 0, last_blank = 0;
+    for (; text[end] && ((text[end] & 0xc0) == 0x80 || width--); end++)
+        last_blank = text[end] == ' ' ? end : last_blank;
+    return text[end] && text[end] != ' ' && last_blank ? last_blank : end;
+}
+
+/* Blanks are held back, so that no line ends in them. */
+static void print_cell(FILE *out, int *blanks, const char *text, size_t length)
+{
+    if (length) {
+        fprintf(out, "%*s", *blanks, "");
+        *blanks = 0;
+    }
+    for (size_t at = 0; at < length; at++)
+        fputc((unsigned char)text[at] < ' ' ? '?' : text[at], out);
+}
+
+/* With no row, the titles. */
 static void print_text_line(FILE *out, const struct sheet_column *columns, const int *widths,
                             const json_t *row)
 {
-    int blanks = 0;
+    int blanks = 0, start = 0, rest_start = 0, rest_width = 0;
+    const char *rest = "";
     for (size_t index = 0; columns[index].key; index++) {
         const struct sheet_column *column = &columns[index];
         if (!column->title)
             continue;
         struct sheet_words words;
         const char *text = row ? cell_text(column, row, &words) : column->title;
-        int padding = widths[index] - width_of(text);
-        bool left = column->unit == UNIT_TEXT;
-        blanks += left ? 0 : padding;
-        if (*text) {
-            fprintf(out, "%*s", blanks, "");
-            blanks = 0;
+        size_t length = fitting_bytes(text, widths[index]);
+        if (text[length]) {
+            rest = text + length;
+            rest_start = start + PROSE_INDENT;
+            rest_width = widths[index] - PROSE_INDENT;
         }
-        for (; *text; text++)
-            fputc((unsigned char)*text < ' ' ? '?' : *text, out);
+        int padding = widths[index] - width_of(text, length);
+        bool left = column->unit == UNIT_TEXT || column->unit == UNIT_PROSE;
+        blanks += left ? 0 : padding;
+        print_cell(out, &blanks, text, length);
         blanks += 2 + (left ? padding : 0);
+        start += widths[index] + 2;
     }
     fputc('\n', out);
+    while (*(rest += strspn(rest, " "))) {
+        size_t length = fitting_bytes(rest, rest_width);
+        print_cell(out, &(int){rest_start}, rest, length);
+        fputc('\n', out);
+        rest += length;
+    }
+}
+
+static void narrow_prose(const struct sheet_column *columns, int *widths)
+{
+    int excess = -2 - SHEET_COLUMNS, *prose = NULL;
+    for (size_t index = 0; columns[index].key; index++) {
+        excess += columns[index].title ? widths[index] + 2 : 0;
+        prose = columns[index].unit == UNIT_PROSE ? &widths[index] : prose;
+    }
+    if (prose && excess > 0 && *prose > LEAST_PROSE_COLUMNS)
+        *prose = *prose - excess > LEAST_PROSE_COLUMNS ? *prose - excess : LEAST_PROSE_COLUMNS;
 }
 
 static void print_text(FILE *out, const struct sheet_column *columns, const json_t *rows)
@@ -123,14 +165,17 @@ static void print_text(FILE *out, const struct sheet_column *columns, const json
     size_t line;
     const json_t *row;
     for (size_t index = 0; columns[index].key; index++) {
-        widths[index] = columns[index].title ? width_of(columns[index].title) : 0;
+        const char *title = columns[index].title;
+        widths[index] = title ? width_of(title, strlen(title)) : 0;
         json_array_foreach (rows, line, row) {
             struct sheet_words words;
-            int width = width_of(cell_text(&columns[index], row, &words));
+            const char *text = cell_text(&columns[index], row, &words);
+            int width = width_of(text, strlen(text));
             if (width > widths[index])
                 widths[index] = width;
         }
     }
+    narrow_prose(columns, widths);
     print_text_line(out, columns, widths, NULL);
     json_array_foreach (rows, line, row)
         print_text_line(out, columns, widths, row);

@@ -5,6 +5,10 @@
 #include <jansson.h>
 #include <stdio.h>
 
+enum {
+    SHEET_COLUMNS = 100,
+};
+
 enum sheet_format {
     SHEET_TEXT,
     SHEET_CSV,
@@ -14,6 +18,7 @@ enum sheet_format {
 /* How a value reads in text. CSV and JSON always hold the plain value. */
 enum sheet_unit {
     UNIT_TEXT,    /* a string, aligned left */
+    UNIT_PROSE,   /* ... and broken into lines, so that the table fits SHEET_COLUMNS; one at most */
     UNIT_FIGURE,  /* a string, aligned right */
     UNIT_COUNT,   /* 1,234,567 */
     UNIT_BYTES,   /* 4 KiB */

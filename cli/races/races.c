@@ -11,7 +11,7 @@ enum {
 };
 
 static const struct sheet_column site_columns[] = {
-    {"site", "line", UNIT_TEXT},
+    {"site", "line", UNIT_PROSE},
     {"function", "function", UNIT_TEXT},
     {"races", "races", UNIT_COUNT},
     {"flipped", "flipped", UNIT_COUNT},
@@ -23,7 +23,7 @@ static const struct sheet_column race_columns[] = {
     {"race", "race", UNIT_COUNT},
     {"time_s", "at", UNIT_SECONDS},
     {"rank", "rank", UNIT_COUNT},
-    {"site", "line", UNIT_TEXT},
+    {"site", "line", UNIT_PROSE},
     {"winner", "won by", UNIT_COUNT},
     {"rivals", "could be", UNIT_TEXT},
     {"net_winner", "net winner", UNIT_COUNT},

@@ -48,7 +48,7 @@ json_t *one_sided_summarize(struct recording *recording, struct source_lines *li
 void one_sided_print(const json_t *summary, size_t most_rows)
 {
     struct sheet_column columns[] = {
-        {"site", "one-sided, by line", UNIT_TEXT},
+        {"site", "one-sided, by line", UNIT_PROSE},
         {"puts", "puts", UNIT_COUNT},
         {"gets", "gets", UNIT_COUNT},
         {"accumulates", "accumulates", UNIT_COUNT},

@@ -105,7 +105,8 @@ static json_t *describe_row(const struct show *show, const struct profile *profi
         json_object_set_new(fields, "histogram", list_bins(row));
     /* Of the same times as the minimum and maximum, which in a profile leave some probe out. */
     if (show->options.format == SHEET_TEXT)
-        json_object_set_new(fields, "mean_s", seconds(row->timed_ns / (double)row->calls));
+        json_object_set_new(fields, "mean_s",
+                            seconds((row->timed_ns + row->weighed_ns) / (double)row->calls));
     return fields;
 }
 
@@ -192,7 +193,7 @@ static void print_functions(const struct show *show, const struct profile *merge
     bool timed = detail >= DETAIL_PROFILE, estimated = !timed && detail > DETAIL_COUNT;
     const struct sheet_column columns[] = {
         {"function", "function (all ranks summed)", UNIT_TEXT},
-        {"site", show->keys & PROFILE_BY_SITE ? "called from" : NULL, UNIT_TEXT},
+        {"site", show->keys & PROFILE_BY_SITE ? "called from" : NULL, UNIT_PROSE},
         {"peer", show->keys & PROFILE_BY_PEER ? "peer" : NULL, UNIT_COUNT},
         {"calls", "calls", UNIT_COUNT},
         {"bytes_sent", timed ? "sent" : NULL, UNIT_BYTES},

@@ -100,6 +100,7 @@ static void fill_tally(const struct native_stream *stream, const struct tally_re
     tally->squared_ns = counters->squared_ticks * tick_ns * tick_ns;
     tally->least_ns = (double)counters->least_ticks * tick_ns;
     tally->most_ns = (double)counters->most_ticks * tick_ns;
+    tally->weighed_ns = stream->weighed ? (double)counters->probe_ticks * tick_ns : 0;
     tally->outside_ns =
         (double)counters->probe_ticks * tick_ns + calls * (cost->before_ns + cost->after_ns);
     tally->inside_ns = calls * cost->inside_ns;
