@@ -1,5 +1,7 @@
 #include "analysis/correct/doubts.h"
 
+#include "core/files/document.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -47,4 +49,13 @@ bool doubts_have(const struct doubts *doubts, const char *kind)
         if (!strcmp(doubts->items[index].kind, kind))
             return true;
     return false;
+}
+
+json_t *doubts_json(const struct doubts *doubts)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < doubts->count; index++)
+        json_array_append_new(list, json_pack("{ss so}", "kind", doubts->items[index].kind, "text",
+                                              document_string(doubts->items[index].text)));
+    return list;
 }

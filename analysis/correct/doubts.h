@@ -2,6 +2,7 @@
 #ifndef MPITARE_ANALYSIS_CORRECT_DOUBTS_H
 #define MPITARE_ANALYSIS_CORRECT_DOUBTS_H
 
+#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,5 +25,8 @@ void doubts_add_first(struct doubts *doubts, const char *kind, const char *forma
     __attribute__((format(printf, 3, 4)));
 void doubts_drop(struct doubts *doubts, const char *kind);
 bool doubts_have(const struct doubts *doubts, const char *kind);
+
+/* A new list of {kind, text}. */
+json_t *doubts_json(const struct doubts *doubts);
 
 #endif

@@ -77,7 +77,8 @@ static int survey(struct explanation *explanation, struct baseline *baseline,
                   const struct explanation_options *options, struct error *error)
 {
     struct recording *recording = baseline->recording;
-    if (!(baseline->places = explanation->places = places_create(recording, error)))
+    if (!(baseline->places = explanation->places =
+              places_create(recording, options->libraries, error)))
         return -1;
     if (options->graph &&
         !(explanation->graph = graph_create(recording, explanation->places, options->graph_level)))

@@ -3,23 +3,30 @@
 #define MPITARE_ANALYSIS_EXPLAIN_EXPLAIN_H
 
 #include "analysis/correct/correct.h"
+#include "analysis/recording/user_frame.h"
 #include "core/base/estimate.h"
 
 #include <jansson.h>
 #include <stdio.h>
 
-/* An MPI function and where the program calls it. Equal places are one object. */
+/*
+ * An MPI function, and the first frame of its stack that is the user's (see user_frame.h). Equal
+ * places are one object. Texts that are not known are "".
+ */
 struct place {
     const char *function;
     const char *file; /* NULL with no debug information */
     int line;
-    const char *site; /* "halo.c:41", or "halo+0x11d3 (exchange)", or "" if unknown */
+    const char *location;                  /* "halo.c:41" or "halo+0x11d3" */
+    const char *routine, *inside, *caller; /* the function there, its callee and its caller */
+    const char *site;                      /* "halo.c:41 < smooth", "halo+0x11d3 (exchange)" */
+    const char *shallow_module;            /* the library in which its stack ends, or NULL */
     uint32_t number;
 };
 
-/* "MPI_Send at halo.c:41". */
+/* "MPI_Send at halo.c:41 (exchange < smooth)", or "MPI_Wait in KSPSolve at heat.c:9 (main)". */
 struct place_words {
-    char text[640];
+    char text[1024];
 };
 struct place_words place_spell(const struct place *place);
 
@@ -68,10 +75,12 @@ struct path_segment {
     bool mixed; /* it stands for several short ones, and names the rank that led them */
 };
 
-/* How much longer the busiest rank computes than the mean rank. */
+/* How much longer, step by step, the rank that sets the pace computes than the mean rank. */
 struct imbalance {
-    const struct place *from, *to; /* both NULL for the whole run */
-    uint32_t rank, gross_rank;
+    const struct place *from, *to; /* the most uneven part of the step; NULL for the whole run */
+    uint32_t step;                 /* as in struct work_totals */
+    uint32_t rank, gross_rank;     /* that computes most in all */
+    bool in_turn;                  /* that rank accounts for under half of it */
     double mean_s;
     struct estimate net_s;
     double gross_s;
@@ -110,7 +119,7 @@ struct what_if {
     enum {
         WHAT_IF_SUPPOSED, /* the options' supposition holds */
         WHAT_IF_NO_WAIT,  /* the calls at `place` never wait */
-        WHAT_IF_BALANCED, /* each rank's computation is scaled to the mean rank's */
+        WHAT_IF_BALANCED, /* each step's computation is spread evenly */
     } kind;
     const struct supposition *supposition;
     const struct place *place;
@@ -159,6 +168,8 @@ struct explanation_options {
     const struct host *hosts;
     size_t host_count;
 
+    struct library_patterns libraries;
+
     bool graph; /* keep the task graph, for explanation_write_graph() ... */
     enum graph_level
         graph_level; /* ... at this level; GRAPH_LEVELS is the finest that is legible */
@@ -169,11 +180,12 @@ struct explanation {
     struct correction *correction;
     struct estimate path_work_s, path_mpi_s; /* together, the net time */
     struct imbalance imbalance;
+    struct what_if balanced;
     size_t wait_count, step_count, segment_count, imbalance_count, overlap_count;
     struct wait_finding *waits;
     struct path_step *steps;
     struct path_segment *segments; /* in the order of time */
-    struct imbalance *imbalances;
+    struct imbalance *imbalances;  /* together, at most the whole */
     struct overlap *overlaps;
     struct explained_rank *ranks; /* one for each of the recording's */
     size_t what_if_count;

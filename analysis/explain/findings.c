@@ -1,50 +1,9 @@
 #include "analysis/explain/findings.h"
 
+#include "analysis/explain/balance.h"
+#include "analysis/explain/estimates.h"
+
 #include <stdlib.h>
-
-/* Either end of the run's interval may give the larger figure. */
-static struct estimate estimate_of(const double *ns)
-{
-    double low_ns = fmin(fmin(ns[LINE_LOW], ns[LINE_HIGH]), ns[LINE_BEST]);
-    double high_ns = fmax(fmax(ns[LINE_LOW], ns[LINE_HIGH]), ns[LINE_BEST]);
-    return (struct estimate){ns[LINE_BEST] * SECONDS,
-                             fmin(fmax(low_ns, 0), ns[LINE_BEST]) * SECONDS, high_ns * SECONDS};
-}
-
-/* Where dependencies are missing, the correction may be anything from none to twice as large. */
-static struct estimate estimate_timing(const struct correction *correction,
-                                       const struct timing *timing, double error_s)
-{
-    struct estimate estimate = estimate_of(timing->net_ns);
-    error_s += correction->unsure_share * fabs(timing->gross_ns * SECONDS - estimate.value);
-    estimate.low = fmin(fmax(estimate.low - error_s, 0), estimate.low);
-    estimate.high += error_s;
-    return estimate;
-}
-
-static bool is_monitor_made(struct estimate net_s, double gross_s)
-{
-    return net_s.value < VANISHED_SHARE * gross_s && net_s.high < SURELY_VANISHED_SHARE * gross_s;
-}
-
-static void add_lines(double *sum_ns, const double *ns, double share)
-{
-    FOR_EACH_LINE (line)
-        sum_ns[line] += share * ns[line];
-}
-
-static void add_timing(struct timing *sum, const struct timing *timing)
-{
-    add_lines(sum->net_ns, timing->net_ns, 1);
-    sum->gross_ns += timing->gross_ns;
-}
-
-static void add_estimate(struct estimate *sum, struct estimate estimate)
-{
-    sum->value += estimate.value;
-    sum->low += estimate.low;
-    sum->high += estimate.high;
-}
 
 static bool part_precedes(struct rank_part a, struct rank_part b, bool by_gross)
 {
@@ -64,14 +23,6 @@ static void add_part(struct rank_parts *parts, struct rank_part part, bool by_gr
     if (at < FINDING_RANKS)
         parts->items[at] = part;
     parts->count += parts->count < FINDING_RANKS;
-}
-
-/* Falling by size; then by place, so that the order never depends on a hash. */
-static int compare_sizes(double a_s, double b_s, const struct place *a, const struct place *b)
-{
-    if (a_s != b_s)
-        return a_s > b_s ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
 }
 
 static int compare_waits(const void *left, const void *right)
@@ -140,8 +91,6 @@ static bool list_waits(struct explanation *explanation, const struct totals *tot
 /* All ranks' computation between two places, or their calls at one. */
 struct spread {
     const struct place *from, *to;
-    struct timing sum, most;
-    uint32_t rank, gross_rank;
     struct path_step step;
     uint64_t count;
     double inside_ns[LINE_COUNT], hidden_ns[LINE_COUNT];
@@ -159,26 +108,11 @@ static struct spread *find_spread(struct map *spreads, const struct place *from,
     return spread;
 }
 
-static void spread_work(struct spread *spread, uint32_t rank, const struct timing *work)
-{
-    add_timing(&spread->sum, work);
-    if (work->net_ns[LINE_BEST] > spread->most.net_ns[LINE_BEST])
-        spread->rank = rank;
-    if (work->gross_ns > spread->most.gross_ns)
-        spread->gross_rank = rank;
-    FOR_EACH_LINE (line)
-        spread->most.net_ns[line] = fmax(spread->most.net_ns[line], work->net_ns[line]);
-    spread->most.gross_ns = fmax(spread->most.gross_ns, work->gross_ns);
-}
-
-/* The part that lies on the path is as uncertain as the whole, `whole_ns`. */
 static void spread_path(struct explanation *explanation, struct spread *spread, uint32_t rank,
                         double path_ns, const double *whole_ns)
 {
-    double ns[LINE_COUNT];
-    FOR_EACH_LINE (line)
-        ns[line] =
-            whole_ns[LINE_BEST] > 0 ? path_ns * whole_ns[line] / whole_ns[LINE_BEST] : path_ns;
+    double ns[LINE_COUNT] = {0};
+    add_path_lines(ns, path_ns, whole_ns);
     struct estimate path_s = estimate_of(ns);
     add_estimate(&spread->step.net_s, path_s);
     add_estimate(&explanation->ranks[rank].path_s, path_s);
@@ -195,7 +129,6 @@ static bool gather_spreads(struct explanation *explanation, const struct totals 
         struct spread *spread = find_spread(spreads, piece->from, piece->calls_at->place);
         if (!spread)
             return false;
-        spread_work(spread, rank, &piece->work);
         spread_path(explanation, spread, rank, piece->path_ns, piece->work.net_ns);
     }
     for (size_t at = 0; at < totals->calls.capacity; at++) {
@@ -211,27 +144,6 @@ static bool gather_spreads(struct explanation *explanation, const struct totals 
         add_lines(spread->hidden_ns, calls_at->hidden_ns, calls_at->blocking);
     }
     return true;
-}
-
-static struct imbalance imbalance_of(const struct correction *correction,
-                                     const struct spread *spread, double rank_count)
-{
-    struct timing excess = spread->most;
-    /* The busiest rank's error may go one way, and the others' the other way. */
-    FOR_EACH_LINE (line)
-        excess.net_ns[line] -= (spread->sum.net_ns[LINE_HIGH - line] -
-                                spread->most.net_ns[LINE_HIGH - line] + spread->most.net_ns[line]) /
-                               rank_count;
-    excess.gross_ns -= spread->sum.gross_ns / rank_count;
-    struct estimate net_s = estimate_timing(correction, &excess, 0);
-    return (struct imbalance){spread->from,
-                              spread->to,
-                              spread->rank,
-                              spread->gross_rank,
-                              spread->sum.net_ns[LINE_BEST] * SECONDS / rank_count,
-                              net_s,
-                              excess.gross_ns * SECONDS,
-                              is_monitor_made(net_s, excess.gross_ns * SECONDS)};
 }
 
 /* The run gains no more than all ranks together do, and cannot end before its busiest thread. */
@@ -254,31 +166,20 @@ static int compare_steps(const void *left, const void *right)
     return compare_sizes(a->net_s.value, b->net_s.value, a->to, b->to);
 }
 
-static int compare_imbalances(const void *left, const void *right)
-{
-    const struct imbalance *a = left, *b = right;
-    return compare_sizes(a->net_s.value, b->net_s.value, a->to, b->to);
-}
-
 static int compare_overlaps(const void *left, const void *right)
 {
     const struct overlap *a = left, *b = right;
     return compare_sizes(a->hidden_s.value, b->hidden_s.value, a->place, b->place);
 }
 
-/* Gives the number of ranks of which anything is known. */
-static double list_ranks(struct explanation *explanation, const struct totals *totals,
-                         double *slack_ns)
+static void list_ranks(struct explanation *explanation, const struct totals *totals,
+                       double *slack_ns)
 {
-    struct spread whole = {0};
-    double rank_count = 0;
     FOR_EACH_LINE (line)
         slack_ns[line] = totals->span.net_end_ns[line] - totals->span.start_ns;
     for (uint32_t rank = 0; rank < totals->recording->rank_count; rank++) {
         const struct rank_info *info = &totals->recording->ranks[rank];
         const struct timing *work = &totals->rank_work[rank];
-        rank_count += info->present;
-        spread_work(&whole, rank, work);
         explanation->ranks[rank].work_s = estimate_timing(explanation->correction, work, 0);
         explanation->ranks[rank].gross_work_s = work->gross_ns * SECONDS;
         FOR_EACH_LINE (line)
@@ -286,18 +187,16 @@ static double list_ranks(struct explanation *explanation, const struct totals *t
                 fmin(slack_ns[line], totals->span.net_end_ns[line] - totals->span.start_ns -
                                          work->net_ns[line] / fmax((double)info->stream_count, 1));
     }
-    explanation->imbalance = imbalance_of(explanation->correction, &whole, rank_count);
-    return rank_count;
 }
 
 static bool list_spreads(struct explanation *explanation, const struct totals *totals,
                          const struct map *spreads)
 {
-    double slack_ns[LINE_COUNT], rank_count = list_ranks(explanation, totals, slack_ns);
+    double slack_ns[LINE_COUNT];
+    list_ranks(explanation, totals, slack_ns);
     explanation->steps = calloc(spreads->count + 1, sizeof *explanation->steps);
-    explanation->imbalances = calloc(spreads->count + 1, sizeof *explanation->imbalances);
     explanation->overlaps = calloc(spreads->count + 1, sizeof *explanation->overlaps);
-    if (!explanation->steps || !explanation->imbalances || !explanation->overlaps)
+    if (!explanation->steps || !explanation->overlaps)
         return false;
     for (size_t at = 0; at < spreads->capacity; at++) {
         const struct spread *spread = spreads->entries[at].value;
@@ -305,15 +204,10 @@ static bool list_spreads(struct explanation *explanation, const struct totals *t
             continue;
         if (spread->step.net_s.value != 0)
             explanation->steps[explanation->step_count++] = spread->step;
-        struct imbalance imbalance = imbalance_of(explanation->correction, spread, rank_count);
-        if (imbalance.net_s.value > 0 || imbalance.gross_s > 0)
-            explanation->imbalances[explanation->imbalance_count++] = imbalance;
         if (spread->hidden_ns[LINE_BEST] > 0)
             explanation->overlaps[explanation->overlap_count++] = overlap_of(spread, slack_ns);
     }
     qsort(explanation->steps, explanation->step_count, sizeof(struct path_step), compare_steps);
-    qsort(explanation->imbalances, explanation->imbalance_count, sizeof(struct imbalance),
-          compare_imbalances);
     qsort(explanation->overlaps, explanation->overlap_count, sizeof(struct overlap),
           compare_overlaps);
     return true;
@@ -326,7 +220,7 @@ bool findings_list(struct explanation *explanation, struct totals *totals)
     bool listed =
         explanation->ranks && list_waits(explanation, totals) &&
         gather_spreads(explanation, totals, &spreads) &&
-        list_spreads(explanation, totals, &spreads) &&
+        list_spreads(explanation, totals, &spreads) && balance_list(explanation, totals) &&
         (!totals->path.most_segments ||
          path_list_segments(&totals->path, totals->path_end, totals->span.start_ns, explanation));
     map_clear(&spreads, free);

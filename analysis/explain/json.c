@@ -40,6 +40,9 @@ static void set_place(json_t *object, const char *prefix, const struct place *pl
     set_known_text(object, prefix, "file", place->file);
     json_object_set_new(object, key, place->file ? json_integer(place->line) : json_null());
     set_known_text(object, prefix, "site", place->site);
+    set_known_text(object, prefix, "routine", place->routine);
+    set_known_text(object, prefix, "inside", place->inside);
+    set_known_text(object, prefix, "caller", place->caller);
 }
 
 static void set_parts(json_t *object, const char *key, const char *count_key,
@@ -100,6 +103,7 @@ static json_t *set_imbalance(json_t *row, const struct imbalance *imbalance)
         set_place(row, "from_", imbalance->from);
     }
     document_set_count(row, "rank", imbalance->rank);
+    json_object_set_new(row, "in_turn", json_boolean(imbalance->in_turn));
     document_set_number(row, "mean_s", imbalance->mean_s);
     document_set_estimate(row, "net_s", imbalance->net_s);
     document_set_count(row, "gross_rank", imbalance->gross_rank);
@@ -175,23 +179,20 @@ static void set_rank(json_t *row, size_t number, const struct explained_rank *ra
 json_t *explanation_json(const struct explanation *explanation)
 {
     const struct correction *correction = explanation->correction;
-    json_t *document = json_object(), *list = add_list(document, "doubts");
-    for (size_t index = 0; index < correction->doubts.count; index++) {
-        json_t *row = add_row(list);
-        document_set_text(row, "kind", correction->doubts.items[index].kind);
-        document_set_text(row, "text", correction->doubts.items[index].text);
-    }
+    json_t *document = json_object();
+    json_object_set_new(document, "doubts", doubts_json(&correction->doubts));
     document_set_number(document, "gross_s", correction->gross_s);
     document_set_estimate(
         document, "net_s",
         (struct estimate){correction->net_s, correction->net_low_s, correction->net_high_s});
     document_set_estimate(document, "gauge_s", correction->gauge_s);
-    list = add_list(document, "waits");
+    json_t *list = add_list(document, "waits");
     for (size_t index = 0; index < explanation->wait_count; index++)
         set_wait(add_row(list), &explanation->waits[index]);
     set_path(add_object(document, "critical_path"), explanation);
-    list = add_list(set_imbalance(add_object(document, "imbalance"), &explanation->imbalance),
-                    "lines");
+    json_t *whole = set_imbalance(add_object(document, "imbalance"), &explanation->imbalance);
+    document_set_estimate(whole, "balanced_s", explanation->balanced.net_s);
+    list = add_list(whole, "lines");
     for (size_t index = 0; index < explanation->imbalance_count; index++)
         set_imbalance(add_row(list), &explanation->imbalances[index]);
     list = add_list(document, "overlaps");

@@ -1,7 +1,10 @@
 libanalysis_la_SOURCES += \
 	analysis/explain/allocate.c \
 	analysis/explain/allocate.h \
+	analysis/explain/balance.c \
+	analysis/explain/balance.h \
 	analysis/explain/blame.c \
+	analysis/explain/estimates.h \
 	analysis/explain/explain.c \
 	analysis/explain/explain.h \
 	analysis/explain/findings.c \
@@ -14,6 +17,8 @@ libanalysis_la_SOURCES += \
 	analysis/explain/path.h \
 	analysis/explain/places.c \
 	analysis/explain/places.h \
+	analysis/explain/steps.c \
+	analysis/explain/steps.h \
 	analysis/explain/totals.c \
 	analysis/explain/totals.h \
 	analysis/explain/what_if.c \

@@ -1,6 +1,5 @@
 #include "analysis/explain/places.h"
 
-#include "analysis/recording/source_lines.h"
 #include "core/base/array.h"
 #include "core/base/map.h"
 
@@ -12,13 +11,15 @@
 struct places {
     struct recording *recording;
     struct source_lines *lines;
+    struct library_patterns libraries;
     struct map by_site;
     void *by_text; /* a tsearch tree, which owns the places */
     const struct place **numbered;
     size_t count, capacity;
 };
 
-struct places *places_create(struct recording *recording, struct error *error)
+struct places *places_create(struct recording *recording, struct library_patterns libraries,
+                             struct error *error)
 {
     struct places *places = calloc(1, sizeof *places);
     if (!places) {
@@ -26,6 +27,7 @@ struct places *places_create(struct recording *recording, struct error *error)
         return NULL;
     }
     places->recording = recording;
+    places->libraries = libraries;
     if ((places->lines = source_lines_create(recording, error)))
         return places;
     free(places);
@@ -48,6 +50,7 @@ static int compare_places(const void *left, const void *right)
     const struct place *a = left, *b = right;
     int order = strcmp(a->function, b->function);
     order = order ? order : strcmp(a->site, b->site);
+    order = order ? order : strcmp(a->inside, b->inside);
     return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
 }
 
@@ -56,12 +59,18 @@ static const struct place *intern(struct places *places, struct place wanted)
     struct place **known = tfind(&wanted, &places->by_text, compare_places);
     if (known)
         return *known;
-    size_t site_bytes = strlen(wanted.site) + 1;
-    struct place *place = malloc(sizeof *place + site_bytes);
+    struct place *place = malloc(sizeof *place + strlen(wanted.site) + strlen(wanted.location) +
+                                 strlen(wanted.caller) + 3);
     if (!place)
         return NULL;
     *place = wanted;
-    place->site = memcpy(place + 1, wanted.site, site_bytes);
+    const char **texts[] = {&place->site, &place->location, &place->caller};
+    char *room = (char *)(place + 1);
+    for (size_t index = 0; index < sizeof texts / sizeof *texts; index++) {
+        const char *text = *texts[index];
+        *texts[index] = room;
+        room = stpcpy(room, text) + 1;
+    }
     place->number = (uint32_t)places->count;
     if (!array_reserve(&places->numbered, &places->capacity, places->count, sizeof(void *)) ||
         !tsearch(place, &places->by_text, compare_places)) {
@@ -71,25 +80,56 @@ static const struct place *intern(struct places *places, struct place wanted)
     return places->numbered[places->count++] = place;
 }
 
+const struct place *places_name(struct places *places, const char *function)
+{
+    return intern(places, (struct place){function, .location = "", .routine = "", .inside = "",
+                                         .caller = "", .site = ""});
+}
+
+static const char *name_or(const struct source_frame *frame, const char *otherwise)
+{
+    return frame->place.function ? frame->place.function : otherwise;
+}
+
+static const struct place *place_of(struct places *places, const char *function,
+                                    struct user_frame user)
+{
+    struct source_words location = source_frame_spell(user.shown, false);
+    struct source_words called_from =
+        user.caller ? source_frame_spell(user.caller, false) : location;
+    const char *caller = user.caller ? name_or(user.caller, called_from.text) : "";
+    char site[2 * sizeof location.text + sizeof " < "];
+    snprintf(site, sizeof site, "%s%s%s", source_frame_spell(user.shown, true).text,
+             *caller ? " < " : "", caller);
+    return intern(
+        places,
+        (struct place){
+            .function = function,
+            .file = user.shown->place.file,
+            .line = user.shown->place.line,
+            .location = location.text,
+            .routine = name_or(user.shown, ""),
+            .inside = user.inside ? name_or(user.inside, basename(user.inside->module)) : "",
+            .caller = caller,
+            .site = site,
+            .shallow_module = user.too_shallow ? basename(user.shown->module) : NULL,
+        });
+}
+
 const struct place *places_find(struct places *places, uint32_t function, uint32_t site)
 {
     struct map_entry *entry = map_place(&places->by_site, (struct map_key){function, site, 0});
     if (!entry || entry->value)
         return entry ? entry->value : NULL;
     const char *name = recording_function(places->recording, function)->name;
-    char text[512];
-    struct source_place source =
-        source_lines_describe(places->lines, site, name, text, sizeof text);
+    struct source_stack stack;
+    source_lines_stack(places->lines, site, name, &stack);
     const struct place *place =
-        intern(places, (struct place){name, source.file, source.line, text, 0});
+        stack.count ? place_of(places, name, user_frame_choose(&stack, places->libraries))
+                    : places_name(places, name);
     if (place)
         map_fill(&places->by_site, entry, (void *)place);
     return place;
-}
-
-const struct place *places_name(struct places *places, const char *function)
-{
-    return intern(places, (struct place){.function = function, .site = ""});
 }
 
 size_t places_count(const struct places *places)
@@ -107,8 +147,11 @@ bool place_matches(const struct place *place, const char *text)
     size_t length = strlen(text);
     if (!strcasecmp(place->function, text))
         return true;
-    if (length && !strncmp(place->site, text, length) && strchr(" ", place->site[length]))
-        return true;
+    const char *names[] = {place->location, place->site, place->routine, place->inside,
+                           place->caller};
+    for (size_t index = 0; length && index < sizeof names / sizeof *names; index++)
+        if (!strcmp(names[index], text))
+            return true;
     char whole[4200];
     size_t whole_length = (size_t)snprintf(whole, sizeof whole, "/%s:%d",
                                            place->file ? place->file : "", place->line);
@@ -121,7 +164,10 @@ bool place_matches(const struct place *place, const char *text)
 struct place_words place_spell(const struct place *place)
 {
     struct place_words words;
-    snprintf(words.text, sizeof words.text, "%s%s%s", place->function, *place->site ? " at " : "",
-             place->site);
+    bool named = *place->routine;
+    snprintf(words.text, sizeof words.text, "%s%s%s%s%s%s%s%s%s%s", place->function,
+             *place->inside ? " in " : "", place->inside, *place->location ? " at " : "",
+             place->location, named ? " (" : "", place->routine, *place->caller ? " < " : "",
+             place->caller, named ? ")" : "");
     return words;
 }

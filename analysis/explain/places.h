@@ -6,7 +6,8 @@
 
 struct places;
 
-struct places *places_create(struct recording *recording, struct error *error);
+struct places *places_create(struct recording *recording, struct library_patterns libraries,
+                             struct error *error);
 void places_destroy(struct places *places);
 
 /* Both are NULL when out of memory. The second is for a call that no stream holds. */
@@ -17,7 +18,7 @@ const struct place *places_name(struct places *places, const char *function);
 size_t places_count(const struct places *places);
 const struct place *places_at(const struct places *places, size_t number);
 
-/* `text` is FILE:LINE, with any tail of the path; MODULE+OFFSET; or the name of an MPI function. */
+/* `text` is FILE:LINE, with any tail of the path; MODULE+OFFSET; or a function of the place. */
 bool place_matches(const struct place *place, const char *text);
 
 #endif

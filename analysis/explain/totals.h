@@ -53,6 +53,7 @@ struct call_totals {
 struct work_totals {
     struct call_totals *calls_at; /* where it ends */
     uint32_t number;
+    uint32_t step; /* of the program, that it is a part of; set by balance_list() */
     struct timing work;
     const struct place *from;
     double path_ns;

@@ -16,30 +16,37 @@ static bool is_changed(const struct network_change *network)
     return network && !(isnan(network->latency_ns) && isnan(network->byte_ns));
 }
 
+struct supposed_run what_if_judge(const struct correction *correction, const double *gain_ns,
+                                  double error_share)
+{
+    double best_s = gain_ns[LINE_BEST] * SECONDS, net_s = correction->net_s - best_s;
+    double low_s = gain_ns[LINE_LOW] * SECONDS, high_s = gain_ns[LINE_HIGH] * SECONDS;
+    double error_s = (error_share + correction->unsure_share) * fabs(best_s);
+    return (struct supposed_run){
+        .net_s = {net_s, fmax(fmin(correction->net_low_s - low_s, net_s) - error_s, 0),
+                  fmax(correction->net_high_s - high_s, net_s) + error_s},
+        .gain_s = {best_s, fmin(fmin(low_s, high_s), best_s) - error_s,
+                   fmax(fmax(low_s, high_s), best_s) + error_s},
+    };
+}
+
 static struct supposed_run judge(const struct correction *correction,
                                  const struct scenario *scenario, const struct replayed *replayed,
                                  size_t index)
 {
     struct replayed_span before = replayed_span(correction->replay, 0);
     struct replayed_span after = replayed_span(replayed, index);
-    double gain_s[LINE_COUNT], mean_rank_ns = 0;
+    double gain_ns[LINE_COUNT];
     FOR_EACH_LINE (line)
-        gain_s[line] = (before.net_end_ns[line] - after.net_end_ns[line]) * SECONDS;
+        gain_ns[line] = before.net_end_ns[line] - after.net_end_ns[line];
+    struct supposed_run run = what_if_judge(
+        correction, gain_ns, is_changed(scenario->network) ? WHAT_IF_NETWORK_ERROR : WHAT_IF_ERROR);
     for (size_t rank = 0; rank < replayed->rank_count; rank++)
-        mean_rank_ns +=
+        run.mean_rank_s +=
             fmax(replayed_end_ns(replayed, index, rank)[LINE_BEST] - replayed->ranks[rank].start_ns,
-                 0) /
-            (double)replayed->rank_count;
-    double share = is_changed(scenario->network) ? WHAT_IF_NETWORK_ERROR : WHAT_IF_ERROR;
-    double best_s = gain_s[LINE_BEST], net_s = correction->net_s - best_s;
-    double error_s = (share + correction->unsure_share) * fabs(best_s);
-    return (struct supposed_run){
-        .net_s = {net_s, fmax(fmin(correction->net_low_s - gain_s[LINE_LOW], net_s) - error_s, 0),
-                  fmax(correction->net_high_s - gain_s[LINE_HIGH], net_s) + error_s},
-        .gain_s = {best_s, fmin(fmin(gain_s[LINE_LOW], gain_s[LINE_HIGH]), best_s) - error_s,
-                   fmax(fmax(gain_s[LINE_LOW], gain_s[LINE_HIGH]), best_s) + error_s},
-        .mean_rank_s = mean_rank_ns * SECONDS,
-    };
+                 0) *
+            SECONDS / (double)replayed->rank_count;
+    return run;
 }
 
 int what_if_replay(const struct baseline *baseline, const struct scenario *scenarios, size_t count,
@@ -98,7 +105,7 @@ struct agenda {
     struct excuses excuses[MOST_SCENARIOS];
     struct overlap *overlaps[MOST_SCENARIOS];
     struct network_change network;
-    double *supposed_slowness, *balancing_slowness;
+    double *supposed_slowness;
 };
 
 static struct scenario *add_what_if(struct agenda *agenda, struct what_if what_if)
@@ -163,17 +170,6 @@ static bool is_suggested(const struct explanation *explanation, const struct pla
     return false;
 }
 
-/* False if a rank hardly computes: it has another job than the rest, and no place to put more. */
-static bool balance(const struct explanation *explanation, double *slowness)
-{
-    for (size_t rank = 0; rank < explanation->correction->rank_count; rank++) {
-        if (!(explanation->ranks[rank].work_s.value > PEER_SHARE * explanation->imbalance.mean_s))
-            return false;
-        slowness[rank] = explanation->imbalance.mean_s / explanation->ranks[rank].work_s.value;
-    }
-    return true;
-}
-
 static void suggest(struct agenda *agenda, size_t wanted)
 {
     struct explanation *explanation = agenda->explanation;
@@ -190,10 +186,6 @@ static void suggest(struct agenda *agenda, size_t wanted)
         add_what_if(agenda, (struct what_if){WHAT_IF_NO_WAIT, .place = wait->place});
         excuse_last(agenda, wait->place, EXCUSE_WAIT);
     }
-    if (agenda->count < end && explanation->imbalance.net_s.value > least_s &&
-        balance(explanation, agenda->balancing_slowness))
-        add_what_if(agenda, (struct what_if){.kind = WHAT_IF_BALANCED})->slowness =
-            agenda->balancing_slowness;
     for (size_t index = 0, room = end - agenda->count;
          index < explanation->overlap_count && index < room; index++)
         if (explanation->overlaps[index].most_gain_s.value > least_s) {
@@ -212,6 +204,20 @@ static void tighten(struct overlap *overlap, struct estimate gain_s)
     overlap->replayed = true;
 }
 
+/* A call that never waits cannot slow the run, whatever the flights that the replay assumes. */
+static void conclude(struct what_if *what_if, const struct correction *correction,
+                     struct supposed_run run)
+{
+    what_if->net_s = run.net_s;
+    what_if->gain_s = run.gain_s;
+    if (what_if->kind != WHAT_IF_NO_WAIT)
+        return;
+    what_if->net_s.value = fmin(run.net_s.value, correction->net_s);
+    what_if->net_s.low = fmin(run.net_s.low, correction->net_s);
+    what_if->gain_s = (struct estimate){fmax(run.gain_s.value, 0), fmax(run.gain_s.low, 0),
+                                        fmax(run.gain_s.high, 0)};
+}
+
 static int work_through(struct agenda *agenda, const struct explanation_options *options,
                         struct error *error)
 {
@@ -227,13 +233,15 @@ static int work_through(struct agenda *agenda, const struct explanation_options 
     if (agenda->count &&
         what_if_replay(agenda->baseline, agenda->scenarios, agenda->count, NULL, runs, error))
         return -1;
+    struct explanation *explanation = agenda->explanation;
     for (size_t index = 0; index < agenda->count; index++)
-        if (agenda->overlaps[index]) {
+        if (agenda->overlaps[index])
             tighten(agenda->overlaps[index], runs[index].gain_s);
-        } else {
-            agenda->explanation->what_ifs[index].net_s = runs[index].net_s;
-            agenda->explanation->what_ifs[index].gain_s = runs[index].gain_s;
-        }
+        else
+            conclude(&explanation->what_ifs[index], explanation->correction, runs[index]);
+    if (options->suggestions &&
+        explanation->imbalance.net_s.value > SUGGESTED_SHARE * explanation->correction->net_s)
+        explanation->what_ifs[explanation->what_if_count++] = explanation->balanced;
     return 0;
 }
 
@@ -242,16 +250,16 @@ int what_if_list(struct explanation *explanation, const struct baseline *baselin
 {
     size_t rank_count = baseline->recording->rank_count,
            place_count = places_count(baseline->places);
-    double *slowness = calloc(2 * rank_count, sizeof *slowness);
+    double *slowness = calloc(rank_count, sizeof *slowness);
     bool *marked = calloc(place_count, sizeof *marked);
-    explanation->what_ifs = calloc(MOST_SCENARIOS, sizeof *explanation->what_ifs);
+    explanation->what_ifs = calloc(MOST_SCENARIOS + 1, sizeof *explanation->what_ifs);
     int result =
         slowness && marked && explanation->what_ifs ? 0 : error_set(error, "out of memory");
     if (!result)
         result = work_through(
-            &(struct agenda){
-                explanation, baseline, .excuses = {{.marked = marked, .place_count = place_count}},
-                .supposed_slowness = slowness, .balancing_slowness = slowness + rank_count},
+            &(struct agenda){explanation, baseline,
+                             .excuses = {{.marked = marked, .place_count = place_count}},
+                             .supposed_slowness = slowness},
             options, error);
     free(slowness);
     free(marked);

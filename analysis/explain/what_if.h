@@ -17,6 +17,10 @@ struct supposed_run {
     double mean_rank_s; /* the mean rank's net time */
 };
 
+/* From what the run gains on each line, which may be wrong by `error_share` of itself. */
+struct supposed_run what_if_judge(const struct correction *correction, const double *gain_ns,
+                                  double error_share);
+
 /* All in one pass, which gives a run for each. With no `observer`, it shows progress. */
 int what_if_replay(const struct baseline *baseline, const struct scenario *scenarios, size_t count,
                    const struct replay_observer *observer, struct supposed_run *runs,

@@ -73,6 +73,23 @@ static bool spell_fortran(const char *symbol, char *text, size_t size)
     return external && snprintf(text, size, "%.*s", (int)length - 1, symbol);
 }
 
+/* Cython's "__pyx_pw_8petsc4py_5PETSc_3KSP_107solve" is "KSP.solve". */
+static bool spell_cython(const char *symbol, char *text, size_t size)
+{
+    if (!begins(symbol, "__pyx_f_") && !begins(symbol, "__pyx_pf_") && !begins(symbol, "__pyx_pw_"))
+        return false;
+    const char *at = strchr(symbol + strlen("__pyx_"), '_') + 1, *scope = "";
+    for (size_t scope_length = 0;;) {
+        char *word;
+        size_t length = strtoul(at, &word, 10);
+        if (!length || length >= strlen(word) || word[length] != '_')
+            return scope_length && snprintf(text, size, "%.*s.%s", (int)scope_length, scope, word);
+        scope = word;
+        scope_length = length;
+        at = word + length + 1;
+    }
+}
+
 /* Past the bracket that closes the one at `at`. Expressions, with their < and >, are in (). */
 static const char *skip_brackets(const char *at)
 {
@@ -151,7 +168,8 @@ struct function_name demangle(const char *symbol)
         spelled = begins(bare, "_Z") ? __cxa_demangle(bare, NULL, NULL, NULL) : NULL;
     }
     const char *whole = spelled ? spelled : bare ? bare : symbol;
-    if (spelled || !spell_fortran(whole, name.full, sizeof name.full))
+    if (spelled || !(spell_cython(whole, name.full, sizeof name.full) ||
+                     spell_fortran(whole, name.full, sizeof name.full)))
         copy_cut(name.full, sizeof name.full, whole);
     if (spelled || is_signature(whole))
         shorten(whole, name.brief, sizeof name.brief);

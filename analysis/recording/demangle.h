@@ -13,9 +13,9 @@ struct function_name {
 };
 
 /*
- * Takes a symbol of C, C++ or Fortran, or a C++ signature that another tool has demangled. Other
- * text, such as the name of a marked region, stays as it is. A compiler's clones ("f.part.0") have
- * the names of their originals. Overloads and a template's instances share one brief name.
+ * Takes a symbol of C, C++, Fortran or Cython, or a C++ signature that another tool has demangled.
+ * Other text, such as the name of a marked region, stays as it is. A compiler's clones ("f.part.0")
+ * have the names of their originals. Overloads and a template's instances share one brief name.
  */
 struct function_name demangle(const char *symbol);
 

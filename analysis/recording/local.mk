@@ -4,6 +4,7 @@ libanalysis_la_SOURCES += \
 	analysis/recording/conditions.c analysis/recording/conditions.h analysis/recording/cores.c \
 	analysis/recording/debug_units.h \
 	analysis/recording/demangle.c analysis/recording/demangle.h \
+	analysis/recording/user_frame.c analysis/recording/user_frame.h \
 	analysis/recording/symbols.c analysis/recording/symbols.h \
 	analysis/recording/tail_calls.c analysis/recording/tail_calls.h \
 	analysis/recording/profile.c analysis/recording/profile.h \

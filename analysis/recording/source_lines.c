@@ -54,38 +54,67 @@ const struct source_chain *source_lines_at(struct source_lines *lines, uint64_t 
     return symbols_at(open_module(lines, module), address);
 }
 
-/* The innermost frame is that of the MPI call, which may have been a jump. */
-static struct source_place find(struct source_lines *lines, const struct frame *frame,
-                                bool innermost, const char *function)
+static void add_chain(struct source_stack *stack, struct source_frame frame,
+                      const struct source_chain *chain)
 {
-    if (lines->recording->foreign && frame->module)
-        return (struct source_place){recording_module(lines->recording, frame->module)->path,
-                                     .line = (int)frame->offset};
-    struct symbols *symbols = open_module(lines, frame->module);
-    uint64_t jump = innermost ? symbols_find_jump(symbols, frame->offset, function) : 0;
-    /* A return address is the instruction after the call, which may be on the next line. */
-    return symbols_at(symbols, jump ? jump : frame->offset - 1)->places[0];
+    for (size_t index = 0; index < chain->count && stack->count < SOURCE_STACK_FRAMES; index++) {
+        frame.place = chain->places[index];
+        stack->frames[stack->count++] = frame;
+        frame.recorded = false;
+    }
+}
+
+void source_lines_stack(struct source_lines *lines, uint32_t site, const char *function,
+                        struct source_stack *stack)
+{
+    const struct site_info *info = recording_site(lines->recording, site);
+    stack->count = 0;
+    stack->recorded_depth = info->depth;
+    for (const struct frame *frame = info->frames; frame < info->frames + info->depth; frame++) {
+        const char *path = recording_module(lines->recording, frame->module)->path;
+        if (lines->recording->foreign && frame->module) {
+            stack->frames[stack->count++] =
+                (struct source_frame){{path, .line = (int)frame->offset}, "", .recorded = true};
+            continue;
+        }
+        struct symbols *symbols = open_module(lines, frame->module);
+        struct source_frame found = {.module = path, .offset = frame->offset, .recorded = true};
+        /* The innermost frame is that of the MPI call, which may have been a jump. */
+        uint64_t jump = stack->count ? 0 : symbols_find_jump(symbols, frame->offset, function);
+        if (jump)
+            add_chain(stack, found, symbols_at(symbols, jump));
+        found.recorded = !jump;
+        /* A return address is the instruction after the call, which may be on the next line. */
+        add_chain(stack, found, symbols_at(symbols, frame->offset - 1));
+    }
+}
+
+struct source_words source_frame_spell(const struct source_frame *frame, bool named)
+{
+    struct source_words words;
+    const struct source_place *place = &frame->place;
+    if (place->file)
+        snprintf(words.text, sizeof words.text, "%s:%d", basename(place->file), place->line);
+    else if (place->function && named)
+        snprintf(words.text, sizeof words.text, "%s+%#" PRIx64 " (%s)", basename(frame->module),
+                 frame->offset, place->function);
+    else
+        snprintf(words.text, sizeof words.text, "%s+%#" PRIx64, basename(frame->module),
+                 frame->offset);
+    return words;
 }
 
 struct source_place source_lines_describe(struct source_lines *lines, uint32_t site,
                                           const char *function, char *text, size_t size)
 {
-    struct source_place first = {0};
-    const struct site_info *info = recording_site(lines->recording, site);
+    struct source_stack stack;
+    source_lines_stack(lines, site, function, &stack);
     *text = '\0';
-    for (const struct frame *frame = info->frames; frame < info->frames + info->depth; frame++) {
-        struct source_place place = find(lines, frame, frame == info->frames, function);
-        first = frame == info->frames ? place : first;
-        const char *module = basename(recording_module(lines->recording, frame->module)->path);
-        const char *joint = frame == info->frames ? "" : " < ";
+    for (size_t index = 0; index < stack.count; index++) {
         size_t used = strlen(text);
-        if (place.file)
-            snprintf(text + used, size - used, "%s%s:%d", joint, basename(place.file), place.line);
-        else if (place.function)
-            snprintf(text + used, size - used, "%s%s+%#" PRIx64 " (%s)", joint, module,
-                     frame->offset, place.function);
-        else
-            snprintf(text + used, size - used, "%s%s+%#" PRIx64, joint, module, frame->offset);
+        if (stack.frames[index].recorded)
+            snprintf(text + used, size - used, "%s%s", index ? " < " : "",
+                     source_frame_spell(&stack.frames[index], true).text);
     }
-    return first;
+    return stack.count ? stack.frames->place : (struct source_place){0};
 }

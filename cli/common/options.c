@@ -66,6 +66,14 @@ static error_t parse_key(int key, char *argument, struct argp_state *state)
     case KEY_TABLE_MONITOR:
         shared->table_monitor = argument;
         return 0;
+    case KEY_LIBRARY:
+        if (!argument[*argument == '!'])
+            argp_error(state, "--library: the pattern is empty");
+        if (shared->library_count == MOST_LIBRARY_PATTERNS)
+            argp_error(state, "--library: give at most %d patterns", MOST_LIBRARY_PATTERNS);
+        else
+            shared->libraries[shared->library_count++] = argument;
+        return 0;
     default:
         if (syntax->input && parse_input(key, parsing, state) == 0)
             return 0;

@@ -8,12 +8,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    MOST_LIBRARY_PATTERNS = 64,
+};
+
 struct shared_options {
     enum sheet_format format;
     const char *output, *table, *table_monitor;
     bool force, all;
     const char *const *inputs; /* ends with NULL */
     size_t input_count;
+    const char *libraries[MOST_LIBRARY_PATTERNS];
+    size_t library_count;
 };
 
 enum {
@@ -22,6 +28,7 @@ enum {
     KEY_ALL,
     KEY_TABLE,
     KEY_TABLE_MONITOR,
+    KEY_LIBRARY,
     KEY_OWN = 0x100, /* a command numbers its own long options from here */
 };
 
@@ -38,6 +45,10 @@ enum {
 #define OPTION_TABLE_MONITOR \
     {"monitor", KEY_TABLE_MONITOR, "NAME", 0, \
      "which of the table's monitors wrote another tool's file", 0}
+#define OPTION_LIBRARY \
+    {"library", KEY_LIBRARY, "PATTERN", 0, \
+     "count these modules, source files or functions as a library, and show their MPI calls at " \
+     "the caller: 'libmesh*', 'halo.c'; after '!', as your own; may be repeated", 0}
 /* clang-format on */
 
 #define INPUT_RECORDING "a recording: the folder that 'mpitare record -o' wrote"

@@ -12,91 +12,22 @@ enum {
     SCREEN_HOSTS = 8,
 };
 
-#define SMALL_SHARE 0.01 /* of the run: what is less is left out */
-
 struct answer {
     const struct explanation *explanation;
     bool all;
     double run_s, rank_count;
 };
 
-static void print_verdict(const struct answer *answer)
+static void print_sentences(const char *lead, struct words words)
 {
-    const struct explanation *explanation = answer->explanation;
-    const struct correction *correction = explanation->correction;
-    double wait_s = 0;
-    for (size_t index = 0; index < explanation->wait_count; index++)
-        wait_s += explanation->waits[index].net_s.value;
-    struct words words = {""};
-    words_append(&words, "Without its monitor the run takes %s; with it, it took %s.",
-                 spell_estimate((struct estimate){correction->net_s, correction->net_low_s,
-                                                  correction->net_high_s})
-                     .text,
-                 spell_seconds(correction->gross_s).text);
-    words_append(&words, " The mean rank spends %s of that waiting for others.",
-                 spell_percent(wait_s / answer->rank_count, answer->run_s).text);
-    words_append(&words, " The critical path is %s computation and %s MPI.",
-                 spell_percent(explanation->path_work_s.value, answer->run_s).text,
-                 spell_percent(explanation->path_mpi_s.value, answer->run_s).text);
-    const struct imbalance *imbalance = &explanation->imbalance;
-    if (imbalance->net_s.value >= SMALL_SHARE * answer->run_s)
-        words_append(&words, " Rank %u computes %s longer than the mean rank.", imbalance->rank,
-                     spell_percent(imbalance->net_s.value, imbalance->mean_s).text);
-    putchar('\n');
-    present_paragraph("", words.text);
-    present_gauge(correction);
-}
-
-static bool is_no_change(const struct answer *answer, const struct what_if *what_if)
-{
-    return fabs(what_if->gain_s.value) < 0.001 * answer->run_s;
-}
-
-static struct words spell_forecast(const struct answer *answer, const struct what_if *what_if)
-{
-    struct words words = {""};
-    double gain_s = what_if->gain_s.value;
-    words_append(&words, "the run would take %s: ", spell_estimate(what_if->net_s).text);
-    if (is_no_change(answer, what_if))
-        words_append(&words, "the same.");
-    else
-        words_append(&words, "%s %s.", spell_percent(fabs(gain_s), answer->run_s).text,
-                     gain_s > 0 ? "less" : "more");
-    return words;
+    if (*words.text)
+        present_paragraph(lead, words.text);
 }
 
 static void print_culprits(const struct wait_finding *wait, bool in_gross)
 {
-    double whole_s = in_gross ? wait->gross_s : wait->net_s.value;
-    uint64_t count = in_gross ? wait->gross_count : wait->count;
-    printf("      waiting  %s, on %s, %s time%s\n", place_spell(wait->place).text,
-           spell_ranks(&wait->ranks, whole_s, in_gross).text,
-           sheet_spell(UNIT_COUNT, (double)count).text, count == 1 ? "" : "s");
-    printf("      late     %s, on %s\n", place_spell(wait->cause).text,
-           spell_ranks(&wait->cause_ranks, whole_s, in_gross).text);
-}
-
-static const char *title_of(enum wait_kind kind)
-{
-    return kind == WAIT_SENDER       ? "Late sender"
-           : kind == WAIT_RECEIVER   ? "Late receiver"
-           : kind == WAIT_COLLECTIVE ? "Wait at a collective"
-                                     : "Wait at a one-sided synchronisation";
-}
-
-/* Only under the largest of that place's waits. */
-static void print_suggestion(const struct answer *answer, const struct wait_finding *wait)
-{
-    const struct explanation *explanation = answer->explanation;
-    for (const struct wait_finding *larger = explanation->waits; larger < wait; larger++)
-        if (larger->place == wait->place)
-            return;
-    for (size_t index = 0; index < explanation->what_if_count; index++)
-        if (explanation->what_ifs[index].place == wait->place)
-            printf("      If that line never waited, %s\n",
-                   is_no_change(answer, &explanation->what_ifs[index])
-                       ? "the run would be no shorter: the late rank sets the pace."
-                       : spell_forecast(answer, &explanation->what_ifs[index]).text);
+    print_sentences("      waiting  ", spell_waiting(wait, in_gross));
+    print_sentences("      late     ", spell_late(wait, in_gross));
 }
 
 static void print_waits(const struct answer *answer)
@@ -115,14 +46,14 @@ static void print_waits(const struct answer *answer)
             hidden_s += wait->net_s.value;
             continue;
         }
-        printf("%3zu.  %s: %s, %s of all ranks' time\n", ++shown, title_of(wait->kind),
+        printf("%3zu.  %s: %s, %s of all ranks' time\n", ++shown, spell_wait_kind(wait->kind),
                spell_estimate(wait->net_s).text,
                spell_percent(wait->net_s.value, answer->rank_count * answer->run_s).text);
         print_culprits(wait, wait->monitor_made);
         if (!small && fabs(wait->gross_s - wait->net_s.value) > wait->net_s.value / 2)
             printf("      The monitor changed it: in gross time it is %s.\n",
                    spell_seconds(wait->gross_s).text);
-        print_suggestion(answer, wait);
+        print_sentences("      ", spell_suggestion(explanation, wait));
     }
     if (!shown)
         puts("      None.");
@@ -155,7 +86,7 @@ static void print_monitors_doing(const struct answer *answer)
     for (size_t count = 0; (answer->all || count < SCREEN_SIDE_ROWS) &&
                            (wait = next_monitor_made(explanation, wait)) && wait->gross_s > least_s;
          count++, heading = "") {
-        printf("%s   -  %s: %s gross, but %s net\n", heading, title_of(wait->kind),
+        printf("%s   -  %s: %s gross, but %s net\n", heading, spell_wait_kind(wait->kind),
                spell_seconds(wait->gross_s).text, spell_estimate(wait->net_s).text);
         print_culprits(wait, true);
     }
@@ -190,7 +121,7 @@ static bool is_shown(const struct answer *answer, double size_s)
 static void print_path(const struct answer *answer)
 {
     static const struct sheet_column columns[] = {
-        {"what", "Critical path", UNIT_TEXT},  {"net_s", "net", UNIT_SECONDS},
+        {"what", "Critical path", UNIT_PROSE}, {"net_s", "net", UNIT_SECONDS},
         {"interval", "interval", UNIT_FIGURE}, {"share", "of run", UNIT_PERCENT},
         {"ranks", "mostly on", UNIT_TEXT},     {0},
     };
@@ -214,7 +145,7 @@ static void print_path(const struct answer *answer)
 static void print_imbalance(const struct answer *answer)
 {
     static const struct sheet_column columns[] = {
-        {"what", "Imbalance: busiest rank less the mean", UNIT_TEXT},
+        {"what", "Imbalance: in each step, busiest rank less the mean", UNIT_PROSE},
         {"net_s", "net", UNIT_SECONDS},
         {"interval", "interval", UNIT_FIGURE},
         {"mean_s", "mean", UNIT_SECONDS},
@@ -232,19 +163,16 @@ static void print_imbalance(const struct answer *answer)
             add_row(rows, imbalance->net_s,
                     index ? spell_stretch(imbalance->from, imbalance->to).text : "all computation");
         json_object_set_new(row, "mean_s", sheet_number(imbalance->mean_s));
-        json_object_set_new(row, "rank", json_sprintf("rank %u", imbalance->rank));
+        json_object_set_new(row, "rank", json_string(spell_busiest(imbalance).text));
     }
     print_rows(answer, columns, rows, 1 + SCREEN_SIDE_ROWS);
-    for (size_t index = 0; index < explanation->what_if_count; index++)
-        if (explanation->what_ifs[index].kind == WHAT_IF_BALANCED)
-            printf("If all ranks computed as long as the mean, %s\n",
-                   spell_forecast(answer, &explanation->what_ifs[index]).text);
+    print_sentences("", spell_balancing(explanation));
 }
 
 static void print_overlaps(const struct answer *answer)
 {
     static const struct sheet_column columns[] = {
-        {"what", "Blocking calls that computation could overlap", UNIT_TEXT},
+        {"what", "Blocking calls that computation could overlap", UNIT_PROSE},
         {"blocked_s", "blocked", UNIT_SECONDS},
         {"net_s", "run gains at most", UNIT_SECONDS},
         {"interval", "interval", UNIT_FIGURE},
@@ -296,7 +224,7 @@ static void print_supposition(const struct answer *answer, const struct what_if 
                      supposition->bandwidth_bytes_per_s * 1e-9);
     if (strlen(words.text) > sizeof words.text / 2)
         words = (struct words){"with all those changes, "};
-    words_append(&words, "%s", spell_forecast(answer, what_if).text);
+    words_append(&words, "%s", spell_forecast(answer->explanation, what_if).text);
     putchar('\n');
     present_paragraph("What if: ", words.text);
 }
@@ -330,7 +258,7 @@ static void print_allocation(const struct answer *answer)
         {"name", "host", UNIT_TEXT},
         {"slots", "slots", UNIT_COUNT},
         {"speed", "speed", UNIT_FIGURE},
-        {"ranks", "ranks", UNIT_TEXT},
+        {"ranks", "ranks", UNIT_PROSE},
         {0},
     };
     const struct allocation *allocation = answer->explanation->allocation;
@@ -367,7 +295,9 @@ void answer_print(const struct explanation *explanation, const struct recording 
         answer.rank_count += recording->ranks[rank].present;
     present_doubts(&correction->doubts, SHEET_TEXT);
     present_run(recording);
-    print_verdict(&answer);
+    putchar('\n');
+    print_sentences("", spell_verdict(explanation, answer.rank_count));
+    present_gauge(correction);
     if (explanation->what_if_count && explanation->what_ifs->supposition)
         print_supposition(&answer, explanation->what_ifs);
     if (explanation->allocation)
@@ -379,4 +309,8 @@ void answer_print(const struct explanation *explanation, const struct recording 
     print_overlaps(&answer);
     if (all)
         print_ranks(explanation);
+    struct words advice = spell_shallow_stacks(explanation);
+    if (*advice.text)
+        putchar('\n');
+    print_sentences("", advice);
 }

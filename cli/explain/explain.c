@@ -40,11 +40,12 @@ static const struct argp_option option_table[] = {
     OPTION_ALL("list every finding and rank in text"),
     {"quick", KEY_QUICK, NULL, 0, "do not replay again to say what mending each finding would gain",
      0},
+    OPTION_LIBRARY,
     OPTION_TABLE,
     OPTION_TABLE_MONITOR,
     {NULL, 0, NULL, 0, "What if (all that are given hold together):", 1},
     {"without-wait", KEY_WITHOUT_WAIT, "FILE:LINE", 0,
-     "the calls at that line, or of that MPI function, never wait; may be repeated", 0},
+     "the calls at that line, or in or of that function, never wait; may be repeated", 0},
     {"faster", KEY_FASTER, "RANK:FACTOR", 0,
      "that rank computes FACTOR times as fast; may be repeated", 0},
     {"latency", KEY_LATENCY, "TIME", 0, "a small message takes this long, such as 1.5us", 0},
@@ -153,7 +154,8 @@ static void print_csv(const struct explanation *explanation)
         {"count", NULL, UNIT_COUNT},        {"cause_function", NULL, UNIT_TEXT},
         {"rank", NULL, UNIT_COUNT},         {"cause_rank", NULL, UNIT_COUNT},
         {"site", NULL, UNIT_TEXT},          {"cause_site", NULL, UNIT_TEXT},
-        {"monitor_made", NULL, UNIT_TEXT},  {0},
+        {"monitor_made", NULL, UNIT_TEXT},  {"routine", NULL, UNIT_TEXT},
+        {"cause_routine", NULL, UNIT_TEXT}, {0},
     };
     present_doubts(&explanation->correction->doubts, SHEET_CSV);
     if (explanation->allocation ||
@@ -215,6 +217,7 @@ static int explain_input(struct input *input, void *context, struct error *error
     struct output hosts = {options->host_file, recording->path, .replace = options->shared.force};
     const struct explanation_options explaining = {
         .correction = input->correcting,
+        .libraries = {options->shared.libraries, options->shared.library_count},
         .suggestions = options->quick || options->shared.format == SHEET_CSV ? 0 : SUGGESTIONS,
         .supposition = options->supposes ? &options->supposition : NULL,
         .hosts = options->hosts.items,

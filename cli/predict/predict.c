@@ -79,7 +79,7 @@ static void print_json(const struct prediction *prediction, const struct advice 
                        double budget_percent)
 {
     json_t *document = present_run_fields(prediction->recording);
-    json_object_set_new(document, "doubts", present_doubt_list(&prediction->doubts));
+    json_object_set_new(document, "doubts", doubts_json(&prediction->doubts));
     document_set_text(document, "method", prediction->replayed ? "replay" : "bounds");
     document_set_estimate(document, "net_s", prediction->net_s);
     json_object_set_new(document, "calls", present_count(prediction->calls));

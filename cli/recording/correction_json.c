@@ -53,7 +53,7 @@ json_t *correction_json(const struct correction *correction, const struct record
         const char *key;
         json_t *value;
     } fields[] = {
-        {"doubts", present_doubt_list(&correction->doubts)},
+        {"doubts", doubts_json(&correction->doubts)},
         {"method", json_string(correction->replayed ? "replay" : "bounds")},
         {"gross_s", sheet_number(correction->gross_s)},
         {"tare_s", sheet_number(correction->tare_s)},

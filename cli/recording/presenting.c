@@ -87,15 +87,6 @@ void present_doubts(const struct doubts *doubts, enum sheet_format format)
         putchar('\n');
 }
 
-json_t *present_doubt_list(const struct doubts *doubts)
-{
-    json_t *list = json_array();
-    for (size_t index = 0; index < doubts->count; index++)
-        json_array_append_new(list, json_pack("{ss so}", "kind", doubts->items[index].kind, "text",
-                                              sheet_string(doubts->items[index].text)));
-    return list;
-}
-
 #define SPELL(time_s) quantity_spell_time((time_s) / SECONDS).text
 
 void present_gauge(const struct correction *correction)

@@ -21,7 +21,6 @@ void present_paragraph(const char *lead, const char *text);
 
 /* In text they are cautions that open the answer; beside another format, warnings. */
 void present_doubts(const struct doubts *doubts, enum sheet_format format);
-json_t *present_doubt_list(const struct doubts *doubts);
 
 /* Tells the gauge's part of the tare from the tool's, if there was a gauge. */
 void present_gauge(const struct correction *correction);

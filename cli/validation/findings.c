@@ -90,7 +90,7 @@ static json_t *describe_series(const struct campaign *campaign, const struct ser
     json_object_set_new(row, "failure", sheet_string(series->failed ? series->failure.text : NULL));
     for (size_t index = 0; index < series->trial_count; index++)
         json_array_append_new(launches, describe_trial(&series->trials[index], !campaign->program));
-    json_object_set_new(row, "doubts", present_doubt_list(&series->doubts));
+    json_object_set_new(row, "doubts", doubts_json(&series->doubts));
     json_object_set_new(row, "launches", launches);
     return row;
 }

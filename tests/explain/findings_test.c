@@ -89,7 +89,7 @@ Test(explain_findings, the_critical_path_and_the_imbalance_are_the_bare_runs_how
         model.rounds = seed % 2 ? 100 : 1;
         explain_model(&model, 2000, PLAIN);
         struct outcome truth = model_run(&model, BARE);
-        double path_ns[MODEL_RANKS] = {0}, most_ns = 0, mean_ns = 0;
+        double path_ns[MODEL_RANKS] = {0}, excess_ns = 0;
         for (const struct path_step *step = explanation->steps;
              step < explanation->steps + explanation->step_count; step++)
             for (size_t part = 0; step->from && part < step->ranks.count; part++)
@@ -97,11 +97,9 @@ Test(explain_findings, the_critical_path_and_the_imbalance_are_the_bare_runs_how
         for (size_t rank = 0; rank < model.rank_count; rank++) {
             assert_near(path_ns[rank], truth.path_work_ns[rank], 0.002 * truth.run_ns);
             assert_near(explanation->ranks[rank].work_s.value * 1e9, truth.work_ns[rank], 10);
-            most_ns = fmax(most_ns, truth.work_ns[rank]);
-            mean_ns += truth.work_ns[rank] / model.rank_count;
+            excess_ns += truth.path_work_ns[rank] - truth.work_ns[rank] / model.rank_count;
         }
-        assert_near(explanation->imbalance.net_s.value * 1e9, most_ns - mean_ns, 10);
-        assert_holds(explanation->imbalance.net_s, most_ns - mean_ns);
+        assert_near(explanation->imbalance.net_s.value * 1e9, excess_ns, 0.002 * truth.run_ns);
     }
 }
 
