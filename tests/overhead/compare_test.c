@@ -218,6 +218,36 @@ Test(compare, two_skampi_files_are_subtracted_and_called_unpaired)
     assert_refused(run(MPITARE " compare bare.sko"), "two SKaMPI files");
 }
 
+/* The rows that `compare` finds in a file of these lines, against itself. */
+static struct run compare_skampi(const char *lines)
+{
+    return run("printf '%%s' '%s' >a.sko && " MPITARE " compare a.sko a.sko --format csv", lines);
+}
+
+#define SKAMPI_RESULT(rows) "# begin result \"B\"\n" rows "# end result \"B\"\n"
+#define SIXTEEN_QUANTILES " 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16\n"
+
+Test(compare, every_form_of_skampis_rows_is_read_or_refused_by_its_setting)
+{
+    static const char *const forms[][2] = {
+        {SKAMPI_RESULT("4 0.7 0.1 5 0.7    ---   \n"), ",B,2,4,700.0,"},
+        {"begin result \"B\"\n4 0.7 0.1 5 0.7 0.6\nend result \"B\"\n", ",B,2,4,700.0,"},
+        {SKAMPI_RESULT("procs= 17 0 9.0 0.1 5" SIXTEEN_QUANTILES), ",B,17,0,9000.0,"},
+        {SKAMPI_RESULT("procs= 17 0 9.0 0.1 5\n"), ",B,17,0,9000.0,"},
+        {SKAMPI_RESULT("nodes= 8 0 9.0 0.1 5 1.0 2.0\n"), ",B,2,0,9000.0,"},
+        {SKAMPI_RESULT("a= [1, 2] c= [0, 1]\n 4 0.7 0.1 5 0.7 0.6\n"), ",B,2,4,700.0,"},
+        {"#> set_unit(1e3)\n" SKAMPI_RESULT("4 0.7 0.1 5 0.7 0.6\n"), ",B,2,4,700000.0,"},
+    };
+    for (size_t index = 0; index < sizeof forms / sizeof *forms; index++)
+        assert_contains(compare_skampi(forms[index][0]).out, forms[index][1]);
+    assert_contains(compare_skampi(SKAMPI_RESULT("0 9.0 0.1 5" SIXTEEN_QUANTILES)).err,
+                    "16 ranks may have had more");
+    assert_refused(compare_skampi(SKAMPI_RESULT("0 9.0 0.1 5\n")), "set_max_nr_node_times(0)");
+    assert_refused(
+        compare_skampi(SKAMPI_RESULT("0 90000.0 0.1 5 1.0 1.0\n") "# duration = 0.01 sec\n"),
+        "set_unit");
+}
+
 Test(compare, real_skampi_files_are_read_whole)
 {
 #define SAMPLES SRCDIR "/../shared/samples/skampi"
