@@ -20,7 +20,9 @@ static inline struct estimate estimate_timing(const struct correction *correctio
     struct estimate estimate = estimate_of(timing->net_ns);
     error_s += correction->unsure_share * fabs(timing->gross_ns * SECONDS - estimate.value);
     estimate.low = fmin(fmax(estimate.low - error_s, 0), estimate.low);
-    estimate.high += error_s;
+    /* However wrong the clocks, all threads together have no more time than this. */
+    double all_s = (double)correction->model->recording->stream_count * correction->net_high_s;
+    estimate.high = fmax(fmin(estimate.high + error_s, all_s), estimate.high);
     return estimate;
 }
 

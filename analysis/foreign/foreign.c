@@ -2,7 +2,9 @@
 
 #include "config.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,20 @@ int foreign_describe(struct recording *recording, const char *tool, size_t rank_
         recording->ranks[rank] = (struct rank_info){
             .host = nothing, .processor = nothing, .clock_offset_s = NAN, .clock_drift_ppm = NAN};
     return 0;
+}
+
+void foreign_caution(struct recording *recording, const char *kind, const char *format, ...)
+{
+    struct foreign *foreign = recording->source;
+    if (doubts_have(&foreign->cautions, kind))
+        return;
+    char text[sizeof foreign->cautions.items->text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    recording_warn(recording, "%s", text);
+    doubts_add(&foreign->cautions, kind, "%c%s.", toupper((unsigned char)*text), text + 1);
 }
 
 int foreign_take_table(struct recording *recording, const struct correction_options *options,
@@ -52,6 +68,9 @@ void foreign_conclude(const struct recording *recording, struct correction *corr
 {
     const struct foreign *foreign = recording->source;
     correction->init_monitor_s = correction->finalize_monitor_s = NAN;
+    for (size_t index = 0; index < foreign->cautions.count; index++)
+        doubts_add_first(&correction->doubts, foreign->cautions.items[index].kind, "%s",
+                         foreign->cautions.items[index].text);
     if (recording->flags & PROCESS_NET) {
         doubts_drop(&correction->doubts, "table");
         doubts_add_first(&correction->doubts, "already_net",

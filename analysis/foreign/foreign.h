@@ -6,9 +6,13 @@
 #include "analysis/foreign/costs.h"
 #include "analysis/recording/format.h"
 
+/* A file's own totals may differ by so much from what was read: its figures are rounded. */
+#define TELLING_TOTALS_SHARE 0.01
+
 /* The first member of every such recording's `source`. */
 struct foreign {
     struct costs costs;
+    struct doubts cautions;      /* that reading found */
     double wanted_ns, fitted_ns; /* the table's costs, and as much as the times could hold */
     double guessed_ns;           /* of the first, for functions that the table lacks */
     double tabled_ns, scaled_ns; /* calls' costs at the table's speed, and at this run's */
@@ -18,6 +22,10 @@ struct foreign {
 /* Names the tool, and makes room for ranks that are all absent. */
 int foreign_describe(struct recording *recording, const char *tool, size_t rank_count,
                      struct error *error);
+
+/* Warns of something in the file, once for each kind, and makes it a doubt of every correction. */
+void foreign_caution(struct recording *recording, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* Takes the tool's costs from the table. Times that are already net need none, and get none. */
 int foreign_take_table(struct recording *recording, const struct correction_options *options,

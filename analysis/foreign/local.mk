@@ -12,6 +12,8 @@ libanalysis_la_SOURCES += \
 	analysis/recording/formats.def \
 	analysis/foreign/mpip/mpip.h \
 	analysis/foreign/mpip/read.c \
+	analysis/foreign/mpip/reading.h \
+	analysis/foreign/mpip/totals.c \
 	analysis/foreign/mpip/write.c \
 	analysis/foreign/tau/file.c \
 	analysis/foreign/tau/folder.c \
@@ -24,6 +26,7 @@ if HAVE_OTF2
 libanalysis_la_SOURCES += \
 	analysis/foreign/otf2/archive.h \
 	analysis/foreign/otf2/calls.c \
+	analysis/foreign/otf2/clocks.c \
 	analysis/foreign/otf2/copy.c \
 	analysis/foreign/otf2/definitions.c \
 	analysis/foreign/otf2/fields.h \

@@ -80,7 +80,9 @@ static struct tabled_probe price_row(const struct recording *recording, const st
 {
     const struct foreign *foreign = recording->source;
     struct table_query query = {recording_function(recording, row->function)->name,
-                                row->bytes_sent / row->calls, .cache = TABLE_WARM};
+                                (row->bytes_sent ? row->bytes_sent : row->bytes_received) /
+                                    row->calls,
+                                .cache = TABLE_WARM};
     struct tabled_probe warm = costs_price(&foreign->costs, query);
     query.cache = TABLE_COLD;
     struct tabled_probe cold = costs_price(&foreign->costs, query);
@@ -245,6 +247,8 @@ int sums_next_tally(struct stream *stream, struct tally *tally, struct error *er
                             .partner = PEER_NONE,
                             .calls = row->calls,
                             .bytes_sent = row->bytes_sent,
+                            .bytes_received = row->bytes_received,
+                            .unknown_bytes = ~row->known_bytes,
                             .samples = row->calls,
                             .timed_ns = row->timed_ns,
                             .least_ns = row->least_ns,

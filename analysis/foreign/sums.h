@@ -7,7 +7,8 @@
 struct sum {
     uint32_t rank, thread, function, site;
     uint64_t key; /* the format's own */
-    uint64_t calls, bytes_sent;
+    uint64_t calls, bytes_sent, bytes_received;
+    uint32_t known_bytes; /* OPERATION_SENDS and OPERATION_RECEIVES, where the file tells them */
     double timed_ns, least_ns, most_ns;
     double probes_ns, inside_ns; /* all its calls' cost, and the part of that in `timed_ns` */
 };

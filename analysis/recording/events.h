@@ -108,7 +108,8 @@ struct tally {
     uint32_t site, action;
     int32_t partner;
     uint64_t calls, bytes_sent, bytes_received;
-    uint64_t samples;            /* calls that were timed, or timer ticks */
+    uint32_t unknown_bytes; /* OPERATION_SENDS, OPERATION_RECEIVES: another tool left them out */
+    uint64_t samples;       /* calls that were timed, or timer ticks */
     double timed_ns, squared_ns; /* between the monitor's two timestamps */
     double least_ns, most_ns;
     double weighed_ns;            /* the part of the probes that those two hold, in all calls */

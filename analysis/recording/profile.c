@@ -122,6 +122,7 @@ static void add_tally(struct profile_row *row, const struct tally *tally, uint32
                       double sample_ns)
 {
     count_action(row, tally->action, tally->calls);
+    row->unknown_bytes |= tally->unknown_bytes;
     row->bytes_sent += tally->bytes_sent;
     row->bytes_received += tally->bytes_received;
     row->samples += tally->samples;
@@ -338,6 +339,7 @@ static void merge_row(struct profile_row *to, const struct profile_row *from)
     to->outside_run |= from->outside_run;
     to->synchronises |= from->synchronises;
     to->calls += from->calls;
+    to->unknown_bytes |= from->unknown_bytes;
     to->bytes_sent += from->bytes_sent;
     to->bytes_received += from->bytes_received;
     to->puts += from->puts;

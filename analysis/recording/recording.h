@@ -85,7 +85,6 @@ struct recording {
     double latency_ns;         /* the fastest small message seen in synchronising, or NaN */
     bool foreign;              /* another tool wrote it, so a frame is a source file and a line */
     bool dependencies_missing; /* some calls do not say what they waited for; found in reading */
-    bool bytes_unknown;        /* a profile that holds times, and no sizes */
     size_t rank_count, stream_count;
     struct rank_info *ranks;
     struct stream_info *streams; /* by rank, then thread */

@@ -28,13 +28,17 @@ void present_progress(void *progress, double done)
     progress_update(progress, done, "reading the recording");
 }
 
+/* 0 if some rank does not name its host. */
 static size_t count_hosts(const struct recording *recording)
 {
     struct map hosts = {0};
-    for (size_t rank = 0; rank < recording->rank_count; rank++)
-        if (recording->ranks[rank].present)
-            map_obtain(&hosts, (struct map_key){(uintptr_t)recording->ranks[rank].host, 0, 0}, 1);
-    size_t count = hosts.count;
+    bool named = true;
+    for (size_t rank = 0; named && rank < recording->rank_count; rank++) {
+        const struct rank_info *info = &recording->ranks[rank];
+        named = !info->present ||
+                (*info->host && map_obtain(&hosts, map_word((uintptr_t)info->host), 1));
+    }
+    size_t count = named ? hosts.count : 0;
     map_clear(&hosts, free);
     return count;
 }
@@ -45,20 +49,23 @@ void present_run(const struct recording *recording)
     const char *command = recording->command, *name = command + strcspn(command, " ");
     while (name > command && name[-1] != '/')
         name--;
-    printf("%.*s%s: %s rank%s on %zu host%s, %s %s\n", COMMAND_COLUMNS, name,
-           strlen(name) > COMMAND_COLUMNS ? "..." : "",
+    printf("%.*s%s: %s rank%s", COMMAND_COLUMNS, name, strlen(name) > COMMAND_COLUMNS ? "..." : "",
            sheet_spell(UNIT_COUNT, (double)recording->rank_count).text,
-           recording->rank_count == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s",
+           recording->rank_count == 1 ? "" : "s");
+    if (hosts)
+        printf(" on %zu host%s", hosts, hosts == 1 ? "" : "s");
+    printf(", %s %s\n",
            recording->flags & PROCESS_NET ? "in net time, already corrected for" : "under",
            recording->label);
 }
 
 json_t *present_run_fields(const struct recording *recording)
 {
+    size_t hosts = count_hosts(recording);
     return json_pack("{si so so so so sb sb}", "version", 1, "command",
                      sheet_string(recording->command), "monitor", sheet_string(recording->label),
                      "mpi_library", sheet_string(recording->mpi_library), "hosts",
-                     present_count(count_hosts(recording)), "already_net",
+                     hosts ? present_count(hosts) : json_null(), "already_net",
                      (recording->flags & PROCESS_NET) != 0, "complete", recording->complete);
 }
 

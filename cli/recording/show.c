@@ -87,16 +87,17 @@ static json_t *describe_row(const struct show *show, const struct profile *profi
                             const struct profile_row *row)
 {
     struct estimate gross = profile_gross_ns(profile, row);
-    bool has_bytes = profile->detail >= DETAIL_PROFILE && !show->recording->bytes_unknown;
-    bool full = has_bytes && (!show->recording->foreign || profile->detail == DETAIL_TRACE);
+    uint32_t known_bytes = profile->detail >= DETAIL_PROFILE ? ~row->unknown_bytes : 0;
+    bool full = known_bytes && (!show->recording->foreign || profile->detail == DETAIL_TRACE);
     json_t *fields = json_pack(
         "{so so so so so so so so so so}", "rank", present_count(row->rank), "function",
         sheet_string(recording_function(show->recording, row->function)->name), "calls",
         present_count(row->calls), "bytes_sent",
-        has_bytes ? present_count(row->bytes_sent) : json_null(), "gross_s", seconds(gross.value),
-        "gross_low_s", seconds(gross.low), "gross_high_s", seconds(gross.high), "min_s",
-        seconds(row->least_ns), "max_s", seconds(row->most_ns), "bytes_received",
-        full ? present_count(row->bytes_received) : json_null());
+        known_bytes & OPERATION_SENDS ? present_count(row->bytes_sent) : json_null(), "gross_s",
+        seconds(gross.value), "gross_low_s", seconds(gross.low), "gross_high_s",
+        seconds(gross.high), "min_s", seconds(row->least_ns), "max_s", seconds(row->most_ns),
+        "bytes_received",
+        known_bytes & OPERATION_RECEIVES ? present_count(row->bytes_received) : json_null());
     if (show->keys & PROFILE_BY_SITE)
         add_place(show, row, fields);
     if (show->keys & PROFILE_BY_PEER)

@@ -10,6 +10,8 @@ enum name {
     IRECV,
     WAIT,
     TEST,
+    INITIALIZED,
+    BARRIER,
     WORK,
     REGION_COUNT,
     NODE = REGION_COUNT,
@@ -26,9 +28,9 @@ enum {
     WORKER = 2,
 };
 
-static const char *const names[NAME_COUNT] = {"MPI_Init",  "MPI_Finalize", "MPI_Send", "MPI_Recv",
-                                              "MPI_Irecv", "MPI_Wait",     "MPI_Test", "work",
-                                              "node",      "other"};
+static const char *const names[NAME_COUNT] = {
+    "MPI_Init", "MPI_Finalize",    "MPI_Send",    "MPI_Recv", "MPI_Irecv", "MPI_Wait",
+    "MPI_Test", "MPI_Initialized", "MPI_Barrier", "work",     "node",      "other"};
 static const uint64_t locations[THREAD_COUNT] = {0, 1073741823, 7};
 
 struct thread {
@@ -101,13 +103,39 @@ static void receive(struct thread *thread, uint32_t sender, uint64_t arrival_ns)
     leave(thread, ending, forgery->cost_ns);
 }
 
+static void meet(struct thread *threads)
+{
+    threads[0].now_ns = threads[1].now_ns + FLIGHT_NS;
+    uint64_t end_ns = threads[0].now_ns + CALL_NS;
+    for (struct thread *thread = threads; thread < threads + WORKER; thread++) {
+        enter(thread, BARRIER, 0);
+        OTF2_EvtWriter_MpiCollectiveBegin(thread->writer, NULL, ticks(thread));
+        thread->now_ns = end_ns;
+        OTF2_EvtWriter_MpiCollectiveEnd(thread->writer, NULL, ticks(thread),
+                                        OTF2_COLLECTIVE_OP_BARRIER, 0, OTF2_UNDEFINED_UINT32, 0, 0);
+        leave(thread, BARRIER, 0);
+    }
+}
+
+static void ask_outside(struct thread *thread)
+{
+    if (!thread->forgery->asks_outside)
+        return;
+    thread->now_ns += START_NS;
+    enter(thread, INITIALIZED, 0);
+    thread->now_ns += CALL_NS;
+    leave(thread, INITIALIZED, 0);
+    thread->now_ns += START_NS;
+}
+
 static void write_events(struct thread *threads)
 {
     const struct forgery *forgery = threads->forgery;
     OTF2_AttributeList *attributes = OTF2_AttributeList_New();
     for (struct thread *thread = threads; thread < threads + WORKER; thread++) {
+        ask_outside(thread);
         enter(thread, forgery->unbracketed ? WORK : INIT, 0);
-        thread->now_ns += WORK_NS;
+        thread->now_ns += WORK_NS + (thread == threads ? 0 : forgery->init_spread_ns);
         leave(thread, forgery->unbracketed ? WORK : INIT, 0);
         OTF2_AttributeList_AddUint32(attributes, 0, 42);
         OTF2_EvtWriter_Metric(thread->writer, attributes, ticks(thread), 0, 1,
@@ -116,6 +144,10 @@ static void write_events(struct thread *threads)
     }
     OTF2_AttributeList_Delete(attributes);
     for (uint64_t trip = 0; trip < forgery->round_trips; trip++) {
+        if (forgery->barriers) {
+            meet(threads);
+            continue;
+        }
         uint32_t rank_1 = forgery->bridged ? 0 : 1;
         receive(&threads[1], 0, work_and_send(&threads[0], rank_1, trip ? 0 : forgery->flush_ns));
         threads[WORKER].now_ns = threads[0].now_ns;
@@ -136,6 +168,7 @@ static void write_events(struct thread *threads)
         enter(thread, FINALIZE, 0);
         thread->now_ns = end_ns;
         leave(thread, FINALIZE, 0);
+        ask_outside(thread);
     }
 }
 
@@ -155,9 +188,9 @@ static void write_definitions(OTF2_Archive *archive, const struct thread *thread
                                            WORK);
     OTF2_GlobalDefWriter_WriteMetricClass(writer, 0, 1, &(uint32_t){0}, 0, 0);
     for (uint32_t rank = 0; rank < 2; rank++) {
-        OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, rank,
-                                                 rank && forgery->skew_ns ? OTHER_HOST : NODE, NODE,
-                                                 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+        OTF2_GlobalDefWriter_WriteSystemTreeNode(
+            writer, rank, rank && (forgery->skew_ns || forgery->init_spread_ns) ? OTHER_HOST : NODE,
+            NODE, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
         OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank, NODE,
                                                 OTF2_LOCATION_GROUP_TYPE_PROCESS, rank,
                                                 OTF2_UNDEFINED_LOCATION_GROUP);
@@ -166,7 +199,8 @@ static void write_definitions(OTF2_Archive *archive, const struct thread *thread
         uint64_t events = 0;
         OTF2_EvtWriter_GetNumberOfEvents(threads[index].writer, &events);
         OTF2_GlobalDefWriter_WriteLocation(writer, locations[index], NODE,
-                                           OTF2_LOCATION_TYPE_CPU_THREAD, events, index == 1);
+                                           OTF2_LOCATION_TYPE_CPU_THREAD,
+                                           events + (uint64_t)forgery->miscount, index == 1);
         OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(archive, locations[index]);
         for (uint64_t end = 0; forgery->mapped && end < 2; end++)
             OTF2_DefWriter_WriteClockOffset(local, end * ticks(threads), 0, 0);

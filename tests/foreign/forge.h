@@ -15,6 +15,10 @@ struct forgery {
     uint64_t skew_ns;            /* rank 1 is on another host, whose clock is so far behind */
     uint64_t drift_ns;           /* ... and falls so much further behind in each round trip */
     uint64_t flush_ns;           /* in rank 0's first send */
+    uint64_t init_spread_ns;     /* rank 1 is on another host, and leaves MPI_Init so much later */
+    int64_t miscount;            /* added to the number of events that each location states */
+    bool barriers;     /* rank 0 works, and is last into a barrier, in place of messages */
+    bool asks_outside; /* MPI_Initialized is called at the very start, and at the end */
     bool nonblocking, uncompleted;
     bool polling; /* a receive is tested until it ends */
     bool paused;

@@ -132,6 +132,77 @@ Test(mpip, damage_is_named_and_nothing_is_overwritten)
     run_ok(MPITARE " correct report --table table -o cut --force && grep -q Corrected cut");
 }
 
+static void edit_report(const char *script)
+{
+    run_ok("sed -i '%s' report", script);
+}
+
+#define WITH_OPTIONS(options) "s|^@ Version.*|@ MPIP env var : " options "|"
+
+Test(mpip, the_calls_that_a_threshold_hides_are_counted_from_the_totals)
+{
+    edit_report("/^Send  *1  *0 .*100.00/d");
+    const json_t *correction = correct_json("report --table table");
+    cr_assert(doubts(correction, "totals") && field(correction, "calls") == 1000);
+    assert_contains(run_ok(MPITARE " show report").err, "states 1000 calls at site 1");
+    edit_report(WITH_OPTIONS("-n -t 10"));
+    correction = correct_json("report --table table -o net");
+    cr_assert(doubts(correction, "threshold") && !doubts(correction, "totals"));
+    assert_near(field(correction, "net_low_s"), 0.03, 1e-9);
+    assert_contains(run_ok(MPITARE " show report --format csv").out,
+                    "\n0,MPI_Send,1000,64000,0.02,");
+    assert_contains(run_ok("cat net").out, "\n   0       0.04     0.0105    26.25\n");
+    edit_report("/^Send  *1  *0 /d");
+    cr_assert_eq(field(correct_json("report --table table"), "calls"), 2000);
+}
+
+Test(mpip, sites_that_miss_their_tasks_time_are_told)
+{
+    cr_assert(!doubts(correct_json("report --table table"), "totals"));
+    edit_report("s/0.05       0.02/0.05       0.03/");
+    cr_assert(doubts(correct_json("report --table table"), "totals"));
+}
+
+Test(mpip, sizes_come_from_every_list_and_are_unknown_where_mpip_takes_none)
+{
+    static const char *const cases[][2] = {
+        {"s/Send/Put/;s/Message Sent stat/RMA stat/", "\n0,MPI_Put,1000,64000,0.02,,,9e-6,3e-5,,"},
+        {"s/Send/Get/;s/Message Sent stat/RMA stat/", "\n0,MPI_Get,1000,0,0.02,,,9e-6,3e-5,64000,"},
+        {"s/Send/File_write_at/;s|Message Sent stat|I/O stat|",
+         "\n0,MPI_File_write_at,1000,64000,"},
+        {"s/Recv/Alltoallv/", "\n1,MPI_Alltoallv,1000,,"},
+    };
+    for (size_t index = 0; index < sizeof cases / sizeof *cases; index++)
+        assert_contains(
+            run_ok("sed '%s' report >case && " MPITARE " show case --format csv", cases[index][0])
+                .out,
+            cases[index][1]);
+}
+
+Test(mpip, options_are_read_as_mpip_reads_them)
+{
+    edit_report("s/0.03     0.02    0.009/0.03    0.000    0.000/");
+    run_ok("cp report plain");
+    edit_report(WITH_OPTIONS("-ne"));
+    edit_report("s/   1000 / 100000 /");
+    assert_near(function_field(correct_json("report --table table"), "MPI_Send", "gross_s"), 0.02,
+                1e-9);
+    run_ok("sed '" WITH_OPTIONS("-f -old") "' plain >report");
+    cr_assert(!doubts(correct_json("report --table table"), "paused"));
+    run_ok("sed '" WITH_OPTIONS("-k1,-o") "' plain >report");
+    cr_assert(doubts(correct_json("report --table table"), "paused"));
+}
+
+Test(mpip, a_table_from_the_other_stack_setting_is_told)
+{
+    write_table("light", "mpiP", 165, NAN);
+    cr_assert(doubts(correct_json("report --table light"), "settings"));
+    cr_assert(!doubts(correct_json("report --table table"), "settings"));
+    edit_report("/^@--- Callsites/,/unknown/d");
+    cr_assert(!doubts(correct_json("report --table light"), "settings"));
+    cr_assert(doubts(correct_json("report --table table"), "settings"));
+}
+
 Test(mpip, real_reports_hold_the_programs_calls)
 {
     skip_without_samples();

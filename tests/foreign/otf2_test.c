@@ -45,6 +45,7 @@ Test(otf2, the_corrected_archive_is_the_one_that_no_probe_would_have_left)
         {.worker = true},
         {.mapped = true, .round_trips = 1000}, /* so long that only its ends are surveyed */
         {.bridged = true},
+        {.asks_outside = true},
         {.nonblocking = true},
     };
     for (size_t index = 0; index < sizeof forgeries / sizeof *forgeries; index++) {
@@ -183,6 +184,54 @@ Test(otf2, clocks_that_drift_apart_after_the_start_are_told)
 {
     forged("gross", (struct forgery){.skew_ns = 10, .drift_ns = 500});
     cr_assert(doubts(correct_json("gross --table zeros"), "clocks"));
+}
+
+Test(otf2, calls_outside_the_run_do_not_lengthen_it_in_any_command)
+{
+    for (uint64_t trips = 10; trips <= 1000; trips *= 100) {
+        forged("gross", (struct forgery){.asks_outside = true, .round_trips = trips});
+        assert_run_length("gross", "--table zeros", (double)trips * BARE_NS / TRIPS);
+        struct run exported = run_ok(MPITARE " export gross --gross --to csv -o calls --force && "
+                                             "! grep MPI_Initialized calls");
+        assert_contains(exported.err, "are left out: 4, such as MPI_Initialized");
+    }
+}
+
+Test(otf2, the_messages_bound_the_clocks_however_far_apart_ranks_leave_init)
+{
+    for (uint64_t skew_ns = 0; skew_ns <= 30000; skew_ns += 30000) {
+        forged("gross", (struct forgery){.init_spread_ns = 100000, .skew_ns = skew_ns});
+        const json_t *correction = correct_json("gross --table zeros");
+        assert_ns(field(correction, "clock_error_s"), (double)skew_ns + 500);
+        cr_assert(!doubts(correction, "clocks"));
+    }
+    forged("gross", (struct forgery){.init_spread_ns = 100000, .barriers = true});
+    assert_ns(field(correct_json("gross --table zeros"), "clock_error_s"), 500);
+}
+
+Test(otf2, no_wait_is_longer_than_all_ranks_run)
+{
+    forged("gross", (struct forgery){.skew_ns = 100000});
+    json_t *explanation = run_json(MPITARE " explain gross --table zeros --format json");
+    double run_s = field(correct_json("gross --table zeros"), "net_high_s");
+    const json_t *waits = json_object_get(explanation, "waits");
+    cr_assert_gt(json_array_size(waits), 0);
+    for (size_t index = 0; index < json_array_size(waits); index++)
+        cr_assert_leq(field(json_array_get(waits, index), "net_high_s"), 2 * run_s);
+    json_decref(explanation);
+}
+
+Test(otf2, an_archive_that_miscounts_its_events_is_read_whole)
+{
+    for (uint64_t trips = 10; trips <= 1000; trips *= 100)
+        for (int64_t miscount = -20; miscount <= 20; miscount += 20) {
+            forged("gross", (struct forgery){.miscount = miscount, .round_trips = trips});
+            const json_t *correction = correct_json("gross --table zeros -o net --force");
+            cr_assert_eq(field(correction, "messages"), 2 * (double)trips);
+            cr_assert_eq(doubts(correction, "totals"), miscount > 0);
+        }
+    run_ok("truncate -s -100 gross/traces/0.evt");
+    assert_refused("show gross", "damaged or cut short");
 }
 
 Test(otf2, a_pause_is_told)

@@ -68,6 +68,17 @@ bool doubts(const json_t *correction, const char *kind)
     return find(json_object_get(correction, "doubts"), "kind", kind);
 }
 
+void assert_run_length(const char *path, const char *options, double gross_ns)
+{
+    static const char *const commands[] = {"show", "correct", "explain"};
+    for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
+        json_t *answer = run_json(MPITARE " %s %s %s --format json", commands[index], path,
+                                  index ? options : "");
+        assert_ns(field(answer, "gross_s"), gross_ns);
+        json_decref(answer);
+    }
+}
+
 void assert_refused(const char *arguments, const char *part)
 {
     struct run result = run(MPITARE " %s", arguments);

@@ -18,6 +18,9 @@ double field(const json_t *object, const char *key);
 double function_field(const json_t *correction, const char *name, const char *key);
 bool doubts(const json_t *correction, const char *kind);
 
+/* `show`, `correct` and `explain` must all give this gross time. The last needs a trace. */
+void assert_run_length(const char *path, const char *options, double gross_ns);
+
 /* The command must fail with status 2, and say `part`. */
 void assert_refused(const char *arguments, const char *part);
 

@@ -71,6 +71,49 @@ Test(tau, a_compensated_profile_is_not_corrected_twice)
     run_ok("diff -r run net");
 }
 
+Test(tau, other_ranks_share_what_only_rank_0_states)
+{
+    write_profile("run/profile.0.0.0", "on");
+    run_ok("sed -i 's|<metadata>.*</metadata>|<metadata></metadata>|' run/profile.1.0.0");
+    cr_assert(doubts(correct_json("run"), "already_net"));
+    cr_assert(json_is_null(json_object_get(correct_json("run"), "hosts")));
+    for (int rank = 0; rank < 2; rank++) {
+        run_ok("sed -i 's|<metadata>|&<attribute><name>Hostname</name><value>node%d</value>"
+               "</attribute>|' run/profile.%d.0.0",
+               rank, rank);
+        cr_assert_eq(field(correct_json("run"), "hosts"), rank + 1);
+    }
+}
+
+Test(tau, timers_that_miss_their_own_total_and_filters_are_told)
+{
+    cr_assert(!doubts(correct_json("run --table table"), "totals"));
+    run_ok("sed -i 's/ 4000 9000 / 3000 9000 /' run/profile.1.0.0");
+    cr_assert(doubts(correct_json("run --table table"), "totals"));
+    assert_contains(run_ok(MPITARE " show run").err, "profile.1.0.0 come to 12");
+    run_ok("sed -i 's/TAU_COMPENSATE.*off/TAU_DEPTH_LIMIT<\\/name><value>3/' run/profile.0.0.0");
+    cr_assert(doubts(correct_json("run --table table"), "filtered"));
+}
+
+Test(tau, its_other_outputs_are_refused_by_the_setting_that_made_them)
+{
+    static const char *const outputs[][2] = {
+        {"tauprofile.xml", "TAU_PROFILE_FORMAT=merged"},
+        {"snapshot.0.0.0", "TAU_PROFILE_FORMAT=snapshot"},
+        {"tautrace.0.0.0.trc", "TAU_TRACE_FORMAT=otf2"},
+        {"dump.0.0.0", "files of a dump"},
+        {"MULTI__PAPI_TOT_INS", "MULTI__TIME"},
+    };
+    for (size_t index = 0; index < sizeof outputs / sizeof *outputs; index++) {
+        run_ok("rm -rf other && mkdir other && echo x >other/%s", outputs[index][0]);
+        assert_refused("show other", outputs[index][1]);
+        assert_refused("show other/*", outputs[index][1]);
+    }
+    run_ok("sed -i s/MULTI_TIME/MULTI_LINUX_TIMERS/ run/* && " MPITARE " show run");
+    run_ok("sed -i s/MULTI_LINUX_TIMERS/MULTI_CPU_TIME/ run/*");
+    assert_refused("show run", "it measures CPU_TIME");
+}
+
 Test(tau, threads_are_summed_apart_from_wall_time_and_lost_ranks_are_told)
 {
     run_ok("cd run && mv profile.1.0.0 profile.2.0.0 && cp profile.0.0.0 profile.0.0.1");

@@ -8,6 +8,10 @@
 #define MPIP_NOTE_KEY "Corrected"
 #define MPIP_MILLISECOND_NS 1e6
 
+/* A call was measured to cost 100 to 190 ns with -k0, and 1,000 to 7,500 with a walk of the stack.
+ */
+#define MPIP_LEAST_WALK_NS 600
+
 /* A row's key is its site's number in the report. */
 struct mpip {
     struct sums sums;

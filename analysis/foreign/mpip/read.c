@@ -1,31 +1,13 @@
-#include "analysis/foreign/mpip/mpip.h"
+#include "analysis/foreign/mpip/reading.h"
 #include "core/base/array.h"
-#include "core/base/map.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* At least: each task has a line of four columns. */
 #define TASK_LINE_BYTES 8
-
-struct site {
-    size_t depth;
-    struct frame frames[STACK_MAX_FRAMES];
-};
-
-struct reading {
-    struct recording *recording;
-    struct mpip *mpip;
-    struct error *error;
-    struct map sites;
-    struct task {
-        const char *host;
-        double wall_ns;
-    } * tasks;
-    size_t task_count, task_capacity;
-    size_t report_bytes;
-    bool has_times, settled;
-};
+#define ALL_RANKS UINT32_MAX
 
 static bool starts_with(const char *line, const char *start)
 {
@@ -43,6 +25,8 @@ char *mpip_line(struct report *report, enum mpip_section *section)
         {"Aggregate Time (", MPIP_TOP_TIMES},
         {"Callsite Time statistics (all,", MPIP_SITE_TIMES},
         {"Callsite Message Sent statistics (all,", MPIP_SITE_SIZES},
+        {"Callsite I/O statistics (all,", MPIP_SITE_SIZES},
+        {"Callsite RMA statistics (all,", MPIP_SITE_SIZES},
         {"End of Report", MPIP_END},
         {"", MPIP_OTHER},
     };
@@ -88,6 +72,25 @@ static struct task *find_task(struct reading *reading, const char *word)
     return &reading->tasks[(size_t)rank];
 }
 
+/* As mpiP reads its variable MPIP: by getopt, with words parted by blanks or commas. */
+static void read_options(struct reading *reading, char *options)
+{
+    for (char *rest, *word = strtok_r(options, " \t,", &rest); word;
+         word = strtok_r(NULL, " \t,", &rest))
+        for (const char *letter = word + 1; *word == '-' && *letter; letter++) {
+            reading->mpip->fixed_point |= *letter == 'e';
+            if (*letter == 'o')
+                foreign_caution(reading->recording, "paused",
+                                "with -o, the times and calls are only those for which "
+                                "MPI_Pcontrol switched mpiP on");
+            if (!strchr("fkmstx", *letter))
+                continue;
+            const char *value = letter[1] ? letter + 1 : strtok_r(NULL, " \t,", &rest);
+            reading->has_threshold |= *letter == 't' && value && strtod(value, NULL) > 0;
+            break;
+        }
+}
+
 static int read_header(struct reading *reading, char *line)
 {
     struct recording *recording = reading->recording;
@@ -101,7 +104,7 @@ static int read_header(struct reading *reading, char *line)
     if (starts_with(line, MPIP_NOTE_KEY))
         recording->flags |= PROCESS_NET;
     if (starts_with(line, "MPIP env var"))
-        reading->mpip->fixed_point = strstr(value, "-e");
+        read_options(reading, value);
     if (!starts_with(line, "MPI Task Assignment"))
         return 0;
     struct words words = report_split(value);
@@ -113,14 +116,29 @@ static int read_header(struct reading *reading, char *line)
 
 static int read_task(struct reading *reading, const struct words *words)
 {
-    double seconds;
-    if (*words->word[0] == '*')
-        return 0;
-    struct task *task = find_task(reading, words->word[0]);
-    if (!task || report_number(words->word[1], "AppTime", &seconds, reading->error))
+    double wall_s, mpi_s;
+    if (report_number(words->word[1], "AppTime", &wall_s, reading->error) ||
+        report_number(words->word[2], "MPITime", &mpi_s, reading->error))
         return -1;
-    task->wall_ns = seconds * 1e9;
+    if (*words->word[0] == '*') {
+        reading->all_mpi_ns = mpi_s * 1e9;
+        return 0;
+    }
+    struct task *task = find_task(reading, words->word[0]);
+    if (!task)
+        return -1;
+    task->wall_ns = wall_s * 1e9;
+    task->mpi_ns = mpi_s * 1e9;
     return 0;
+}
+
+/* A record of `size_bytes` in one of the reading's maps. */
+static void *obtain(struct reading *reading, struct map *map, struct map_key key, size_t size_bytes)
+{
+    void *value = map_obtain(map, key, size_bytes);
+    if (!value)
+        error_format(reading->error, "out of memory");
+    return value;
 }
 
 static int read_site(struct reading *reading, const struct words *words)
@@ -128,10 +146,9 @@ static int read_site(struct reading *reading, const struct words *words)
     double number, line;
     if (report_count(words->word[0], "the site", &number, reading->error))
         return -1;
-    struct site *site =
-        map_obtain(&reading->sites, (struct map_key){(uint64_t)number, 0, 0}, sizeof *site);
+    struct site *site = obtain(reading, &reading->sites, map_word((uint64_t)number), sizeof *site);
     if (!site)
-        return error_set(reading->error, "out of memory");
+        return -1;
     reading->mpip->walks_stacks = true;
     if (site->depth == STACK_MAX_FRAMES)
         return 0;
@@ -148,60 +165,118 @@ static int read_site(struct reading *reading, const struct words *words)
     return result;
 }
 
-/* 1 with the row's site and rank; 0 for a line that sums the ranks. */
+/* The site, the rank and the count, with which a line of times or sizes starts. */
 static int read_place(struct reading *reading, const struct words *words, struct sum *row)
 {
-    double site, rank;
-    if (*words->word[2] == '*')
-        return 0;
+    double site, rank = ALL_RANKS, calls;
     if (report_count(words->word[1], "Site", &site, reading->error) ||
-        report_count(words->word[2], "Rank", &rank, reading->error))
+        (*words->word[2] != '*' && report_count(words->word[2], "Rank", &rank, reading->error)) ||
+        report_count(words->word[3], "Count", &calls, reading->error))
         return -1;
-    if (rank >= (double)reading->task_count)
+    if (*words->word[2] != '*' && rank >= (double)reading->task_count)
         return error_set(reading->error, "rank %.0f is not among the tasks", rank);
-    *row = (struct sum){(uint32_t)rank, .key = (uint64_t)site};
-    return 1;
+    *row = (struct sum){(uint32_t)rank, .key = (uint64_t)site, .calls = (uint64_t)calls};
+    return 0;
+}
+
+/* -e prints a mean in whole microseconds, and then the share of MPI's time is often more exact. */
+static double total_ns(const struct reading *reading, const struct sum *row, double mean_ms,
+                       double percent)
+{
+    double whole_ns =
+        row->rank == ALL_RANKS ? reading->all_mpi_ns : reading->tasks[row->rank].mpi_ns;
+    double mean_step_ns = 1e3 * (double)row->calls;
+    double share_step_ns = 1e-4 * whole_ns + percent / 100 * MPIP_MILLISECOND_NS;
+    return reading->mpip->fixed_point && whole_ns > 0 && share_step_ns < mean_step_ns
+               ? percent / 100 * whole_ns
+               : (double)row->calls * mean_ms * MPIP_MILLISECOND_NS;
+}
+
+static int name_row(struct reading *reading, const char *word, const struct site *site,
+                    struct sum *row)
+{
+    char name[64];
+    enum mpi_role role;
+    snprintf(name, sizeof name, "MPI_%s", word);
+    if (foreign_function(reading->recording, name, &role, &row->function, reading->error))
+        return -1;
+    if (role == ROLE_NOT_MPI)
+        return error_set(reading->error, "'%.40s' is no name of a function", word);
+    return site->depth ? catalog_site(reading->recording->catalog, site->frames, site->depth,
+                                      &row->site, reading->error)
+                       : 0;
 }
 
 static int read_times(struct reading *reading, const struct words *words)
 {
-    struct recording *recording = reading->recording;
     struct error *error = reading->error;
     struct sum row;
-    double calls, mean_ms;
-    int found = read_place(reading, words, &row);
-    if (found <= 0)
-        return found;
-    if (reading->settled)
-        return error_set(error, "times follow the message sizes; keep one report in a file");
-    if (report_count(words->word[3], "Count", &calls, error) ||
+    struct site *site;
+    double mean_ms, percent = 0;
+    if (read_place(reading, words, &row) ||
         report_number(words->word[4], "Max", &row.most_ns, error) ||
         report_number(words->word[5], "Mean", &mean_ms, error) ||
-        report_number(words->word[6], "Min", &row.least_ns, error))
+        report_number(words->word[6], "Min", &row.least_ns, error) ||
+        (reading->mpip->fixed_point && report_number(words->word[8], "MPI%", &percent, error)) ||
+        !(site = obtain(reading, &reading->sites, map_word(row.key), sizeof *site)) ||
+        name_row(reading, words->word[0], site, &row))
         return -1;
-    row.calls = (uint64_t)calls;
-    row.timed_ns = calls * mean_ms * MPIP_MILLISECOND_NS;
+    row.timed_ns = total_ns(reading, &row, mean_ms, percent);
     row.most_ns *= MPIP_MILLISECOND_NS;
     row.least_ns *= MPIP_MILLISECOND_NS;
-    char name[64];
-    enum mpi_role role;
-    snprintf(name, sizeof name, "MPI_%s", words->word[0]);
-    if (foreign_function(recording, name, &role, &row.function, error))
+    if (row.rank == ALL_RANKS) {
+        site->stated = row;
+        return 0;
+    }
+    site->listed.calls += row.calls;
+    site->listed.timed_ns += row.timed_ns;
+    struct site_on_rank *place = obtain(reading, &reading->sites_on_ranks,
+                                        site_on_rank_key(row.key, row.rank), sizeof *place);
+    if (!place)
         return -1;
-    if (role == ROLE_NOT_MPI)
-        return error_set(error, "'%.40s' is no name of a function", words->word[0]);
-    const struct site *site = map_get(&reading->sites, (struct map_key){row.key, 0, 0});
-    if (site && catalog_site(recording->catalog, site->frames, site->depth, &row.site, error))
-        return -1;
+    place->listed = true;
     return sums_add(&reading->mpip->sums, row, error) ? 0 : -1;
+}
+
+static int read_sizes(struct reading *reading, const struct words *words)
+{
+    struct sum row;
+    double bytes;
+    if (read_place(reading, words, &row) ||
+        report_number(words->word[7], "Sum", &bytes, reading->error))
+        return -1;
+    if (row.rank == ALL_RANKS)
+        return 0;
+    struct site_on_rank *place = obtain(reading, &reading->sites_on_ranks,
+                                        site_on_rank_key(row.key, row.rank), sizeof *place);
+    if (!place)
+        return -1;
+    place->calls = row.calls;
+    place->bytes = (uint64_t)bytes;
+    return 0;
+}
+
+/* mpiP lists one size for a call: what it fetched or read, or else what it sent. It omits zeros. */
+static void size_row(const struct reading *reading, struct sum *row)
+{
+    const char *name = recording_function(reading->recording, row->function)->name;
+    const struct site_on_rank *place =
+        map_get(&reading->sites_on_ranks, site_on_rank_key(row->key, row->rank));
+    uint64_t bytes = place ? place->bytes : 0;
+    bool fetches = !fnmatch("MPI_@(Get|Rget|File_read*)", name, FNM_EXTMATCH);
+    bool unmeasured = !fnmatch("MPI_@(Start?(all)|Pready*|Isendrecv*|Alltoallv|*lltoallw|Scatterv|"
+                               "Reduce_scatter?(_block)|Exscan|*eighbor*|File_*_at_all)",
+                               name, FNM_EXTMATCH);
+    *(fetches ? &row->bytes_received : &row->bytes_sent) = bytes;
+    row->known_bytes = fetches ? OPERATION_SENDS : 0;
+    if (bytes || !unmeasured)
+        row->known_bytes |= fetches ? OPERATION_RECEIVES : OPERATION_SENDS;
 }
 
 static int settle(struct reading *reading)
 {
     struct recording *recording = reading->recording;
-    if (reading->settled)
-        return 0;
-    reading->settled = true;
+    struct sums *sums = &reading->mpip->sums;
     if (!reading->has_times)
         return error_set(reading->error, "the report has no \"Callsite Time statistics\" for each "
                                          "rank; run mpiP without -c and -d");
@@ -217,21 +292,13 @@ static int settle(struct reading *reading)
         info->stop =
             (struct lifecycle){.entered = true, .implied = true, .enter_ns = task->wall_ns};
     }
-    return sums_settle(recording, reading->mpip->walks_stacks ? BEGIN_BY_SITE : 0, reading->error);
-}
-
-static int read_sizes(struct reading *reading, const struct words *words)
-{
-    struct sum place;
-    double bytes;
-    int found = settle(reading) ? -1 : read_place(reading, words, &place);
-    if (found <= 0)
-        return found;
-    if (report_number(words->word[7], "Sum", &bytes, reading->error))
+    if (totals_restore(reading))
         return -1;
-    struct sum *row = sums_find(&reading->mpip->sums, place.rank, 0, place.key);
-    if (row)
-        row->bytes_sent = (uint64_t)bytes;
+    for (size_t index = 0; index < sums->row_count; index++)
+        size_row(reading, &sums->rows[index]);
+    if (sums_settle(recording, reading->mpip->walks_stacks ? BEGIN_BY_SITE : 0, reading->error))
+        return -1;
+    totals_check(reading);
     return 0;
 }
 
@@ -288,6 +355,7 @@ static int open_report(struct recording *recording, struct error *error)
         report_open(&report, recording->path, error) || read_report(&reading, &report) ? -1 : 0;
     report_close(&report);
     map_clear(&reading.sites, free);
+    map_clear(&reading.sites_on_ranks, free);
     free(reading.tasks);
     return result;
 }
@@ -304,6 +372,21 @@ static void doubt_rounding(const struct mpip *mpip, struct correction *correctio
             rounding_s);
 }
 
+/* A table does not always tell the settings that it was measured with, but its costs do. */
+static void doubt_settings(const struct mpip *mpip, struct correction *correction)
+{
+    struct tabled_probe price =
+        costs_price(&mpip->sums.foreign.costs, (struct table_query){.function = "MPI_Send"});
+    double cost_ns = price.before_ns + price.after_ns;
+    if (cost_ns > 0 && (cost_ns > MPIP_LEAST_WALK_NS) != mpip->walks_stacks)
+        doubts_add_first(&correction->doubts, "settings",
+                         "In this run mpiP walked %s, but the table's %.0f ns a call look measured "
+                         "%s -k0, so the tare is far too %s. Measure it with the run's own MPIP.",
+                         mpip->walks_stacks ? "stacks" : "no stacks", cost_ns,
+                         mpip->walks_stacks ? "with" : "without",
+                         mpip->walks_stacks ? "low" : "high");
+}
+
 struct correction *mpip_correct(struct recording *recording,
                                 const struct correction_options *options, struct error *error)
 {
@@ -317,6 +400,7 @@ struct correction *mpip_correct(struct recording *recording,
     if (!correction)
         return NULL;
     doubt_rounding(mpip, correction);
+    doubt_settings(mpip, correction);
     if (!options->output || !mpip_write(recording, correction, options, error))
         return correction;
     correction_destroy(correction);

@@ -49,7 +49,11 @@ static int sum_up(struct writing *writing, const struct correction *correction)
         if (!site)
             return -1;
         add_row(site, row);
-        writing->tasks[row->rank].mpi_ns += row->timed_ns - row->inside_ns;
+        writing->tasks[row->rank].mpi_ns -= row->inside_ns;
+    }
+    for (size_t stream = 0; stream < writing->recording->stream_count; stream++) {
+        struct task_times *task = &writing->tasks[writing->recording->streams[stream].rank];
+        task->mpi_ns = fmax(task->mpi_ns + sums->threads[stream].mpi_ns, 0);
     }
     for (size_t rank = 0; rank < rank_count; rank++) {
         struct task_times *task = &writing->tasks[rank];

@@ -50,7 +50,10 @@ struct location {
         uint32_t function;
         uint64_t enter, leave;
     } init, finalize;
-    bool unfinished; /* it ends inside a region */
+    uint64_t run_from_ticks, run_until_ticks; /* its rank's; a call outside them is left out */
+    uint64_t early_calls, outside_calls;      /* so far with no MPI_Init; known to be left out */
+    uint32_t outside_function;                /* of one of those */
+    bool unfinished;                          /* it ends inside a region */
     bool reading, summed;
 };
 
@@ -91,7 +94,8 @@ struct archive {
 
     bool paused;
     bool several_hosts, has_costs;
-    bool loses_extras;               /* snapshots, thumbnails or markers, which a copy leaves out */
+    bool clocks_drift; /* no constant offset puts the messages between two hosts in order */
+    bool loses_extras; /* snapshots, thumbnails or markers, which a copy leaves out */
     struct function_sums *functions; /* of the streams that were read to their ends */
     size_t function_count, summed_streams;
     int64_t open_receives; /* that those streams posted, and never completed */
@@ -110,6 +114,14 @@ static inline const struct region *archive_region(struct archive *archive, OTF2_
     if (!*slot || (*slot)->ref != ref)
         *slot = map_get(&archive->regions, key_of(ref));
     return *slot ? *slot : &undefined;
+}
+
+/* MPI_Initialized and its like may be called before MPI_Init, and after MPI_Finalize. */
+static inline enum mpi_role region_role_at(const struct region *region,
+                                           const struct location *location, uint64_t ticks)
+{
+    bool outside = ticks < location->run_from_ticks || ticks > location->run_until_ticks;
+    return region->role == ROLE_CALL && outside ? ROLE_NOT_MPI : region->role;
 }
 
 static inline double archive_ns(const struct archive *archive, uint64_t ticks)
@@ -143,6 +155,9 @@ int archive_scope(struct archive *archive, OTF2_CommRef ref, uint32_t rank, stru
 /* survey.c: finds the run's ends and its streams. */
 int survey_locations(struct archive *archive, struct error *error);
 void survey_note_switch(struct archive *archive, OTF2_MeasurementMode mode);
+
+/* clocks.c: the error of each rank's clock, from the messages between hosts. */
+int clocks_bound(struct archive *archive, struct error *error);
 
 /* calls.c */
 struct stream *calls_open(struct recording *recording, size_t index, struct error *error);

@@ -52,7 +52,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
     const struct region *region = archive_region(stream->archive, ref);
     if (time != stream->flush_at_ticks)
         stream->gap_probes_ns += take_flush(stream);
-    if (region->role == ROLE_NOT_MPI) {
+    if (region_role_at(region, stream->location, time) == ROLE_NOT_MPI) {
         stream->regions += region->is_user;
         stream->gap_probes_ns += region->is_user ? stream->archive->foreign.costs.region_ns / 2 : 0;
         return OTF2_CALLBACK_SUCCESS;

@@ -85,7 +85,7 @@ static void doubt_repairs(const struct archive *archive, struct correction *corr
         archive->several_hosts ? 2 * correction->clock_error_s : archive->tick_ns * SECONDS;
     doubts_drop(&correction->doubts, "clocks");
     if (correction->clock_repairs > correction->calls / 100 &&
-        correction->largest_repair_s > expected_s)
+        (correction->largest_repair_s > expected_s || archive->clocks_drift))
         doubts_add_first(&correction->doubts, "clocks",
                          "%" PRIu64 " calls would have ended before what they waited for, and were "
                          "repaired. The ranks' clocks disagree, or the table's costs are too high.",
@@ -153,7 +153,10 @@ struct correction *otf2_correct(struct recording *recording,
 {
     struct archive *archive = recording->source;
     struct rewrite *rewrite = NULL;
-    if (take_table(recording, options, error) ||
+    /* Before the table, whose costs would shorten the calls that bound the clocks. */
+    if ((archive->several_hosts && !archive->foreign.costs.monitor &&
+         clocks_bound(archive, error)) ||
+        take_table(recording, options, error) ||
         (options->output &&
          !(rewrite = rewrite_begin(archive, options->output, options->replace, error))))
         return NULL;

@@ -29,6 +29,22 @@ static inline void note_time(struct surveying *surveying, uint64_t time)
     location->last_ticks = time;
 }
 
+/* That calls came before MPI_Init is known only once it comes: some tools never record it. */
+static inline void note_call(struct location *location, const struct region *region)
+{
+    if (region->role == ROLE_INIT && !location->init.entered) {
+        location->outside_calls = location->early_calls;
+        location->has_calls = false;
+    }
+    if (region->role != ROLE_CALL)
+        return;
+    location->early_calls += !location->init.entered;
+    location->outside_calls += location->finalize.entered;
+    location->has_calls |= !location->finalize.entered;
+    if (!location->init.entered || location->finalize.entered)
+        location->outside_function = region->function;
+}
+
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
 {
     struct surveying *surveying = context;
@@ -42,7 +58,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
     const struct region *region = archive_region(surveying->archive, ref);
     location->regions += region->is_user;
     surveying->inner_depth = region->role != ROLE_NOT_MPI;
-    location->has_calls |= region->role == ROLE_CALL;
+    note_call(location, region);
     surveying->lifecycle = region->role == ROLE_INIT       ? &location->init
                            : region->role == ROLE_FINALIZE ? &location->finalize
                                                            : NULL;
@@ -117,6 +133,18 @@ static OTF2_ErrorCode read_events(struct surveying *surveying,
     return code;
 }
 
+/* The library ends every file with two marks. */
+static bool ends_whole(const char *path)
+{
+    char end[2];
+    FILE *file = fopen(path, "re");
+    bool whole = file && !fseek(file, -2, SEEK_END) && fread(end, sizeof end, 1, file) == 1 &&
+                 !memcmp(end, "\2\1", sizeof end);
+    if (file)
+        fclose(file);
+    return whole;
+}
+
 static int survey_location(struct archive *archive, struct location *location,
                            const OTF2_EvtReaderCallbacks *callbacks, struct error *error)
 {
@@ -146,10 +174,18 @@ static int survey_location(struct archive *archive, struct location *location,
     }
     if (code)
         return archive_fail(error, "%s is damaged or cut short", path);
-    if (count == most || count < defined.events || surveying.backwards)
-        return error_set(error, "%s is damaged or cut short: %s", path,
-                         surveying.backwards ? "its times run backwards"
-                                             : "it does not hold the events that it should");
+    /* The stated count proves nothing: EZTrace's is always 2, and APEX's may be too high. */
+    bool fewer = count < defined.events && defined.events != OTF2_UNDEFINED_UINT64;
+    if (count == most || ((fewer || surveying.backwards) && !ends_whole(path)))
+        return error_set(error, "%s is damaged or cut short: it has no end", path);
+    if (surveying.backwards)
+        return error_set(error, "%s: its times run backwards", path);
+    if (fewer)
+        foreign_caution(archive->recording, "totals",
+                        "the archive counts %" PRIu64 " events for location %" PRIu64
+                        ", whose file is whole and holds %" PRIu64
+                        ". Some tools count wrongly; else events are missing",
+                        defined.events, location->ref, count);
     location->events = count;
     location->unfinished = surveying.depth > 0 || !surveying.started;
     location->has_calls &= location->rank != NO_RANK;
@@ -185,9 +221,46 @@ static void describe_rank(const struct archive *archive, const struct location *
                                         .enter_ns = archive_ns(archive, location->last_ticks)};
 }
 
+/* Every thread of a rank has the rank's run, whichever of them opens and closes MPI. */
+static int bound_runs(struct archive *archive, struct error *error)
+{
+    struct recording *recording = archive->recording;
+    struct location *end = archive->locations + archive->location_count;
+    struct {
+        uint64_t from_ticks, until_ticks;
+    } *runs = calloc(recording->rank_count, sizeof *runs);
+    if (!runs)
+        return error_set(error, "out of memory");
+    uint64_t outside_calls = 0;
+    uint32_t function = 0;
+    for (const struct location *location = archive->locations; location < end; location++) {
+        if (location->rank == NO_RANK)
+            continue;
+        if (location->init.left)
+            runs[location->rank].from_ticks = location->init.leave;
+        if (location->finalize.entered)
+            runs[location->rank].until_ticks = location->finalize.enter;
+        outside_calls += location->outside_calls;
+        function = location->outside_calls ? location->outside_function : function;
+    }
+    for (struct location *location = archive->locations; location < end; location++) {
+        bool ranked = location->rank != NO_RANK;
+        uint64_t until_ticks = ranked ? runs[location->rank].until_ticks : 0;
+        location->run_from_ticks = ranked ? runs[location->rank].from_ticks : 0;
+        location->run_until_ticks = until_ticks ? until_ticks : UINT64_MAX;
+    }
+    free(runs);
+    if (outside_calls)
+        recording_warn(recording,
+                       "calls before MPI_Init and after MPI_Finalize are no part of the run, and "
+                       "are left out: %" PRIu64 ", such as %s",
+                       outside_calls, recording_function(recording, function)->name);
+    return 0;
+}
+
 /*
- * An archive states no error for its clocks. Ranks leave MPI_Init at about one time, so on other
- * hosts their difference there stands for it; on one host, a tick does.
+ * On one host a clock's error is a tick. On another, the difference in leaving MPI_Init stands for
+ * it, until clocks_bound finds a bound in the messages.
  */
 static void describe_clocks(struct archive *archive)
 {
@@ -271,5 +344,5 @@ int survey_locations(struct archive *archive, struct error *error)
             describe_rank(archive, location, &archive->recording->ranks[location->rank]);
     }
     describe_clocks(archive);
-    return list_streams(archive, error);
+    return bound_runs(archive, error) ? -1 : list_streams(archive, error);
 }

@@ -120,7 +120,9 @@ static OTF2_CallbackCode copy_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
 {
     struct track *track = context;
     enum mpi_role role =
-        track->depth || track->follows ? ROLE_NOT_MPI : archive_region(track->archive, ref)->role;
+        track->depth || track->follows
+            ? ROLE_NOT_MPI
+            : region_role_at(archive_region(track->archive, ref), track->location, time);
     double gross_ns = archive_ns(track->archive, time), net_ns;
     track->depth += track->depth || role != ROLE_NOT_MPI;
     track->in_call |= role == ROLE_CALL;

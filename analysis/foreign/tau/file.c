@@ -1,8 +1,17 @@
 #include "analysis/foreign/tau/tau.h"
 #include "core/base/array.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The others count events, or only the time that a thread had a core. */
+static bool is_wall_clock(const char *metric)
+{
+    return !fnmatch("?(_MULTI_@(TIME|?(CLOCK_)GET_TIME?(_OF_DAY)|P_WALL_CLOCK_TIME|PAPI_TIME|"
+                    "@(LINUX|CRAY|BG[LPQ])_TIMERS))",
+                    metric, FNM_EXTMATCH | FNM_CASEFOLD);
+}
 
 static int read_title(struct tau_file *file, double *count, struct error *error)
 {
@@ -14,8 +23,10 @@ static int read_title(struct tau_file *file, double *count, struct error *error)
     if (words.count < 2 || strcasestr(words.word[1], mark) != words.word[1])
         return error_set(error, "a TAU profile starts with a count and \"%s\"", mark);
     const char *metric = words.word[1] + strlen(mark);
-    if (*metric && !strcasestr(metric, "TIME"))
-        return error_set(error, "it measures %.60s, and only a profile of time can be read",
+    if (!is_wall_clock(metric))
+        return error_set(error,
+                         "it measures %.60s, and only wall-clock time can be read; put TIME in "
+                         "TAU_METRICS",
                          strncasecmp(metric, "_MULTI_", 7) ? metric : metric + 7);
     if (report_count(words.word[0], "the number of timers", count, error))
         return -1;
@@ -32,7 +43,7 @@ static enum timer_kind kind_of(const struct timer *timer, const char *group)
     if (strstr(name, "=>"))
         return TIMER_PATH;
     if (*name == '[' || strstr(group, "TAU_PARAM") || strstr(group, "TAU_SAMPLE") ||
-        strstr(group, "TAU_CALLSITE"))
+        strstr(group, "TAU_CALLSITE") || strstr(group, "TAU_CALLPATH"))
         return TIMER_DERIVED;
     if (timer->role != ROLE_NOT_MPI)
         return timer->role == ROLE_CALL ? TIMER_MPI : TIMER_LIFECYCLE;

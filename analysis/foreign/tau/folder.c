@@ -1,6 +1,7 @@
 /* A folder of TAU's profiles: one file for each thread, and each file is one stream. */
 #include "analysis/foreign/tau/tau.h"
 #include "core/base/array.h"
+#include "core/base/quantity.h"
 #include "core/files/output.h"
 
 #include <dirent.h>
@@ -12,7 +13,6 @@
 #include <unistd.h>
 
 #define NAME_PATTERN "profile.+([0-9]).0.+([0-9])"
-#define TIME_FOLDER "MULTI__TIME"
 
 struct tau {
     struct sums sums;
@@ -23,8 +23,39 @@ struct tau {
         uint64_t regions;
     } * files; /* by rank and thread */
     size_t file_count, file_capacity;
-    bool throttled, nests_calls;
+    const char *first_host;
+    bool throttled, nests_calls, first_compensated;
 };
+
+/* What TAU writes in place of such files, under other settings. */
+static const struct other_output {
+    const char *pattern, *cause;
+} other_outputs[] = {
+    {"MULTI__*", "there is a folder for each metric; name that of wall-clock time, MULTI__TIME"},
+    {"*tauprofile.xml", "TAU_PROFILE_FORMAT=merged, which TAU_SUMMARY and TAU_ANONYMIZE go with, "
+                        "cannot be read; run without it"},
+    {"snapshot.+([0-9]).+([0-9]).+([0-9])",
+     "TAU_PROFILE_FORMAT=snapshot cannot be read; run without it"},
+    {"tautrace.*.trc", "TAU's own trace format cannot be read; set TAU_TRACE_FORMAT=otf2, or "
+                       "TAU_PROFILE=1"},
+    {"*.ppk", "a packed profile cannot be read; unpack it with paraprof --dump"},
+    {"*@(profile|dump)*.+([0-9]).+([0-9]).+([0-9])",
+     "a TAU profile tells its rank by its name, which must be profile.RANK.0.THREAD; rename the "
+     "files of a dump"},
+};
+
+static const struct other_output *find_other_output(const char *name)
+{
+    for (size_t index = 0; index < sizeof other_outputs / sizeof *other_outputs; index++)
+        if (!fnmatch(other_outputs[index].pattern, name, FNM_EXTMATCH))
+            return &other_outputs[index];
+    return NULL;
+}
+
+static const char *last_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
 
 static bool is_profile(const char *folder, const char *name)
 {
@@ -36,10 +67,11 @@ static bool claims(const char *path)
 {
     DIR *folder = opendir(path);
     if (!folder)
-        return report_begins_with(path, " templated_functions");
+        return report_begins_with(path, " templated_functions") ||
+               (find_other_output(last_name(path)) && !access(path, F_OK));
     bool found = false, recorded = false;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        found |= is_profile(path, entry->d_name) || !strcmp(entry->d_name, TIME_FOLDER);
+        found |= is_profile(path, entry->d_name) || find_other_output(entry->d_name);
         recorded |= !fnmatch("*.mpitare", entry->d_name, 0);
     }
     closedir(folder);
@@ -76,24 +108,25 @@ static int list_files(struct recording *recording, struct error *error)
     snprintf(copy, sizeof copy, "%s", recording->path);
     DIR *folder = opendir(copy);
     snprintf(tau->folder, sizeof tau->folder, "%s", folder ? copy : dirname(copy));
-    if (!folder &&
-        !is_profile(NULL, strrchr(recording->path, '/') ? strrchr(recording->path, '/') + 1
-                                                        : recording->path))
-        return error_set(error,
-                         "%s: a TAU profile tells its rank by its name, profile.RANK.0.THREAD",
-                         recording->path);
+    const struct other_output *other = find_other_output(last_name(recording->path));
+    if (!folder && !is_profile(NULL, last_name(recording->path)))
+        return error_set(error, "%s: %s", recording->path,
+                         other ? other->cause
+                               : "a TAU profile tells its rank by its name, profile.RANK.0.THREAD");
     if (!folder && !(folder = opendir(tau->folder)))
         return error_set(error, "%s: %s", tau->folder, strerror(errno));
     int result = 0;
     for (const struct dirent *entry; !result && (entry = readdir(folder));)
         if (is_profile(tau->folder, entry->d_name))
             result = add_file(recording, entry->d_name, error);
+        else if (find_other_output(entry->d_name))
+            other = find_other_output(entry->d_name);
     closedir(folder);
     if (result)
         return -1;
     if (!tau->file_count)
-        return error_set(error, "%s has a folder for each metric; name its " TIME_FOLDER,
-                         recording->path);
+        return error_set(error, "%s: %s", recording->path,
+                         other ? other->cause : "it holds no TAU profile");
     qsort(tau->files, tau->file_count, sizeof *tau->files, compare_files);
     for (size_t index = 1; index < tau->file_count; index++)
         if (!compare_files(&tau->files[index - 1], &tau->files[index]))
@@ -129,30 +162,80 @@ static void describe_rank(struct recording *recording, const struct tau_file *fi
     info->stop.leave_ns += wall_ns;
     info->present = info->start.left = info->stop.entered = info->stop.left = true;
     info->complete = !info->start.entered || !info->stop.implied;
-    info->host = catalog_text(recording->catalog, tau_file_attribute(file, "Hostname"));
+    /* TAU leaves out of the other ranks' metadata whatever is the same as in rank 0's. */
+    struct text host = tau_file_attribute(file, "Hostname");
+    info->host =
+        host.length || !tau->first_host ? catalog_text(recording->catalog, host) : tau->first_host;
+    if (info == recording->ranks)
+        tau->first_host = info->host;
     struct text command = tau_file_attribute(file, "Command Line");
     if (command.length && recording->command == recording->path)
         recording->command = catalog_text(recording->catalog, command);
 }
 
-static bool is_net(const struct tau_file *file)
+static bool is_on(struct text value)
 {
+    return !strncasecmp(value.bytes, "on<", 3);
+}
+
+static bool is_net(const struct tau *tau, const struct tau_file *file)
+{
+    struct text compensated = tau_file_attribute(file, "TAU_COMPENSATE");
     return tau_file_attribute(file, TAU_NOTE_KEY).length ||
-           !strncasecmp(tau_file_attribute(file, "TAU_COMPENSATE").bytes, "on<", 3);
+           (compensated.length ? is_on(compensated) : tau->first_compensated);
+}
+
+static void check_settings(struct recording *recording, const struct tau_file *file)
+{
+    static const char *const filters[] = {"TAU_SELECT_FILE", "TAU_DEPTH_LIMIT",
+                                          "TAU_DISABLE_INSTRUMENTATION"};
+    for (size_t index = 0; index < sizeof filters / sizeof *filters; index++) {
+        struct text value = tau_file_attribute(file, filters[index]);
+        if (value.length && strtol(value.bytes, NULL, 10) != INT_MAX &&
+            strncasecmp(value.bytes, "off<", 4) != 0)
+            foreign_caution(recording, "filtered",
+                            "TAU ran with %s, so calls may be missing, and what they cost is not "
+                            "known",
+                            filters[index]);
+    }
+}
+
+/* The timer around the whole thread states what all the exclusive times come to. */
+static void check_totals(struct recording *recording, const struct profile_name *name,
+                         const struct tau_file *file)
+{
+    double stated_ns = NAN, summed_ns = 0;
+    for (const struct timer *timer = file->timers; timer < file->timers + file->timer_count;
+         timer++) {
+        summed_ns += timer->kind < TIMER_PATH ? timer->exclusive_ns : 0;
+        if (!strcmp(timer->name, ".TAU application"))
+            stated_ns = timer->inclusive_ns;
+    }
+    if (fabs(summed_ns - stated_ns) > TELLING_TOTALS_SHARE * stated_ns)
+        foreign_caution(recording, "totals",
+                        "the timers of %s come to %s, and the one around them all to %s, so some "
+                        "are missing or count twice",
+                        name->name, quantity_spell_time(summed_ns).text,
+                        quantity_spell_time(stated_ns).text);
 }
 
 static int take_file(struct recording *recording, struct profile_name *name,
                      const struct tau_file *file, struct error *error)
 {
     struct tau *tau = recording->source;
-    if (name == tau->files && is_net(file))
-        recording->flags |= PROCESS_NET;
-    if (is_net(file) != !!(recording->flags & PROCESS_NET))
+    if (name == tau->files) {
+        tau->first_compensated = is_on(tau_file_attribute(file, "TAU_COMPENSATE"));
+        recording->flags |= is_net(tau, file) ? PROCESS_NET : 0;
+        check_settings(recording, file);
+    }
+    if (is_net(tau, file) != !!(recording->flags & PROCESS_NET))
         return error_set(error, "%s: of %s and %s, only one is compensated: they are of two runs",
                          tau->folder, tau->files->name, name->name);
     if (!recording->ranks[name->rank].present)
         describe_rank(recording, file, &recording->ranks[name->rank]);
     tau->throttled |= file->throttled;
+    if (!(recording->flags & PROCESS_NET) && !file->throttled)
+        check_totals(recording, name, file);
     /* A row of no calls makes a stream of a thread that never called MPI. */
     struct sum row = {name->rank, name->thread, .key = UINT64_MAX, .least_ns = NAN, .most_ns = NAN};
     for (size_t index = 0; sums_add(&tau->sums, row, error); index++) {
@@ -191,7 +274,6 @@ static int open_folder(struct recording *recording, struct error *error)
     if (recording_check_ranks(recording, rank_count, tau->file_count, error) ||
         foreign_describe(recording, "TAU", rank_count, error))
         return -1;
-    recording->bytes_unknown = true;
     for (size_t index = 0; index < tau->file_count; index++) {
         struct tau_file file;
         bool failed = read_file(recording, index, &file, error) ||
