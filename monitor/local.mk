@@ -48,6 +48,8 @@ libmonitor_la_SOURCES = \
 	monitor/sinks/thread.c \
 	monitor/strategies/count.c monitor/strategies/count.h \
 	monitor/strategies/counters.c monitor/strategies/papi.c monitor/strategies/papi.h \
+	monitor/strategies/hotspots.c \
+	monitor/strategies/sample_buffer.c monitor/strategies/sample_buffer.h \
 	monitor/strategies/null.c \
 	monitor/strategies/polls.c monitor/strategies/polls.h \
 	monitor/strategies/profile.c monitor/strategies/profile.h \

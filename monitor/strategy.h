@@ -57,7 +57,8 @@ enum probe_point {
 
 /* Every operation is optional. Layers enter outermost first, and leave in reverse. */
 struct strategy {
-    size_t state_bytes; /* for each thread; zeroed, and a struct lane at the least */
+    /* For each thread: zeroed, and a struct lane at the least. With 0 it has only a background. */
+    size_t state_bytes;
     enum path hot_path; /* the wrappers that have this probe inlined */
     void (*configure)(struct layer *layer);
     void (*run_background)(const struct layer *layer, bool running);

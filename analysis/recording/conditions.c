@@ -16,6 +16,18 @@ void conditions_take(struct recording *recording, struct rank_info *info,
         info->core_wait_ns = (double)record->cores.waited_ns;
     } else if (record->type == RECORD_OUTSIDERS && !info->outsider_function) {
         info->outsider_function = catalog_text(recording->catalog, record->outsiders);
+    } else if (record->type == RECORD_SAMPLING) {
+        const struct sampling_record *sums = &record->sampling;
+        info->sampling = (struct sampling_info){
+            (double)sums->period_ns,
+            (double)sums->cost_ns,
+            (double)sums->cost_error_ns,
+            sums->refusal.length ? catalog_text(recording->catalog, sums->refusal) : NULL,
+            (double)sums->watched_ns,
+            (double)sums->opener_ns,
+            (double)sums->unwatched_ns,
+            (double)sums->moving_ns,
+            sums->lost};
     }
 }
 
@@ -125,8 +137,25 @@ static void review_outsiders(struct recording *recording)
                    who, list_ranks(recording, met_outsiders).text, function);
 }
 
+static bool was_refused_samples(size_t rank, const void *recording)
+{
+    return ((const struct recording *)recording)->ranks[rank].sampling.refusal != NULL;
+}
+
+static void review_sampling(struct recording *recording)
+{
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        if (was_refused_samples(rank, recording)) {
+            recording_warn(recording, "hotspots could take no samples on %s: %s",
+                           list_ranks(recording, was_refused_samples).text,
+                           recording->ranks[rank].sampling.refusal);
+            return;
+        }
+}
+
 void conditions_review(struct recording *recording)
 {
     review_monitors(recording);
     review_outsiders(recording);
+    review_sampling(recording);
 }

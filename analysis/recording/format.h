@@ -2,7 +2,7 @@
 #ifndef MPITARE_ANALYSIS_RECORDING_FORMAT_H
 #define MPITARE_ANALYSIS_RECORDING_FORMAT_H
 
-#include "analysis/recording/recording.h"
+#include "analysis/recording/activity.h"
 
 /* The first member of a format's own stream. */
 struct stream {
@@ -28,6 +28,8 @@ struct recording_format {
                        struct error *error);
     /* NULL where the format has no regions. See regions.h. */
     int (*read_regions)(struct recording *recording, struct regions *regions, struct error *error);
+    /* Needed only where it sets `has_regions_in_time`. */
+    int (*next_activity)(struct stream *stream, struct activity *activity, struct error *error);
 };
 
 extern const struct recording_format native_format;

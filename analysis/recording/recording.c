@@ -55,6 +55,7 @@ void recording_close(struct recording *recording)
     catalog_destroy(recording->catalog);
     free(recording->ranks);
     free(recording->streams);
+    free(recording->sample_streams);
     free(recording);
 }
 
@@ -144,6 +145,11 @@ int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **bo
 struct hooks stream_last_hooks(const struct stream *stream)
 {
     return stream->last_hooks;
+}
+
+int stream_next_activity(struct stream *stream, struct activity *activity, struct error *error)
+{
+    return stream->recording->format->next_activity(stream, activity, error);
 }
 
 uint64_t stream_position_bytes(const struct stream *stream)

@@ -43,6 +43,14 @@ struct lifecycle {
     double monitor_ns; /* the monitor's share of it */
 };
 
+/* As in struct sampling_record. All zero if the rank did not run under `hotspots`. */
+struct sampling_info {
+    double period_ns, cost_ns, cost_error_ns;
+    const char *refusal; /* or NULL */
+    double watched_ns, opener_ns, unwatched_ns, moving_ns;
+    uint64_t lost;
+};
+
 struct rank_info {
     bool present;  /* else nothing below is known */
     bool complete; /* it reached MPI_Finalize, and nothing of it is lost but to a ring */
@@ -54,6 +62,7 @@ struct rank_info {
     double clock_offset_s, clock_drift_ppm;
     double gauge_ns; /* the gauge's own part of a call's probe: 0 with no gauge, NaN if not known */
     size_t first_stream, stream_count;
+    struct sampling_info sampling;
 
     /* Of the tare of its hooks: half of its interval, and the gauge's own part. From 0 to 1. */
     double hooks_error_share, hooks_gauge_share;
@@ -72,6 +81,7 @@ struct stream_info {
     uint32_t flags;  /* enum begin_flags */
     bool lost_start; /* a ring overwrote its first calls */
     uint64_t size_bytes;
+    size_t sample_stream; /* of the same thread, counted from 1; or 0 */
 };
 
 struct recording {
@@ -88,6 +98,9 @@ struct recording {
     size_t rank_count, stream_count;
     struct rank_info *ranks;
     struct stream_info *streams; /* by rank, then thread */
+    size_t sample_stream_count;
+    struct stream_info *sample_streams; /* likewise; see activity.h */
+    bool has_regions_in_time;
     size_t warning_count;
     const char *warnings[RECORDING_MAX_WARNINGS];
 

@@ -20,6 +20,10 @@
 /* The `thread` of the stream that describes the process as a whole. */
 #define PROCESS_STREAM UINT32_MAX
 
+/* The `layer` of samples, and the `thread` of those from all threads that have not called MPI. */
+#define SAMPLES_LAYER 0x100U
+#define OTHER_THREADS (UINT32_MAX - 1)
+
 struct file_header {
     char magic[8];
     uint32_t version;

@@ -100,6 +100,19 @@ static void lifecycle(struct codec *codec, struct lifecycle_record *value)
     number(codec, &value->real_ticks);
 }
 
+static void sampling(struct codec *codec, struct sampling_record *value)
+{
+    number(codec, &value->period_ns);
+    number(codec, &value->cost_ns);
+    number(codec, &value->cost_error_ns);
+    text(codec, &value->refusal, 256);
+    number(codec, &value->watched_ns);
+    number(codec, &value->opener_ns);
+    number(codec, &value->unwatched_ns);
+    number(codec, &value->moving_ns);
+    number(codec, &value->lost);
+}
+
 static void scope(struct codec *codec, struct scope_record *value)
 {
     number_below(codec, &value->slot, SCOPE_SLOTS);
@@ -203,6 +216,13 @@ static void body(struct codec *codec, struct record *record)
         number(codec, &record->gauge.calls);
         number(codec, &record->gauge.timed_ticks);
         number(codec, &record->gauge.calibrated_ticks);
+        break;
+    case RECORD_SAMPLING:
+        sampling(codec, &record->sampling);
+        break;
+    case RECORD_SAMPLE:
+        number(codec, &record->sample.ticks);
+        number(codec, &record->sample.address);
         break;
     case RECORD_BEGIN:
         number(codec, &record->begin.detail);

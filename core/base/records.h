@@ -33,6 +33,7 @@ enum record_type {
     RECORD_CORES = 8,
     RECORD_OUTSIDERS = 9, /* the MPI function that joined this rank to processes of another run */
     RECORD_GAUGE = 12,
+    RECORD_SAMPLING = 13,
     /* In a thread's stream. */
     RECORD_BEGIN = 16,
     RECORD_FUNCTION = 17,
@@ -45,6 +46,7 @@ enum record_type {
     RECORD_OUTCOMES = 24, /* outcomes.h */
     RECORD_EVENT = 25,
     RECORD_COUNTS = 26,
+    RECORD_SAMPLE = 40,
     /* Types from 64 up are kept for the analysis. */
 };
 
@@ -109,15 +111,31 @@ struct gauge_record {
     uint64_t calibrated_ticks; /* all that the calibrations give for them */
 };
 
+/* Of `hotspots`. A later record replaces an earlier one; the second group is known at the end. */
+struct sampling_record {
+    uint64_t period_ns;              /* of a thread's time on a core */
+    uint64_t cost_ns, cost_error_ns; /* what one sample takes from its thread; 0 if not measured */
+    struct text refusal;             /* why the kernel gives no samples, or empty */
+
+    /* Time on a core: of the sampled threads, the one that opened MPI, the rest, and our own. */
+    uint64_t watched_ns, opener_ns, unwatched_ns, moving_ns;
+    uint64_t lost; /* samples */
+};
+
+struct sample_record {
+    uint64_t ticks, address;
+};
+
 enum detail {
     DETAIL_COUNT = 1,   /* tallies of calls */
     DETAIL_TIMER = 2,   /* ... and samples */
     DETAIL_SAMPLED = 3, /* ... or the times of some calls */
     DETAIL_PROFILE = 4, /* ... or the times and bytes of all */
     DETAIL_TRACE = 5,   /* every call */
-    /* These two stand apart: they are no view of the calls, and rank with none of the above. */
+    /* These stand apart: they are no view of the calls, and rank with none of the above. */
     DETAIL_ORDER = 16,    /* outcomes */
     DETAIL_COUNTERS = 17, /* events and counts */
+    DETAIL_HOTSPOTS = 18, /* samples of where the code is */
 };
 
 enum begin_flags {
@@ -250,6 +268,8 @@ struct record {
         struct cores_record cores;
         struct text outsiders;
         struct gauge_record gauge;
+        struct sampling_record sampling;
+        struct sample_record sample;
         struct begin_record begin;
         struct function_record function;
         struct scope_record scope;

@@ -159,7 +159,8 @@ static int parse_layer(struct spec *spec, char *text, struct error *error)
         return error_set(error, "at most %d strategies can be stacked", SPEC_MAX_LAYERS);
     for (size_t index = 0; index < spec->layer_count; index++)
         if ((int)spec->layers[index].strategy == id &&
-            (id == STRATEGY_order || id == STRATEGY_replay || id == STRATEGY_counters))
+            (id == STRATEGY_order || id == STRATEGY_replay || id == STRATEGY_counters ||
+             id == STRATEGY_hotspots))
             return error_set(error, "%s can stand only once in a stack", strategy_infos[id].name);
     struct spec_layer *layer = &spec->layers[spec->layer_count++];
     layer->strategy = (enum strategy_id)id;

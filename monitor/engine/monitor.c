@@ -24,6 +24,8 @@ static int add_layer(const struct spec_layer *options, struct error *error)
 {
     const struct strategy *strategy = strategies[options->strategy];
     bool has_probe = strategy->enter || strategy->leave || strategy->mark;
+    if (!strategy->state_bytes)
+        monitor.laneless = (struct layer){.strategy = strategy, .options = options};
     if (!has_probe && !strategy->configure)
         return 0;
     monitor.has_probes |= has_probe;
@@ -93,6 +95,8 @@ static void apply_state(void)
          layer++)
         if (layer->strategy->run_background)
             layer->strategy->run_background(layer, monitor.recording);
+    if (monitor.laneless.strategy)
+        monitor.laneless.strategy->run_background(&monitor.laneless, monitor.recording);
 }
 
 static void lock_state(sigset_t *former)
@@ -234,5 +238,7 @@ bool monitor_spawn(pthread_t *thread, void *(*work)(void *), void *argument)
     monitor_release_signals(&former);
     if (code)
         monitor_fault("cannot start a thread: %s", strerror(code));
+    else
+        pthread_setname_np(*thread, MONITOR_THREAD_NAME);
     return !code;
 }

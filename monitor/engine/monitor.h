@@ -38,6 +38,7 @@ struct monitor {
     size_t layer_count;
     struct layer layers[SPEC_MAX_LAYERS];
     bool watches[FUNCTION_COUNT]; /* by any layer */
+    struct layer laneless;        /* it stands in no call's way, so the others' probes stay lone */
 };
 
 extern __attribute__((visibility("hidden"))) struct monitor monitor;
@@ -76,7 +77,8 @@ void *monitor_allocate(size_t size_bytes);
 void monitor_hold_signals(sigset_t *former);
 void monitor_release_signals(const sigset_t *former);
 
-/* A thread that takes none of the program's signals. False after a fault. */
+/* A thread of this name that takes none of the program's signals. False after a fault. */
+#define MONITOR_THREAD_NAME "mpitare-monitor"
 bool monitor_spawn(pthread_t *thread, void *(*work)(void *), void *argument);
 
 INLINE uint64_t monitor_now(void)

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -56,7 +58,7 @@ static struct thread *create(size_t lane_count, bool is_rehearsal)
     thread->is_rehearsal = is_rehearsal;
     thread->in_use = true;
     thread->lane_count = lane_count;
-    uint32_t number = is_rehearsal ? 0 : thread_count++;
+    thread->number = is_rehearsal ? 0 : thread_count++;
     unsigned char *place = thread->first_lane;
     for (size_t index = 0; index < lane_count; index++) {
         struct lane *lane = thread->lanes[index] = (struct lane *)place;
@@ -64,7 +66,7 @@ static struct thread *create(size_t lane_count, bool is_rehearsal)
         lane->thread = thread;
         if (lane->layer->strategy->mark)
             thread->marked = lane;
-        open_lane(lane, number);
+        open_lane(lane, thread->number);
         place += lane_bytes(lane->layer);
     }
     return thread;
@@ -114,6 +116,7 @@ static void attach(void *unused)
         return;
     if (thread->marked)
         thread->marked->layer->strategy->adopt(thread->marked);
+    thread->task = (pid_t)syscall(SYS_gettid);
     thread->gauge = gauge_slot();
     thread->stalled_ticks = 0;
     if (!monitor_faulted())

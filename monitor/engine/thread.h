@@ -23,6 +23,8 @@ struct thread {
     struct gauge_cost gauge_cost;
     uint64_t weighed_ticks; /* of its probes, less a gauged tool's part */
     uint64_t steered_ticks; /* that replay waited, in this call, before a gauged tool got it */
+    uint32_t number;        /* of its streams */
+    _Atomic pid_t task;     /* the kernel's number for the thread that last took it */
     bool is_rehearsal;
     struct thread *rehearsal; /* a twin that records into nothing, for calibration */
     _Atomic bool in_use;

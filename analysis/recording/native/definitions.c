@@ -14,7 +14,7 @@ int definitions_function(const struct definitions *definitions, uint64_t number,
     return 0;
 }
 
-static struct frame locate(const struct process *process, uint64_t address)
+struct frame process_locate(const struct process *process, uint64_t address)
 {
     for (size_t index = process->mapping_count; index--;) {
         const struct mapping *mapping = &process->mappings[index];
@@ -29,7 +29,7 @@ int definitions_site(const struct definitions *definitions, const struct call_st
 {
     struct frame frames[STACK_MAX_FRAMES];
     for (size_t index = 0; index < stack->depth; index++)
-        frames[index] = locate(definitions->process, stack->frames[index]);
+        frames[index] = process_locate(definitions->process, stack->frames[index]);
     return catalog_site(definitions->recording->catalog, frames, stack->depth, site, error);
 }
 

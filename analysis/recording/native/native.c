@@ -22,6 +22,7 @@ static void native_close(struct recording *recording)
         free(native->processes[rank].mappings);
     free(native->processes);
     free(native->stream_lists);
+    free(native->sample_lists);
     free(native);
 }
 

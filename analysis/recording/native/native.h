@@ -61,6 +61,9 @@ struct process {
     struct timebase timebase;
 };
 
+/* The module and offset of an address. */
+struct frame process_locate(const struct process *process, uint64_t address);
+
 struct native {
     struct file *files;
     size_t file_count, file_capacity;
@@ -69,6 +72,7 @@ struct native {
     size_t extent_count, extent_capacity;
     struct process *processes;        /* by rank */
     struct extent_list *stream_lists; /* beside recording->streams */
+    struct extent_list *sample_lists; /* ... and its sample_streams */
     struct descriptor {
         bool open;
         uint32_t file;

@@ -10,7 +10,7 @@
 struct survey {
     struct recording *recording;
     struct native *native;
-    size_t stream_capacity, list_capacity;
+    size_t stream_capacity, list_capacity, sample_capacity, sample_list_capacity;
     struct cursor cursor;
     struct record record;
     struct error *error;
@@ -194,6 +194,25 @@ static int read_process(struct survey *survey, struct extent_list list)
     return found;
 }
 
+/* It follows the other layers of its thread. */
+static int add_sample_stream(struct survey *survey, struct extent_list list)
+{
+    struct recording *recording = survey->recording;
+    struct stream_info info = {list.first->rank, list.first->thread, DETAIL_HOTSPOTS};
+    size_t at = recording->sample_stream_count;
+    if (!array_reserve(&recording->sample_streams, &survey->sample_capacity, at, sizeof info) ||
+        !array_reserve(&survey->native->sample_lists, &survey->sample_list_capacity, at,
+                       sizeof list))
+        return error_set(survey->error, "out of memory");
+    recording->sample_streams[recording->sample_stream_count++] = info;
+    survey->native->sample_lists[at] = list;
+    struct stream_info *calls =
+        recording->stream_count ? &recording->streams[recording->stream_count - 1] : NULL;
+    if (calls && calls->rank == info.rank && calls->thread == info.thread)
+        calls->sample_stream = at + 1;
+    return 0;
+}
+
 /* Streams come by rank, thread and layer, so a thread's layers follow one another. */
 static int add_stream(struct survey *survey, struct extent_list list)
 {
@@ -205,6 +224,8 @@ static int add_stream(struct survey *survey, struct extent_list list)
         ;
     cursor_stop(&survey->cursor);
     const struct begin_record *begin = &survey->record.begin;
+    if (found > 0 && begin->detail == DETAIL_HOTSPOTS)
+        return add_sample_stream(survey, list);
     if (found <= 0 ||
         (recording->wanted_detail ? begin->detail != recording->wanted_detail
                                   : begin->detail < DETAIL_COUNT || begin->detail > DETAIL_TRACE))
