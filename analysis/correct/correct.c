@@ -224,7 +224,7 @@ static void bound_run(struct correction *correction, const struct profile *profi
     size_t threads = 0;
     for (size_t index = 0; index < correction->rank_count; index++) {
         const struct profile_rank *rank = &profile->ranks[index];
-        threads += correction->ranks[index].threads;
+        threads += profile->detail ? correction->ranks[index].threads : 1;
         probes_s += rank->probes_ns * SECONDS;
         error_s += rank->error_ns * SECONDS;
         most_s = fmax(most_s, (rank->wall_ns - rank->probes_ns) * SECONDS);
@@ -319,7 +319,8 @@ static int weigh(struct weighing *weighing, struct error *error)
         correction->clock_error_s =
             fmax(correction->clock_error_s, recording->ranks[rank].clock_error_ns * SECONDS);
     }
-    bool has_sums = recording->detail && recording->detail < DETAIL_TRACE;
+    bool has_sums =
+        recording->detail ? recording->detail < DETAIL_TRACE : recording_is_sampled(recording);
     if (has_sums ? weigh_sums(weighing, error) : weigh_trace(weighing, error))
         return -1;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
@@ -368,7 +369,8 @@ struct correction *correction_create(struct recording *recording,
 struct correction *correction_weigh(struct recording *recording,
                                     const struct correction_options *options, struct error *error)
 {
-    if (!recording->stream_count && !keeps_calls(recording->monitor)) {
+    if (!recording->stream_count && !keeps_calls(recording->monitor) &&
+        !recording_is_sampled(recording)) {
         error_format(error,
                      "%s: '%s' records no calls, so there is nothing to correct; put trace+ in "
                      "front of it",

@@ -1,5 +1,6 @@
 /* One call's way through the matcher: its step is begun, its needs listed, and its edges found. */
 #include "analysis/match/requests.h"
+#include "analysis/recording/activity.h"
 
 #include <string.h>
 
@@ -233,9 +234,34 @@ static void repair_clock(struct matcher *matcher, struct thread *thread)
     thread->state->shift_ns = later(thread->state->shift_ns, thread->step.shift_ns);
 }
 
+/*
+ * A sample that fell in a wait cost nothing. What samples took once the call had all that it needed
+ * goes over to its probe. The last is taken to lie evenly around its time, and the rest before it.
+ */
+static __attribute__((noinline)) void take_off_samples(const struct matcher *matcher,
+                                                       struct thread *thread)
+{
+    const struct step *step = &thread->step;
+    struct call *call = &thread->call;
+    double each_ns = sample_tare_ns(&matcher->recording->ranks[step->rank].sampling);
+    double ready_ns = call->enter_ns, last_ns = call->interruption.last_ns;
+    for (size_t index = 0; index < step->edge_count; index++)
+        ready_ns = later(ready_ns, step->edges[index].gross_ns - step->shift_ns);
+    double tare_ns = call->interruption.tare_ns;
+    if (ready_ns > call->enter_ns)
+        tare_ns =
+            earlier(later(last_ns + each_ns / 2 - ready_ns, 0), each_ns) +
+            (tare_ns - each_ns) * later(last_ns - ready_ns, 0) / later(last_ns - call->enter_ns, 1);
+    tare_ns = earlier(tare_ns, later(call->leave_ns - ready_ns, 0));
+    call->leave_ns -= tare_ns;
+    thread->probes_ns += tare_ns;
+}
+
 static inline void pass(struct matcher *matcher, struct thread *thread)
 {
     struct step *step = &thread->step;
+    if (thread->is_sampled && step->call->interruption.tare_ns > 0)
+        take_off_samples(matcher, thread);
     thread->idle_ns = step->call->probe_leave_ns + step->shift_ns;
     if (thread->state->threaded && !place_point(matcher, step, &step->exit, thread->idle_ns))
         return;

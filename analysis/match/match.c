@@ -191,6 +191,7 @@ static int open_thread(struct schedule *schedule, size_t index)
     struct thread *thread = &matcher->threads[index];
     thread->step = (struct step){(uint32_t)index, info->rank, .call = &thread->call};
     thread->state = &matcher->ranks[info->rank];
+    thread->is_sampled = info->sample_stream;
     thread->stream = stream_open(matcher->recording, index, schedule->error);
     int found =
         thread->stream ? stream_next_call(thread->stream, &thread->call, schedule->error) : -1;

@@ -77,6 +77,7 @@ struct thread {
     double idle_ns; /* the end of the last call's probe */
     struct need *needs;
     size_t need_count, need_capacity;
+    bool is_sampled;
     bool polled;           /* the loop holds something */
     struct poll_loop loop; /* from here on, little is used */
     struct scout *scout;

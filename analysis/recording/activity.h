@@ -27,6 +27,10 @@ struct samples *samples_open(struct recording *recording, size_t index, struct e
 int samples_next(struct samples *samples, struct activity *activity, struct error *error);
 void samples_close(struct samples *samples);
 
+/* Whether some rank ran under `hotspots` and was allowed to. A short run may still have no sample.
+ */
+bool recording_is_sampled(const struct recording *recording);
+
 /* What one sample takes from its thread, with its share of moving them to the recording. */
 double sample_tare_ns(const struct sampling_info *sampling);
 double sample_tare_error_ns(const struct sampling_info *sampling);

@@ -144,6 +144,12 @@ static bool was_refused_samples(size_t rank, const void *recording)
 
 static void review_sampling(struct recording *recording)
 {
+    for (struct rank_info *info = recording->ranks; info < recording->ranks + recording->rank_count;
+         info++)
+        if (sample_tare_ns(&info->sampling) > 0)
+            info->hooks_error_share =
+                later(info->hooks_error_share,
+                      sample_tare_error_ns(&info->sampling) / sample_tare_ns(&info->sampling));
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         if (was_refused_samples(rank, recording)) {
             recording_warn(recording, "hotspots could take no samples on %s: %s",

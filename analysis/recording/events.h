@@ -64,6 +64,12 @@ struct hooks {
     double tare_ns; /* no more than the step's gross time */
 };
 
+/* The samples of `hotspots` that fell inside one call. */
+struct interruption {
+    double tare_ns;
+    double last_ns; /* when the last was taken */
+};
+
 /*
  * One call, or many polls that found nothing. Its four times are in order, and follow those of the
  * call before it. The probes lie outside the real call: their measured and calibrated parts both.
@@ -76,6 +82,7 @@ struct call {
     double between_ns;  /* of enter to leave, the program's own time between the polls */
     double error_ns;    /* of the probes' cost */
     struct hooks hooks; /* between the last call's probe and this one's */
+    struct interruption interruption; /* set only in a stream with a `sample_stream` */
 };
 
 static inline double call_before_ns(const struct call *call)

@@ -8,7 +8,8 @@
 struct stream {
     struct recording *recording;
     uint64_t position_bytes;
-    struct hooks last_hooks; /* after its last call; set once `next_call` has found the end */
+    struct hooks last_hooks;       /* after its last call; set once `next_call` has found the end */
+    struct interrupts *interrupts; /* the reader's own */
 };
 
 struct regions;

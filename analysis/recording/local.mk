@@ -2,6 +2,7 @@ libanalysis_la_SOURCES += \
 	analysis/recording/one_sided.c analysis/recording/one_sided.h \
 	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
 	analysis/recording/conditions.c analysis/recording/conditions.h analysis/recording/cores.c \
+	analysis/recording/interrupts.c analysis/recording/interrupts.h \
 	analysis/recording/debug_units.h \
 	analysis/recording/demangle.c analysis/recording/demangle.h \
 	analysis/recording/user_frame.c analysis/recording/user_frame.h \

@@ -1,9 +1,9 @@
 #include "analysis/recording/profile.h"
 
+#include "analysis/recording/activity.h"
 #include "analysis/stats/stats.h"
 #include "core/base/array.h"
 
-#include <gsl/gsl_cdf.h>
 #include <stdlib.h>
 
 enum {
@@ -220,17 +220,12 @@ static struct estimate estimate_from_samples(const struct profile_row *row)
 
 static struct estimate estimate_from_timer(const struct profile_row *row)
 {
-    double samples = (double)row->samples, tail = (1 - STATS_CONFIDENCE) / 2;
+    double samples = (double)row->samples;
     double each_ns = samples != 0 ? row->timed_ns / samples : row->sample_ns;
-    if (samples > 1e4) {
-        double error_ns = gsl_cdf_ugaussian_Qinv(tail) * sqrt(samples) * each_ns;
-        return (struct estimate){row->timed_ns, row->timed_ns - error_ns, row->timed_ns + error_ns};
-    }
     if (isnan(row->timed_ns))
         return ESTIMATE_UNKNOWN;
-    return (struct estimate){row->timed_ns,
-                             samples != 0 ? gsl_cdf_gamma_Pinv(tail, samples, 1) * each_ns : 0,
-                             gsl_cdf_gamma_Qinv(tail, samples + 1, 1) * each_ns};
+    struct estimate count = stats_of_count(samples);
+    return (struct estimate){row->timed_ns, count.low * each_ns, count.high * each_ns};
 }
 
 struct estimate profile_gross_ns(const struct profile *profile, const struct profile_row *row)
@@ -275,6 +270,10 @@ static void sum_ranks(const struct builder *builder)
         double end_ns = info->stop.entered ? info->stop.enter_ns : builder->ends_ns[rank];
         last_ns = fmax(last_ns, end_ns);
         profile->ranks[rank].wall_ns = info->start.left ? end_ns - info->start.leave_ns : NAN;
+        /* In a trace too, this counts the samples that fell in a wait. */
+        double samples = info->sampling.opener_ns / later(info->sampling.period_ns, 1);
+        profile->ranks[rank].probes_ns = samples * sample_tare_ns(&info->sampling);
+        profile->ranks[rank].error_ns = samples * sample_tare_error_ns(&info->sampling);
         profile->ranks[rank].mpi_ns = info->present && profile->detail > DETAIL_COUNT ? 0 : NAN;
     }
     profile->gross_ns = last_ns - first_ns;

@@ -1,4 +1,5 @@
 #include "analysis/recording/format.h"
+#include "analysis/recording/interrupts.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -116,18 +117,30 @@ void recording_describe_losses(const struct recording *recording, char *text, si
 
 struct stream *stream_open(struct recording *recording, size_t index, struct error *error)
 {
-    return recording->format->open_stream(recording, index, error);
+    const struct stream_info *info = &recording->streams[index];
+    struct stream *stream = recording->format->open_stream(recording, index, error);
+    if (!stream)
+        return NULL;
+    bool is_sampled = info->sample_stream && info->detail == DETAIL_TRACE;
+    stream->interrupts = is_sampled ? interrupts_open(recording, info, error) : NULL;
+    if (stream->interrupts || !is_sampled)
+        return stream;
+    stream_close(stream);
+    return NULL;
 }
 
 void stream_close(struct stream *stream)
 {
-    if (stream)
-        stream->recording->format->close_stream(stream);
+    if (!stream)
+        return;
+    interrupts_close(stream->interrupts);
+    stream->recording->format->close_stream(stream);
 }
 
 int stream_next_call(struct stream *stream, struct call *call, struct error *error)
 {
-    return stream->recording->format->next_call(stream, call, error);
+    return stream->interrupts ? interrupts_next_call(stream, call, error)
+                              : stream->recording->format->next_call(stream, call, error);
 }
 
 int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error)
@@ -144,7 +157,9 @@ int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **bo
 
 struct hooks stream_last_hooks(const struct stream *stream)
 {
-    return stream->last_hooks;
+    struct hooks hooks = stream->last_hooks;
+    hooks.tare_ns += interrupts_last_tare_ns(stream->interrupts);
+    return hooks;
 }
 
 int stream_next_activity(struct stream *stream, struct activity *activity, struct error *error)

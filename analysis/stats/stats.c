@@ -96,6 +96,16 @@ struct estimate stats_over_launches(const double *values, size_t count)
     return stats_interval(stats_summarize(values, count), STATS_CONFIDENCE);
 }
 
+/* Past 10,000 the normal one is as good, and GSL's inverse may not converge. */
+struct estimate stats_of_count(double count)
+{
+    double tail = (1 - STATS_CONFIDENCE) / 2, error = gsl_cdf_ugaussian_Qinv(tail) * sqrt(count);
+    if (!(count <= 1e4))
+        return (struct estimate){count, count - error, count + error};
+    return (struct estimate){count, count >= 1 ? gsl_cdf_gamma_Pinv(tail, count, 1) : 0,
+                             gsl_cdf_gamma_Qinv(tail, count + 1, 1)};
+}
+
 struct stats_line stats_fit_line(const double *x, const double *y, const double *weights,
                                  size_t count)
 {

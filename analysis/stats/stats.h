@@ -46,6 +46,9 @@ struct estimate stats_interval(struct stats_summary summary, double confidence);
 /* The mean of one figure from each launch, with Student's 95% interval. Use five or more. */
 struct estimate stats_over_launches(const double *values, size_t count);
 
+/* The exact Poisson 95% interval of a count, such as of a timer's samples. */
+struct estimate stats_of_count(double count);
+
 struct stats_line {
     double intercept;
     double slope;

@@ -17,6 +17,15 @@ struct samples {
     struct cursor cursor;
 };
 
+bool recording_is_sampled(const struct recording *recording)
+{
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        if (recording->ranks[rank].sampling.period_ns > 0 &&
+            !recording->ranks[rank].sampling.refusal)
+            return true;
+    return false;
+}
+
 static double moving_ns(const struct sampling_info *sampling)
 {
     return sampling->watched_ns > sampling->period_ns
