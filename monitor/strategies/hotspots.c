@@ -110,7 +110,7 @@ static void write_samples(struct task *task, struct clock_mark mark, double tick
     while (!monitor_faulted() && sample_buffer_take(&task->buffer, &sample)) {
         uint8_t *end = records;
         if (!sequences[place]) {
-            record = (struct record){RECORD_BEGIN, .begin = {DETAIL_HOTSPOTS}};
+            record = (struct record){RECORD_BEGIN, .begin.detail = DETAIL_HOTSPOTS};
             end = record_encode(end, &record);
         }
         record.type = RECORD_SAMPLE;
@@ -174,7 +174,7 @@ static void run_tasks(bool running)
 
 static void write_sums(void)
 {
-    static struct record record = {RECORD_SAMPLING};
+    static struct record record = {.type = RECORD_SAMPLING};
     record.sampling = sums;
     process_write(&record);
 }

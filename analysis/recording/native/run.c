@@ -198,7 +198,7 @@ static int read_process(struct survey *survey, struct extent_list list)
 static int add_sample_stream(struct survey *survey, struct extent_list list)
 {
     struct recording *recording = survey->recording;
-    struct stream_info info = {list.first->rank, list.first->thread, DETAIL_HOTSPOTS};
+    struct stream_info info = {list.first->rank, list.first->thread, .detail = DETAIL_HOTSPOTS};
     size_t at = recording->sample_stream_count;
     if (!array_reserve(&recording->sample_streams, &survey->sample_capacity, at, sizeof info) ||
         !array_reserve(&survey->native->sample_lists, &survey->sample_list_capacity, at,
