@@ -371,10 +371,14 @@ struct correction *correction_weigh(struct recording *recording,
 {
     if (!recording->stream_count && !keeps_calls(recording->monitor) &&
         !recording_is_sampled(recording)) {
-        error_format(error,
-                     "%s: '%s' records no calls, so there is nothing to correct; put trace+ in "
-                     "front of it",
-                     recording->path, recording->monitor);
+        const char *refusal = recording->ranks->sampling.refusal;
+        if (refusal)
+            error_format(error, "%s holds no calls and no samples: %s", recording->path, refusal);
+        else
+            error_format(error,
+                         "%s: '%s' records no calls, so there is nothing to correct; put trace+ in "
+                         "front of it",
+                         recording->path, recording->monitor);
         return NULL;
     }
     struct correction *correction = calloc(1, sizeof *correction);

@@ -1,6 +1,8 @@
 #include "analysis/explain/explain.h"
 
+#include "analysis/explain/activities.h"
 #include "analysis/explain/allocate.h"
+#include "analysis/explain/attribute.h"
 #include "analysis/explain/findings.h"
 #include "analysis/explain/graph.h"
 #include "core/files/table.h"
@@ -19,14 +21,24 @@ const char *wait_kind_name(enum wait_kind kind)
     return names[kind];
 }
 
+static bool is_traced(const struct recording *recording)
+{
+    return recording->detail ? recording->detail == DETAIL_TRACE : !recording_is_sampled(recording);
+}
+
+static int refuse_sums(const struct recording *recording, struct error *error)
+{
+    return error_set(error,
+                     "%s holds the sums of '%s', and only a trace tells who waited for whom: "
+                     "record with -m trace, or -m trace+hotspots to name the functions too",
+                     recording->path, recording->label);
+}
+
 static int check_options(const struct recording *recording,
                          const struct explanation_options *options, struct error *error)
 {
-    if (recording->detail && recording->detail != DETAIL_TRACE)
-        return error_set(error,
-                         "%s holds the sums of '%s', and only a trace tells who waited for whom: "
-                         "record with -m trace",
-                         recording->path, recording->label);
+    if (!is_traced(recording) && (options->supposition || options->host_count || options->graph))
+        return refuse_sums(recording, error);
     const struct supposition *supposition = options->supposition;
     for (size_t index = 0; supposition && index < supposition->faster_rank_count; index++)
         if (supposition->faster_ranks[index].rank >= recording->rank_count)
@@ -73,17 +85,36 @@ static void add_doubts(struct correction *correction, const struct totals *total
             "own. Give --latency and --bandwidth, or a table that was measured between nodes.");
 }
 
+static int list_hotspots(struct explanation *explanation, struct activities *activities,
+                         struct error *error)
+{
+    if (activities_finish(activities, error))
+        return -1;
+    return attribute_run(explanation, activities) ? 0 : error_set(error, "out of memory");
+}
+
+static int survey_sums(struct explanation *explanation, struct activities *activities,
+                       const struct explanation_options *options, struct error *error)
+{
+    struct recording *recording = activities->codes.recording;
+    struct correction_options correcting = options->correction;
+    correcting.output = NULL;
+    if (!(explanation->correction = correction_create(recording, &correcting, error)) ||
+        list_hotspots(explanation, activities, error))
+        return -1;
+    doubts_drop(&explanation->correction->doubts, "bounds");
+    return explanation->hotspots.source == HOTSPOTS_NONE ? refuse_sums(recording, error) : 0;
+}
+
 static int survey(struct explanation *explanation, struct baseline *baseline,
-                  const struct explanation_options *options, struct error *error)
+                  struct activities *activities, const struct explanation_options *options,
+                  struct error *error)
 {
     struct recording *recording = baseline->recording;
-    if (!(baseline->places = explanation->places =
-              places_create(recording, options->libraries, error)))
-        return -1;
     if (options->graph &&
         !(explanation->graph = graph_create(recording, explanation->places, options->graph_level)))
         return error_set(error, "out of memory");
-    struct totals totals = {recording, explanation->places, explanation->graph,
+    struct totals totals = {recording, explanation->places, explanation->graph, activities,
                             .path = plan_path(recording, options)};
     struct replay_observer observer;
     struct correction_options correcting = options->correction;
@@ -95,6 +126,9 @@ static int survey(struct explanation *explanation, struct baseline *baseline,
         result = -1;
     if (!result && (!totals_finish(&totals, explanation->correction->replay) ||
                     !findings_list(explanation, &totals)))
+        result = error_set(error, "out of memory");
+    if (!result && !(result = list_hotspots(explanation, activities, error)) &&
+        !attribute_findings(explanation, &totals))
         result = error_set(error, "out of memory");
     baseline->correction = explanation->correction;
     if (!result)
@@ -119,6 +153,24 @@ static int predict(struct explanation *explanation, const struct baseline *basel
                              explanation->allocation, error);
 }
 
+static int explain(struct explanation *explanation, struct recording *recording,
+                   const struct explanation_options *options, struct error *error)
+{
+    struct baseline baseline = {.recording = recording, .options = &options->correction};
+    explanation->is_traced = is_traced(recording);
+    explanation->places = baseline.places = places_create(recording, options->libraries, error);
+    struct activities *activities =
+        baseline.places ? activities_create(recording, places_source_lines(baseline.places), error)
+                        : NULL;
+    int result = !activities ? -1
+                 : explanation->is_traced
+                     ? survey(explanation, &baseline, activities, options, error)
+                     : survey_sums(explanation, activities, options, error);
+    activities_destroy(activities);
+    return result || !explanation->is_traced ? result
+                                             : predict(explanation, &baseline, options, error);
+}
+
 struct explanation *explanation_create(struct recording *recording,
                                        const struct explanation_options *options,
                                        struct error *error)
@@ -128,9 +180,7 @@ struct explanation *explanation_create(struct recording *recording,
     if (check_options(recording, options, error))
         return NULL;
     struct explanation *explanation = calloc(1, sizeof *explanation);
-    struct baseline baseline = {.recording = recording, .options = &options->correction};
-    if (explanation ? survey(explanation, &baseline, options, error) ||
-                          predict(explanation, &baseline, options, error)
+    if (explanation ? explain(explanation, recording, options, error)
                     : error_set(error, "out of memory")) {
         explanation_destroy(explanation);
         return NULL;
@@ -143,6 +193,7 @@ void explanation_destroy(struct explanation *explanation)
     if (!explanation)
         return;
     correction_destroy(explanation->correction);
+    free(explanation->hotspots.items);
     free(explanation->waits);
     free(explanation->steps);
     free(explanation->segments);

@@ -3,6 +3,7 @@
 #define MPITARE_ANALYSIS_EXPLAIN_EXPLAIN_H
 
 #include "analysis/correct/correct.h"
+#include "analysis/explain/hotspots.h"
 #include "analysis/recording/user_frame.h"
 #include "core/base/estimate.h"
 
@@ -60,6 +61,7 @@ struct wait_finding {
     struct rank_parts ranks, cause_ranks;
     struct episode worst; /* the longest in net time; if monitor_made, in gross time */
     uint32_t worst_cause_rank;
+    struct hotspot_parts hotspots; /* that made the late rank late */
 };
 
 /* The computation between two calls, or with no `from`, the time inside the call `to`. */
@@ -67,6 +69,7 @@ struct path_step {
     const struct place *from, *to;
     struct estimate net_s; /* on the critical path */
     struct rank_parts ranks;
+    struct hotspot_parts hotspots;
 };
 
 /* While the critical path was on one rank. One ends where the next begins. */
@@ -85,6 +88,7 @@ struct imbalance {
     struct estimate net_s;
     double gross_s;
     bool monitor_made;
+    struct hotspot_parts hotspots;
 };
 
 /* A blocking call with computation beside it. */
@@ -178,6 +182,8 @@ struct explanation_options {
 /* Every list is sorted by net time, largest first. Texts last as long as it and the recording. */
 struct explanation {
     struct correction *correction;
+    struct hotspots hotspots;
+    bool is_traced;                          /* else nothing below is known */
     struct estimate path_work_s, path_mpi_s; /* together, the net time */
     struct imbalance imbalance;
     struct what_if balanced;
@@ -197,7 +203,7 @@ struct explanation {
     struct graph *graph;
 };
 
-/* Fails for a recording that is no trace. `options` may be NULL. */
+/* Fails for a recording that has no trace and no hotspots. `options` may be NULL. */
 struct explanation *explanation_create(struct recording *recording,
                                        const struct explanation_options *options,
                                        struct error *error);

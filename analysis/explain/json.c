@@ -71,6 +71,7 @@ static void set_wait(json_t *row, const struct wait_finding *wait)
     json_object_set_new(row, "monitor_made", json_boolean(wait->monitor_made));
     set_parts(row, "ranks", "rank_count", &wait->ranks);
     set_parts(row, "cause_ranks", "cause_rank_count", &wait->cause_ranks);
+    hotspot_parts_set_json(row, &wait->hotspots);
     json_t *worst = add_object(row, "worst");
     document_set_count(worst, "rank", wait->worst.rank);
     document_set_count(worst, "cause_rank", wait->worst_cause_rank);
@@ -93,6 +94,7 @@ static void set_path(json_t *path, const struct explanation *explanation)
         set_place(row, "from_", step->from);
         document_set_estimate(row, "net_s", step->net_s);
         set_parts(row, "ranks", "rank_count", &step->ranks);
+        hotspot_parts_set_json(row, &step->hotspots);
     }
 }
 
@@ -109,6 +111,7 @@ static json_t *set_imbalance(json_t *row, const struct imbalance *imbalance)
     document_set_count(row, "gross_rank", imbalance->gross_rank);
     document_set_number(row, "gross_s", imbalance->gross_s);
     json_object_set_new(row, "monitor_made", json_boolean(imbalance->monitor_made));
+    hotspot_parts_set_json(row, &imbalance->hotspots);
     return row;
 }
 
@@ -186,6 +189,9 @@ json_t *explanation_json(const struct explanation *explanation)
         document, "net_s",
         (struct estimate){correction->net_s, correction->net_low_s, correction->net_high_s});
     document_set_estimate(document, "gauge_s", correction->gauge_s);
+    hotspots_set_json(document, &explanation->hotspots);
+    if (!explanation->is_traced)
+        return document;
     json_t *list = add_list(document, "waits");
     for (size_t index = 0; index < explanation->wait_count; index++)
         set_wait(add_row(list), &explanation->waits[index]);

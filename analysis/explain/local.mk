@@ -1,9 +1,18 @@
 libanalysis_la_SOURCES += \
+	analysis/explain/activities.c \
+	analysis/explain/activities.h \
 	analysis/explain/allocate.c \
 	analysis/explain/allocate.h \
+	analysis/explain/amount.h \
+	analysis/explain/attribute.c \
+	analysis/explain/attribute.h \
 	analysis/explain/balance.c \
 	analysis/explain/balance.h \
 	analysis/explain/blame.c \
+	analysis/explain/codes.c \
+	analysis/explain/codes.h \
+	analysis/explain/delays.c \
+	analysis/explain/delays.h \
 	analysis/explain/estimates.h \
 	analysis/explain/explain.c \
 	analysis/explain/explain.h \
@@ -12,6 +21,9 @@ libanalysis_la_SOURCES += \
 	analysis/explain/graph.c \
 	analysis/explain/graph.h \
 	analysis/explain/graphviz.c \
+	analysis/explain/hotspots.c \
+	analysis/explain/hotspots.h \
+	analysis/explain/hotspots_json.c \
 	analysis/explain/json.c \
 	analysis/explain/path.c \
 	analysis/explain/path.h \

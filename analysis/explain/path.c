@@ -86,7 +86,10 @@ static void sum_chain(struct path_tree *path, uint32_t head)
     uint32_t index = head;
     do {
         const struct path_node *node = &nodes[index];
-        struct stamp *stamp = node->piece & PATH_JUMP ? NULL : &path->stamps[node->piece];
+        struct stamp *stamp = node->piece & PATH_JUMP
+                                  ? NULL
+                                  : &path->stamps[2 * (size_t)(node->piece & ~PATH_SPOT) +
+                                                  (node->piece >= PATH_SPOT)];
         if (child && stamp && stamp->chain == chain) {
             nodes[stamp->node].step.work_ns += node->step.work_ns;
             nodes[stamp->node].step.mpi_ns += node->step.mpi_ns;
@@ -143,11 +146,12 @@ static bool grow(struct path_tree *path, size_t capacity)
     return true;
 }
 
-bool path_make_room(struct path_tree *path, size_t work_count)
+bool path_make_room(struct path_tree *path, size_t highest_number)
 {
     if (!path->capacity)
         return grow(path, (size_t)path->capacity + LEAST_NODES);
-    if (!array_reserve(&path->stamps, &path->stamp_capacity, work_count, sizeof(struct stamp)))
+    if (!array_reserve(&path->stamps, &path->stamp_capacity, 2 * highest_number + 1,
+                       sizeof(struct stamp)))
         return false;
     size_t wanted = NODES_A_KEPT_ONE * collect(path);
     return wanted <= path->capacity || grow(path, wanted + wanted / 2);

@@ -10,6 +10,7 @@
 #include "analysis/explain/explain.h"
 
 #define PATH_JUMP 0x80000000U
+#define PATH_SPOT 0x40000000U /* a second series of numbers, whose steps take no time */
 
 struct path_node {
     uint32_t parent; /* 0 ends the path, and the list of free nodes */
@@ -47,7 +48,7 @@ struct path_tree {
 };
 
 /* Frees some nodes, or makes more. False when out of memory. */
-bool path_make_room(struct path_tree *path, size_t work_count);
+bool path_make_room(struct path_tree *path, size_t highest_number);
 void path_clear(struct path_tree *path);
 
 enum {

@@ -132,6 +132,11 @@ const struct place *places_find(struct places *places, uint32_t function, uint32
     return place;
 }
 
+struct source_lines *places_source_lines(const struct places *places)
+{
+    return places->lines;
+}
+
 size_t places_count(const struct places *places)
 {
     return places->count;

@@ -10,6 +10,9 @@ struct places *places_create(struct recording *recording, struct library_pattern
                              struct error *error);
 void places_destroy(struct places *places);
 
+/* The look-up that they use. */
+struct source_lines *places_source_lines(const struct places *places);
+
 /* Both are NULL when out of memory. The second is for a call that no stream holds. */
 const struct place *places_find(struct places *places, uint32_t function, uint32_t site);
 const struct place *places_name(struct places *places, const char *function);

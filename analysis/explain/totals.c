@@ -1,5 +1,6 @@
 #include "analysis/explain/totals.h"
 
+#include "analysis/explain/activities.h"
 #include "analysis/explain/graph.h"
 #include "core/base/array.h"
 
@@ -75,14 +76,28 @@ static inline struct path_tip *tip_at(struct totals *totals, uint32_t slot)
     return totals->out_of_memory ? NULL : &path->tips[slot];
 }
 
+static inline void keep_room(struct totals *totals)
+{
+    size_t spots = totals->activities->spot_count;
+    if (totals->path.free_count < PATH_ROOM)
+        totals->out_of_memory |=
+            !path_make_room(&totals->path, spots > totals->work_count ? spots : totals->work_count);
+}
+
+static inline double work_start_ns(const struct totals *totals, struct path_tip tip, uint32_t rank,
+                                   double otherwise_ns)
+{
+    return tip.node ? totals->path.nodes[tip.node].step.end_ns
+                    : rank_start_ns(totals, rank, otherwise_ns);
+}
+
 /* Extends the path at the tip through its work, which ends at `net_ns`, and on through a call. */
 static inline uint32_t reach(struct totals *totals, struct path_tip tip, uint32_t rank,
                              double net_ns, double mpi_ns)
 {
-    struct path_tree *path = &totals->path;
-    double from_ns =
-        tip.node ? path->nodes[tip.node].step.end_ns : rank_start_ns(totals, rank, net_ns);
-    return path_add_step(path, tip.node, tip.piece, net_ns - from_ns, mpi_ns, net_ns + mpi_ns);
+    return path_add_step(&totals->path, tip.node, tip.piece,
+                         net_ns - work_start_ns(totals, tip, rank, net_ns), mpi_ns,
+                         net_ns + mpi_ns);
 }
 
 static inline void extend_path(struct totals *totals, const struct replayed_call *event,
@@ -106,8 +121,7 @@ static inline void extend_path(struct totals *totals, const struct replayed_call
         *exit =
             reach(totals, path->tips[step->entry->slot], step->rank, entry_ns, exit_ns - entry_ns);
     }
-    if (path->free_count < PATH_ROOM)
-        totals->out_of_memory |= !path_make_room(path, totals->work_count);
+    keep_room(totals);
 }
 
 /* The last call there could have gone on under all the computation since. */
@@ -160,6 +174,10 @@ static inline void add_call(struct totals *totals, struct call_totals *calls_at,
     double wait_ns[LINE_COUNT] = {0};
     if (event->needed_ns)
         blame_wait(totals, calls_at, &thread->joined_width_ns, event, wait_ns);
+    if (event->needed_ns && totals->activities->in_steps && !totals->out_of_memory)
+        totals->out_of_memory |=
+            !delays_compare(&totals->activities->delays, event,
+                            event->net_wait_ns > 0 ? calls_at->blame.waiter->wait : NULL);
     hide_last_call(calls_at, &totals->rank_work[calls_at->rank]);
     /* What the monitor does unseen may lie in the call as well as before it. */
     double unseen_ns[LINE_COUNT];
@@ -188,6 +206,30 @@ static void start_thread(const struct totals *totals, const struct step *step,
         thread->net_ns[line] = first ? ns : entry_ns[line];
 }
 
+/*
+ * What ran in the work that the step ends goes on the path to its entry, so the critical path will
+ * hold the very samples that were taken on it. A node's two times are a spot's time and variance.
+ */
+static __attribute__((noinline)) void add_spots(struct totals *totals, const struct step *step,
+                                                struct path_tip *tip, double entry_ns)
+{
+    const struct thread_totals *thread = &totals->threads[step->stream];
+    bool has_work =
+        thread->piece || step->stream == totals->recording->ranks[step->rank].first_stream;
+    double until_ns = earlier(step->call->probe_enter_ns, step->entry->gross_ns - step->shift_ns);
+    for (const struct spot *spot =
+             activities_take(totals->activities, step->stream, has_work ? thread->open : NULL,
+                             until_ns, step->call->probe_leave_ns);
+         spot && !totals->out_of_memory; spot = spot->next_fresh) {
+        tip->node =
+            path_add_step(&totals->path, tip->node, PATH_SPOT | spot->number, spot->fresh.ns,
+                          spot->fresh.variance, work_start_ns(totals, *tip, step->rank, entry_ns));
+        keep_room(totals);
+        totals->out_of_memory |= !delays_remember(&totals->activities->delays, step->stream,
+                                                  spot->code, spot->fresh, entry_ns);
+    }
+}
+
 /* Local calls, and polls that are no wait, are part of the computation. */
 static void on_enter(void *context, const struct step *step, const double *entry_ns)
 {
@@ -206,6 +248,8 @@ static void on_enter(void *context, const struct step *step, const double *entry
         return;
     *tip = (struct path_tip){totals->path.tips[step->own->slot].node, piece->number};
     thread->open = piece;
+    if (totals->activities->in_steps)
+        add_spots(totals, step, tip, entry_ns[LINE_BEST]);
 }
 
 static void on_call(void *context, const struct replayed_call *event)
@@ -252,6 +296,10 @@ static struct work_totals *end_rank(struct totals *totals, const struct replayed
         totals, rank, thread->piece ? thread->piece->calls_at->place : totals->start, totals->stop);
     if (piece)
         add_work(totals, piece, thread, net_ns, replay->ranks[rank].end_ns);
+    if (piece && info->stream_count && totals->activities->in_steps)
+        activities_take(totals->activities, (uint32_t)info->first_stream, piece,
+                        info->stop.entered ? info->stop.enter_ns : replay->ranks[rank].end_ns,
+                        INFINITY);
     if (totals->graph)
         graph_end_rank(totals->graph, rank, net_ns[LINE_BEST], totals->stop,
                        net_ns[LINE_BEST] - thread->net_ns[LINE_BEST]);
@@ -265,6 +313,11 @@ static void charge_path(struct totals *totals, uint32_t rank)
         const struct path_node *node = &totals->path.nodes[index];
         if (!node->piece || (node->piece & PATH_JUMP))
             continue;
+        if (node->piece & PATH_SPOT) {
+            amount_add(&totals->activities->spots[node->piece & ~PATH_SPOT]->path,
+                       (struct amount){node->step.work_ns, node->step.mpi_ns}, 1);
+            continue;
+        }
         struct work_totals *piece = totals->works[node->piece];
         piece->path_ns += node->step.work_ns;
         piece->calls_at->path_ns += node->step.mpi_ns;
@@ -306,6 +359,10 @@ bool totals_finish(struct totals *totals, const struct replayed *replay)
     totals->path_end = path_add_jump(&totals->path, reach(totals, tip, rank, end_ns, 0), rank,
                                      replay->ranks[rank].end_ns, end_ns);
     charge_path(totals, rank);
+    /* The last work is done only once. */
+    for (size_t number = 1; number <= totals->activities->spot_count; number++)
+        if (totals->activities->spots[number]->piece == last)
+            totals->activities->spots[number]->path = totals->activities->spots[number]->all;
     return !totals->out_of_memory;
 }
 

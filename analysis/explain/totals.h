@@ -6,6 +6,7 @@
 #include "analysis/explain/places.h"
 #include "core/base/map.h"
 
+struct activities;
 struct graph;
 
 struct timing {
@@ -63,6 +64,7 @@ struct totals {
     const struct recording *recording;
     struct places *places;
     struct graph *graph; /* or NULL */
+    struct activities *activities;
     const struct place *start, *stop;
     struct path_tree path;
     struct map work_map, works_by_site, calls, waits, parts;
@@ -77,7 +79,7 @@ struct totals {
     uint32_t path_end; /* in the path */
 };
 
-/* The caller has set the first three fields and the path's, and zeroed the rest. */
+/* The caller has set the first four fields and the path's, and zeroed the rest. */
 int totals_open(struct totals *totals, struct replay_observer *observer, struct error *error);
 
 /* Adds each rank's last work, and follows the critical path back. False when out of memory. */

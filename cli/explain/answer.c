@@ -1,6 +1,6 @@
 #include "cli/explain/answer.h"
 
-#include "cli/explain/words.h"
+#include "cli/explain/hotspots.h"
 #include "cli/recording/presenting.h"
 
 #include <string.h>
@@ -50,6 +50,7 @@ static void print_waits(const struct answer *answer)
                spell_estimate(wait->net_s).text,
                spell_percent(wait->net_s.value, answer->rank_count * answer->run_s).text);
         print_culprits(wait, wait->monitor_made);
+        print_sentences("      why      ", spell_delay(wait));
         if (!small && fabs(wait->gross_s - wait->net_s.value) > wait->net_s.value / 2)
             printf("      The monitor changed it: in gross time it is %s.\n",
                    spell_seconds(wait->gross_s).text);
@@ -130,7 +131,9 @@ static void print_path(const struct answer *answer)
         const struct path_step *step = &answer->explanation->steps[index];
         if (!is_shown(answer, step->net_s.value))
             continue;
-        json_t *row = add_row(rows, step->net_s, spell_stretch(step->from, step->to).text);
+        json_t *row =
+            add_row(rows, step->net_s,
+                    spell_work(step->from, step->to, &step->hotspots, step->net_s.value).text);
         json_object_set_new(row, "share", sheet_number(100 * step->net_s.value / answer->run_s));
         const struct rank_part *most = step->ranks.items;
         json_object_set_new(row, "ranks",
@@ -159,9 +162,10 @@ static void print_imbalance(const struct answer *answer)
             index ? &explanation->imbalances[index - 1] : &explanation->imbalance;
         if (index && !is_shown(answer, imbalance->net_s.value))
             continue;
-        json_t *row =
-            add_row(rows, imbalance->net_s,
-                    index ? spell_stretch(imbalance->from, imbalance->to).text : "all computation");
+        json_t *row = add_row(
+            rows, imbalance->net_s,
+            spell_work(imbalance->from, imbalance->to, &imbalance->hotspots, imbalance->net_s.value)
+                .text);
         json_object_set_new(row, "mean_s", sheet_number(imbalance->mean_s));
         json_object_set_new(row, "rank", json_string(spell_busiest(imbalance).text));
     }
@@ -286,6 +290,24 @@ static void print_allocation(const struct answer *answer)
     print_rows(answer, columns, rows, SCREEN_HOSTS);
 }
 
+static void print_findings(const struct answer *answer)
+{
+    print_waits(answer);
+    print_monitors_doing(answer);
+    print_path(answer);
+    print_imbalance(answer);
+    print_overlaps(answer);
+    if (answer->all)
+        print_ranks(answer->explanation);
+}
+
+static void print_advice(struct words advice)
+{
+    if (*advice.text)
+        putchar('\n');
+    print_sentences("", advice);
+}
+
 void answer_print(const struct explanation *explanation, const struct recording *recording,
                   bool all)
 {
@@ -302,15 +324,9 @@ void answer_print(const struct explanation *explanation, const struct recording 
         print_supposition(&answer, explanation->what_ifs);
     if (explanation->allocation)
         print_allocation(&answer);
-    print_waits(&answer);
-    print_monitors_doing(&answer);
-    print_path(&answer);
-    print_imbalance(&answer);
-    print_overlaps(&answer);
-    if (all)
-        print_ranks(explanation);
-    struct words advice = spell_shallow_stacks(explanation);
-    if (*advice.text)
-        putchar('\n');
-    print_sentences("", advice);
+    hotspots_print(explanation, all);
+    if (explanation->is_traced)
+        print_findings(&answer);
+    print_advice(spell_missing_hotspots(explanation));
+    print_advice(spell_shallow_stacks(explanation));
 }

@@ -143,6 +143,25 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     }
 }
 
+static void print_hotspots_csv(const struct explanation *explanation)
+{
+    static const struct sheet_column columns[] = {
+        {"name", NULL, UNIT_TEXT},
+        {"file", NULL, UNIT_TEXT},
+        {"line", NULL, UNIT_COUNT},
+        {"net_s", NULL, UNIT_SECONDS},
+        {"net_low_s", NULL, UNIT_SECONDS},
+        {"net_high_s", NULL, UNIT_SECONDS},
+        {"share_percent", NULL, UNIT_PERCENT},
+        {"module", NULL, UNIT_TEXT},
+        {0},
+    };
+    present_doubts(&explanation->correction->doubts, SHEET_CSV);
+    json_t *document = explanation_json(explanation);
+    sheet_print(stdout, SHEET_CSV, columns, json_object_get(document, "hotspots"));
+    json_decref(document);
+}
+
 static void print_csv(const struct explanation *explanation)
 {
     static const struct sheet_column columns[] = {
@@ -178,7 +197,7 @@ static void print(const struct explanation *explanation, const struct recording 
     if (shared->format == SHEET_TEXT) {
         answer_print(explanation, recording, shared->all);
     } else if (shared->format == SHEET_CSV) {
-        print_csv(explanation);
+        (explanation->is_traced ? print_csv : print_hotspots_csv)(explanation);
     } else {
         json_t *document = present_run_fields(recording);
         json_object_update_new(document, explanation_json(explanation));
@@ -257,9 +276,11 @@ int explain_main(int argc, char **argv)
         .argp.options = option_table,
         .argp.parser = parse,
         .argp.args_doc = "RECORDING",
-        .argp.doc = "Say why a traced run is slow, in net time: who waits for whom and at which "
-                    "source lines, the critical path, imbalance, and what overlap could gain. "
-                    "RECORDING may also be an OTF2 archive.",
+        .argp.doc =
+            "Say why a traced run is slow, in net time: who waits for whom and at which "
+            "source lines, the critical path, imbalance, and what overlap could gain. "
+            "Recorded with -m trace+hotspots, it also names the functions that take the time. "
+            "RECORDING may also be an OTF2 archive.",
     };
     struct options options = {
         .without_waits = calloc((size_t)argc, sizeof *options.without_waits),

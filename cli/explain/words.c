@@ -1,4 +1,6 @@
 #include "cli/explain/words.h"
+
+#include "cli/explain/hotspots.h"
 #include "core/base/quantity.h"
 
 #include <stdarg.h>
@@ -194,6 +196,8 @@ struct words spell_verdict(const struct explanation *explanation, double rank_co
         spell_estimate((struct estimate){run_s, correction->net_low_s, correction->net_high_s})
             .text,
         spell_seconds(correction->gross_s).text);
+    if (!explanation->is_traced)
+        return words;
     words_append(&words, " The mean rank spends %s of that waiting for others.",
                  spell_percent(wait_s / rank_count, run_s).text);
     words_append(&words, " The critical path is %s computation and %s MPI.",
@@ -206,6 +210,8 @@ struct words spell_verdict(const struct explanation *explanation, double rank_co
                      imbalance->in_turn ? "not always the same" : "mostly ",
                      imbalance->in_turn ? "" : spell_busiest(imbalance).text,
                      spell_percent(imbalance->net_s.value, imbalance->mean_s).text);
+    struct words code = spell_dearest_code(explanation);
+    words_append(&words, "%s%s", *code.text ? " " : "", code.text);
     return words;
 }
 

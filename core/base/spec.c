@@ -116,7 +116,8 @@ static int check_layer(const struct spec_layer *layer, struct error *error)
         if (!info->options[index].fallback && !layer->values[index])
             return error_set(error, "%s needs %s=%s (%s)", info->name, info->options[index].key,
                              info->options[index].values, info->options[index].help);
-    if (spec_number(layer, "hz") && layer->values[find_option(layer, "every")])
+    if (layer->strategy == STRATEGY_sample && spec_number(layer, "hz") &&
+        layer->values[find_option(layer, "every")])
         return error_set(error, "give either every or hz, not both");
     if (spec_text(layer, "events"))
         return check_events(spec_text(layer, "events"), error);

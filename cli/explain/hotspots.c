@@ -1,0 +1,224 @@
+#include "cli/explain/hotspots.h"
+
+#include "cli/recording/presenting.h"
+
+#include <string.h>
+
+enum {
+    SCREEN_HOTSPOTS = 5,
+    NAMED_PARTS = 3,
+};
+
+#define NAMED_SHARE 0.1 /* of a finding, for all but its largest part */
+
+static void append_line(struct words *words, const struct hotspot_line *line)
+{
+    words_append(words, "%s", basename(line->file));
+    if (line->line)
+        words_append(words, ":%d", line->line);
+}
+
+static struct words spell_line(const struct hotspot_line *line)
+{
+    struct words words = {""};
+    append_line(&words, line);
+    if (line->inlined)
+        words_append(&words, " (%s)", line->inlined);
+    return words;
+}
+
+struct words spell_hottest_line(const struct hotspot *hotspot)
+{
+    struct words words = {""};
+    if (hotspot->line_count)
+        return spell_line(hotspot->lines);
+    if (hotspot->symbol && hotspot->module)
+        words_append(&words, "in %s", basename(hotspot->module));
+    return words;
+}
+
+static void append_hotspot(struct words *words, const struct hotspot *hotspot)
+{
+    words_append(words, "%s", hotspot->name);
+    if (!hotspot->line_count)
+        return;
+    words_append(words, " at ");
+    append_line(words, hotspot->lines);
+}
+
+static size_t named_count(const struct hotspot_parts *parts, double whole_s)
+{
+    size_t count = 0;
+    while (count < parts->count && count < NAMED_PARTS &&
+           ((!count && parts->rest_s.value == 0) ||
+            parts->items[count].net_s.value >= NAMED_SHARE * whole_s))
+        count++;
+    return count;
+}
+
+/* `other` names the time that is in no function. */
+static struct words spell_parts(const struct hotspot_parts *parts, double whole_s, bool with_lines,
+                                const char *other)
+{
+    struct words words = {""};
+    for (size_t index = 0; index < named_count(parts, whole_s); index++) {
+        words_append(&words, "%s", index ? ", " : "");
+        if (with_lines)
+            append_hotspot(&words, parts->items[index].hotspot);
+        else
+            words_append(&words, "%s", parts->items[index].hotspot->name);
+        words_append(&words, " (%.0f%%)", 100 * parts->items[index].net_s.value / whole_s);
+    }
+    if (parts->rest_s.value >= NAMED_SHARE * whole_s && whole_s > 0)
+        words_append(&words, "%s%s (%.0f%%)", *words.text ? ", " : "", other,
+                     100 * parts->rest_s.value / whole_s);
+    return words;
+}
+
+static const char *name_rest(enum hotspot_source source, bool with_mpi)
+{
+    if (source == HOTSPOTS_REGIONS)
+        return with_mpi ? "MPI/no region" : "no region";
+    return with_mpi ? "MPI/kernel/idle" : "kernel/idle";
+}
+
+struct words spell_hotspot_parts(const struct hotspot_parts *parts, double whole_s)
+{
+    return spell_parts(parts, whole_s, false, name_rest(parts->source, false));
+}
+
+struct words spell_work(const struct place *from, const struct place *to,
+                        const struct hotspot_parts *parts, double whole_s)
+{
+    struct words words = {""}, functions = spell_hotspot_parts(parts, whole_s);
+    if (*functions.text)
+        words_append(&words, "%s%s: ", parts->is_excess ? "more of " : "", functions.text);
+    words_append(&words, "%s", to ? spell_stretch(from, to).text : "all computation");
+    return words;
+}
+
+struct words spell_delay(const struct wait_finding *wait)
+{
+    const struct hotspot_parts *parts = &wait->hotspots;
+    struct words words = {""};
+    struct words functions =
+        spell_parts(parts, wait->net_s.value, true, name_rest(parts->source, true));
+    if (*functions.text && parts->is_excess)
+        words_append(&words, "the late rank spent longer in %s", functions.text);
+    else if (*functions.text)
+        words_append(
+            &words, "no function stands out; the late rank had been in %s",
+            spell_parts(parts, wait->net_s.value, false, name_rest(parts->source, true)).text);
+    return words;
+}
+
+/* The largest on the critical path, after `bound`. */
+static const struct hotspot *next_on_path(const struct hotspots *hotspots,
+                                          const struct hotspot *bound)
+{
+    const struct hotspot *next = NULL;
+    for (const struct hotspot *hotspot = hotspots->items;
+         hotspot < hotspots->items + hotspots->count; hotspot++)
+        if (hotspot != bound && hotspot->symbol &&
+            hotspot->path_s.value > (next ? next->path_s.value : 0))
+            next = hotspot;
+    return next;
+}
+
+struct words spell_dearest_code(const struct explanation *explanation)
+{
+    struct words words = {""};
+    double run_s = explanation->correction->net_s;
+    const struct hotspot *first = next_on_path(&explanation->hotspots, NULL);
+    const struct hotspot *second = next_on_path(&explanation->hotspots, first);
+    if (explanation->hotspots.source == HOTSPOTS_SAMPLES &&
+        explanation->hotspots.rest_s.low > explanation->hotspots.whole_s / 3) {
+        words_append(&words, "Much of the time outside MPI is not in the program's code: it is in "
+                             "system calls and page faults, asleep, or without a core.");
+        return words;
+    }
+    if (!first || first->path_s.low < SMALL_SHARE * run_s)
+        return words;
+    words_append(&words, "The function to make faster is ");
+    append_hotspot(&words, first);
+    words_append(&words, ", which is %.0f%% of the critical path",
+                 100 * first->path_s.value / run_s);
+    if (second && second->path_s.low >= SMALL_SHARE * run_s)
+        words_append(&words, "; next is %s, with %.0f%%", second->name,
+                     100 * second->path_s.value / run_s);
+    words_append(&words, ".");
+    return words;
+}
+
+struct words spell_missing_hotspots(const struct explanation *explanation)
+{
+    const struct hotspots *hotspots = &explanation->hotspots;
+    struct words words = {""};
+    if (hotspots->source == HOTSPOTS_NONE)
+        words_append(
+            &words, "%s",
+            hotspots->was_refused
+                ? "The kernel gave no samples, so no function is named in the computation. "
+                  "Instead, build with -finstrument-functions and record with -m "
+                  "trace+regions."
+                : "To see the functions and lines that the computation is in, record with "
+                  "-m trace+hotspots. That needs no rebuild.");
+    else if (!explanation->is_traced)
+        words_append(&words, "%sTo see waits and the critical path, record with -m trace+%s.",
+                     hotspots->holds_mpi ? "These include the time in MPI calls. " : "",
+                     hotspots->source == HOTSPOTS_SAMPLES ? "hotspots" : "regions");
+    else if (!hotspots->in_steps)
+        words_append(&words, "Regions are known only for the whole run. To see the functions in "
+                             "each step and behind each wait, record with -m trace+hotspots.");
+    return words;
+}
+
+static void add_row(json_t *rows, const char *name, const char *where, struct estimate net_s,
+                    double whole_s)
+{
+    json_t *row =
+        json_pack("{so so so ss so}", "name", sheet_string(name), "where", sheet_string(where),
+                  "net_s", sheet_number(net_s.value), "interval", spell_interval(net_s).text,
+                  "share", sheet_number(100 * net_s.value / whole_s));
+    json_array_append_new(rows, row);
+}
+
+void hotspots_print(const struct explanation *explanation, bool all)
+{
+    const struct hotspots *hotspots = &explanation->hotspots;
+    bool is_sampled = hotspots->source == HOTSPOTS_SAMPLES;
+    struct words title = {""};
+    if (is_sampled)
+        words_append(&title, "Hotspots, from %s samples",
+                     sheet_spell(UNIT_COUNT, (double)hotspots->samples).text);
+    const struct sheet_column columns[] = {
+        {"name", is_sampled ? title.text : "Hotspots, from regions", UNIT_TEXT},
+        {"net_s", "net", UNIT_SECONDS},
+        {"interval", "interval", UNIT_FIGURE},
+        {"share", "share", UNIT_PERCENT},
+        {"where", is_sampled ? "hottest line" : "begins at", UNIT_PROSE},
+        {0},
+    };
+    json_t *rows = json_array();
+    struct estimate rest_s = hotspots->rest_s;
+    for (size_t index = 0; index <= hotspots->count; index++) {
+        const struct hotspot *hotspot = index < hotspots->count ? &hotspots->items[index] : NULL;
+        if (rest_s.value > (hotspot ? fmax(hotspot->net_s.value, 0) : 0)) {
+            struct words name = {""};
+            words_append(&name, "(%s)",
+                         hotspots->holds_mpi ? "kernel" : name_rest(hotspots->source, false));
+            add_row(rows, name.text, "", rest_s, hotspots->whole_s);
+            rest_s.value = 0;
+        }
+        if (!hotspot)
+            break;
+        add_row(rows, hotspot->name, spell_hottest_line(hotspot).text, hotspot->net_s,
+                hotspots->whole_s);
+        for (size_t at = 0; all && hotspot->line_count > 1 && at < hotspot->line_count; at++)
+            add_row(rows, "", spell_line(&hotspot->lines[at]).text, hotspot->lines[at].net_s,
+                    hotspots->whole_s);
+    }
+    if (json_array_size(rows))
+        present_rows(columns, rows, all ? SIZE_MAX : SCREEN_HOTSPOTS);
+    json_decref(rows);
+}

@@ -1,0 +1,25 @@
+/* The program's own functions, as an explanation's text names them. */
+#ifndef MPITARE_CLI_EXPLAIN_HOTSPOTS_H
+#define MPITARE_CLI_EXPLAIN_HOTSPOTS_H
+
+#include "cli/explain/words.h"
+
+/* "stencil.c:95 (stencil_calc)"; with no debug information the module, or "". */
+struct words spell_hottest_line(const struct hotspot *hotspot);
+
+/* "smooth (62%), residual (30%)", of a finding of `whole_s`; or "". */
+struct words spell_hotspot_parts(const struct hotspot_parts *parts, double whole_s);
+
+/* spell_stretch(), or "all computation" with no `to`, led by the functions in it. */
+struct words spell_work(const struct place *from, const struct place *to,
+                        const struct hotspot_parts *parts, double whole_s);
+
+/* Whole sentences, or "": where to start, why a rank was late, and how to learn more. */
+struct words spell_dearest_code(const struct explanation *explanation);
+struct words spell_delay(const struct wait_finding *wait);
+struct words spell_missing_hotspots(const struct explanation *explanation);
+
+/* The table of the whole run's. */
+void hotspots_print(const struct explanation *explanation, bool all);
+
+#endif
