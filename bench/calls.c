@@ -11,14 +11,12 @@
 
 enum {
     MOST_PAIRS = 64,
-    LINE_BYTES = 64,
 };
 
 struct stopwatch {
-    const struct session *session;
+    struct session *session;
     double pause_ns;
-    volatile uint8_t *ballast; /* walked to empty the caches; NULL for warm calls */
-    size_t ballast_bytes;
+    bool cold;
     enum function last;
     uint64_t start_ticks;
     struct lap {
@@ -32,8 +30,8 @@ void stopwatch_start(struct stopwatch *stopwatch, enum function function)
 {
     if (function != stopwatch->last) {
         session_spin(stopwatch->session, stopwatch->pause_ns);
-        for (size_t at = 0; at < stopwatch->ballast_bytes; at += LINE_BYTES)
-            (void)stopwatch->ballast[at];
+        if (stopwatch->cold)
+            session_empty_caches(stopwatch->session);
         stopwatch->last = function;
     }
     stopwatch->start_ticks = session_settled_ticks(stopwatch->session);
@@ -48,27 +46,18 @@ void stopwatch_stop(struct stopwatch *stopwatch, enum function function)
 
 static struct stopwatch stopwatch_create(const struct task *task, struct pace pace, bool cold)
 {
-    struct session *session = task->session;
-    struct stopwatch stopwatch = {
-        .session = session,
+    return (struct stopwatch){
+        .session = task->session,
         .pause_ns =
             2 * fmax(pace.monitored_ns - pace.bare_ns, 0) + fmin(2 * pace.bare_ns, 100e3) + 500,
+        .cold = cold,
     };
-    if (cold) {
-        stopwatch.ballast_bytes =
-            2 * topology_cache_bytes(session->topology, session->thread, 2, 1 << 20);
-        if (!session->ballast)
-            session->ballast =
-                memset(session_allocate(stopwatch.ballast_bytes, 1), 1, stopwatch.ballast_bytes);
-        stopwatch.ballast = session->ballast;
-    }
-    return stopwatch;
 }
 
 static void time_block(struct task *task, struct stopwatch *stopwatch, struct pace pace,
                        enum arm arm)
 {
-    unsigned repetitions = stopwatch->ballast || pace.repetitions < 4 ? 1 : 4;
+    unsigned repetitions = stopwatch->cold || pace.repetitions < 4 ? 1 : 4;
     task->api = &task->session->arms[arm];
     task->stopwatch = task->session->rank ? NULL : stopwatch;
     /* The first repetition only wakes this arm's code: warm or cold, it is not counted. */

@@ -49,9 +49,9 @@ static void inspect_monitor(struct session *session)
     if (api_fill(session->arms, document_text(session->plan, "floor"), &error) < 0)
         session_abort("%s", error.text);
     unsigned wrapped = api_wrapped_count(session->arms);
-    if (planned(session, "monitored") && !wrapped)
-        session_abort(
-            "the monitor wraps no MPI function: it failed to load, or is not a PMPI tool");
+    if (planned(session, "monitored") && !wrapped && !regions_are_watched())
+        session_abort("the monitor wraps no MPI function, and has no hooks for regions: it failed "
+                      "to load, or is not a PMPI tool");
     if (!planned(session, "monitored") && wrapped)
         session_warn(session, "the control 'none' is not bare: something wraps MPI in every "
                               "launch (see LD_PRELOAD)");
@@ -113,11 +113,16 @@ static void measure(struct session *session, double budget_ns)
     if (planned(session, "background"))
         background_measure(session, budget_ns * 0.06);
     double network_ns = planned(session, "network") ? budget_ns * 0.1 : 0;
-    cells_run(session,
-              fmax(budget_ns - network_ns - session_ns_since(session, start), budget_ns / 2));
+    double regions_ns =
+        regions_are_watched() && session_is(session, "costs", "yes") ? budget_ns * 0.1 : 0;
+    cells_run(session, fmax(budget_ns - network_ns - regions_ns - session_ns_since(session, start),
+                            budget_ns / 2));
     glance_at_probe(session, "last_probe");
     note_over_ranks(session, "other_threads_s", other_threads_s() - threads_s, MPI_SUM);
     note_over_ranks(session, "memory_bytes", peak_memory_bytes(), MPI_MAX);
+    /* After the memory, which a program with no regions would not spend on its symbols. */
+    if (regions_ns > 0)
+        regions_measure(session, regions_ns);
     note_over_ranks(session, "calls", (double)session->arms[ARM_MONITORED].calls, MPI_SUM);
     /* Last, as only the control does it, and its buffers must not count in the memory. */
     if (network_ns > 0)

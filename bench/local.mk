@@ -12,6 +12,8 @@ libmpitare_driver_la_SOURCES = \
 	bench/jumps.c bench/jumps.h \
 	bench/network.c \
 	bench/passes.h \
+	bench/regions.c \
+	bench/sample_regions.c bench/sample_regions.h \
 	bench/session.c bench/session.h \
 	bench/singles.c \
 	bench/starts.c \
@@ -27,10 +29,11 @@ libmpitare_driver_la_SOURCES = \
 	bench/operations/pingpong.c \
 	bench/operations/threads.c \
 	core/files/catalogue.c core/files/document.c core/files/folder.c
-libmpitare_driver_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+libmpitare_driver_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS) -DMPITARE_IN_DRIVER
 libmpitare_driver_la_LDFLAGS = -static
 libmpitare_driver_la_LIBTOOLFLAGS = --tag=disable-shared
 libmpitare_driver_la_LIBADD = libtiming.la libbase.la
+dist_pkgdata_DATA += bench/sample_regions.c
 
 pkglib_LTLIBRARIES += libmpitare-floor.la
 libmpitare_floor_la_SOURCES = bench/floor.c

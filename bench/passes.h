@@ -74,4 +74,8 @@ void cells_refine(struct session *session);
 void background_measure(struct session *session, double budget_ns);
 void network_measure(struct session *session, double budget_ns);
 
+/* Whether the monitor is told of the program's functions, and what it then takes for each. */
+bool regions_are_watched(void);
+void regions_measure(struct session *session, double budget_ns);
+
 #endif

@@ -70,6 +70,20 @@ void session_spin(const struct session *session, double duration_ns)
         ;
 }
 
+void session_empty_caches(struct session *session)
+{
+    const size_t line_bytes = 64;
+    if (!session->ballast) {
+        session->ballast_bytes =
+            2 * topology_cache_bytes(session->topology, session->thread, 2, 1 << 20);
+        session->ballast =
+            memset(session_allocate(session->ballast_bytes, 1), 1, session->ballast_bytes);
+    }
+    const volatile uint8_t *ballast = session->ballast;
+    for (size_t at = 0, end = session->ballast_bytes; at < end; at += line_bytes)
+        (void)ballast[at];
+}
+
 struct cpu_usage cpu_usage_now(void)
 {
     struct rusage usage;

@@ -35,6 +35,7 @@ struct session {
     uint8_t *pool; /* message buffers */
     size_t pool_bytes;
     uint8_t *ballast; /* for emptying the caches */
+    size_t ballast_bytes;
 };
 
 /* Binds this rank, and notes the conditions. Collective. */
@@ -76,6 +77,9 @@ static inline double session_ns_since(const struct session *session, uint64_t ti
 }
 
 void session_spin(const struct session *session, double duration_ns);
+
+/* Those of this core, by a walk through twice their size. */
+void session_empty_caches(struct session *session);
 
 /* Tells time that the system took from this process, from time that a monitor took. */
 struct cpu_usage {

@@ -4,7 +4,7 @@ table_reader = core/base/error.c core/files/document.c core/files/table.c core/f
 	core/files/table_lookup.c
 libmpitare_la_SOURCES = library/mpitare.c $(table_reader)
 libmpitare_la_CPPFLAGS = $(AM_CPPFLAGS) -include generated/private_names.h
-libmpitare_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libmpitare_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 libmpitare_la_LIBADD = $(JANSSON_LIBS) -lm
 
 # An archive hides nothing, so the reader's functions get names that no user's can collide with.

@@ -91,17 +91,21 @@ static inline int look_up(const struct mpitare_monitor *monitor, const struct ta
     return MPITARE_OK;
 }
 
-/* For a caller that was built with an older or a newer header. */
+/* For a caller that may have been built with an older or a newer header. */
+static void hand_over(void *to, size_t to_size, const void *whole, size_t whole_size)
+{
+    memset(to, 0, to_size);
+    memcpy(to, whole, to_size < whole_size ? to_size : whole_size);
+}
+
 static __attribute__((noinline)) int look_up_resized(const struct mpitare_monitor *monitor,
                                                      const struct table_query *query, void *cost,
                                                      size_t cost_size)
 {
     struct mpitare_cost whole;
     int result = look_up(monitor, query, &whole);
-    if (result == MPITARE_OK) {
-        memset(cost, 0, cost_size);
-        memcpy(cost, &whole, cost_size < sizeof whole ? cost_size : sizeof whole);
-    }
+    if (result == MPITARE_OK)
+        hand_over(cost, cost_size, &whole, sizeof whole);
     return result;
 }
 
@@ -121,4 +125,24 @@ int mpitare_lookup(const struct mpitare_monitor *monitor, const char *function, 
     };
     return cost_size == sizeof *cost ? look_up(monitor, &query, cost)
                                      : look_up_resized(monitor, &query, cost, cost_size);
+}
+
+static struct mpitare_estimate public_estimate(struct estimate estimate)
+{
+    return (struct mpitare_estimate){estimate.value, estimate.low, estimate.high};
+}
+
+int mpitare_lookup_region(const struct mpitare_monitor *monitor, struct mpitare_region_cost *cost,
+                          size_t cost_size)
+{
+    if (!monitor || !cost)
+        return MPITARE_BAD_ARGUMENT;
+    struct table_region region = table_region((const struct table_monitor *)monitor);
+    if (isnan(region.warm_ns.value))
+        return MPITARE_NO_COSTS;
+    struct mpitare_region_cost whole = {public_estimate(region.warm_ns),
+                                        public_estimate(region.cold_ns),
+                                        public_estimate(region.filtered_ns)};
+    hand_over(cost, cost_size, &whole, sizeof whole);
+    return MPITARE_OK;
 }

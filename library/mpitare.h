@@ -22,7 +22,7 @@ extern "C" {
 #endif
 
 /* Rises whenever something is added here. Nothing is ever changed or removed. */
-#define MPITARE_API_VERSION 1
+#define MPITARE_API_VERSION 2
 
 /* The same, of the library that is loaded. */
 MPITARE_API unsigned mpitare_api_version(void);
@@ -92,6 +92,20 @@ enum {
 MPITARE_API int mpitare_lookup(const struct mpitare_monitor *monitor, const char *function,
                                uint64_t size_bytes, unsigned ranks, unsigned flags,
                                struct mpitare_cost *cost, size_t cost_size);
+
+/*
+ * What it costs to enter and leave one instrumented function of the program, beyond hooks that do
+ * nothing. Later versions add fields at the end.
+ */
+struct mpitare_region_cost {
+    struct mpitare_estimate warm_ns;
+    struct mpitare_estimate cold_ns;     /* after the program has emptied the core's caches */
+    struct mpitare_estimate filtered_ns; /* if the tool leaves the function out at run time */
+};
+
+/* Since version 2. `cost_size` and the result are as for mpitare_lookup. */
+MPITARE_API int mpitare_lookup_region(const struct mpitare_monitor *monitor,
+                                      struct mpitare_region_cost *cost, size_t cost_size);
 
 #ifdef __cplusplus
 }

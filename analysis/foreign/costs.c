@@ -75,7 +75,7 @@ int costs_choose(struct costs *costs, const struct table *table, const char *nam
         return error_set(error,
                          "the table holds no costs for '%s'; measure it with 'mpitare bench'",
                          table_monitor_name(costs->monitor));
-    double region_ns = table_region_ns(costs->monitor).value;
+    double region_ns = table_region(costs->monitor).warm_ns.value;
     const struct table_network *network = table_network(table, TABLE_WITHIN_NODE);
     costs->quick_call_ns = network ? network->send_overhead_ns.value : NAN;
     costs->has_region = !isnan(region_ns);

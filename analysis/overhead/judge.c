@@ -71,6 +71,19 @@ static void judge_buffer(struct survey *survey, const char *name, const json_t *
     spec_destroy(spec);
 }
 
+/* A tool that does not find the driver's symbols takes every function for a filtered one. */
+static void judge_regions(struct survey *survey, const char *name, const json_t *burden)
+{
+    const json_t *account = ledger_find(survey->regions, json_pack("{ss}", "monitor", name));
+    const char *spec = document_text(json_object_get(survey->monitors, name), "spec");
+    if (account_mean(account, "warm") < account_mean(burden, "floor_ns") / 2 &&
+        !survey_filters_regions(account) && (strstr(spec, "linked") || strstr(spec, "preload:")))
+        survey_warn(survey,
+                    "the hooks of %s take less than reading a clock, so it may not know the "
+                    "driver's functions; link the driver as you do the program, as with -no-pie",
+                    name);
+}
+
 void survey_judge(struct survey *survey)
 {
     const char *key;
@@ -80,5 +93,6 @@ void survey_judge(struct survey *survey)
         const char *name = document_text(account_identity(burden), "monitor");
         judge_steadiness(survey, name, burden);
         judge_buffer(survey, name, burden);
+        judge_regions(survey, name, burden);
     }
 }

@@ -261,6 +261,21 @@ static int add_burden(struct reduction *reduction, const json_t *launch, json_t 
     return add_glances(reduction, launch, burden);
 }
 
+static int add_regions(const struct reduction *reduction, const json_t *regions)
+{
+    const char *state;
+    json_t *samples;
+    json_object_foreach ((json_t *)regions, state, samples) {
+        struct pairs pairs;
+        if (pairs_reduce(samples, &pairs, reduction->error) < 0)
+            return error_prefix(reduction->error, "regions");
+        account_add(ledger_open(reduction->survey->regions,
+                                json_pack("{ss}", "monitor", reduction->context->monitor)),
+                    state, pairs.midmean_ns);
+    }
+    return 0;
+}
+
 static double bare_call_ns(const json_t *link, const char *function)
 {
     struct pairs pairs;
@@ -326,7 +341,8 @@ static int reduce(struct reduction *reduction, const json_t *launch)
             ? NULL
             : ledger_open(survey->burdens, json_pack("{ss sI}", "monitor", context->monitor,
                                                      "ranks", (json_int_t)context->ranks));
-    if (add_burden(reduction, launch, burden) < 0)
+    if (add_burden(reduction, launch, burden) < 0 ||
+        add_regions(reduction, json_object_get(launch, "regions")) < 0)
         return -1;
     json_array_foreach (json_object_get(launch, "cells"), index, item)
         if (add_cell(reduction, item) < 0)

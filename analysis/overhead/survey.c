@@ -13,7 +13,7 @@
         &(survey)->conditions, &(survey)->sources, &(survey)->monitors, &(survey)->warnings,       \
             &(survey)->failures, &(survey)->skipped, &(survey)->overheads, &(survey)->fits,        \
             &(survey)->costs, &(survey)->burdens, &(survey)->counts, &(survey)->links,             \
-            &(survey)->transfers, NULL                                                             \
+            &(survey)->transfers, &(survey)->regions, NULL                                         \
     }
 
 struct survey *survey_create(void)

@@ -41,6 +41,7 @@ struct survey {
     json_t *costs;     /* monitor, function, ranks, bytes, placement, variant */
     json_t *burdens;   /* monitor, ranks */
     json_t *counts;    /* monitor, event */
+    json_t *regions;   /* monitor */
     json_t *links;     /* placement */
     json_t *transfers; /* placement, bytes */
 
@@ -79,6 +80,12 @@ int survey_add_launch(struct survey *survey, const json_t *launch,
                       const struct launch_context *context, struct error *error);
 void survey_add_gauged(struct survey *survey, const json_t *launch,
                        const struct launch_context *context);
+
+/* Whether the tool left out the functions that stand for filtered ones. Of `regions`. */
+static inline bool survey_filters_regions(const json_t *account)
+{
+    return account_mean(account, "filtered") < account_mean(account, "warm") / 2;
+}
 
 /* Makes a cell of each account in `overheads`. */
 int survey_make_cells(struct survey *survey, struct error *error);

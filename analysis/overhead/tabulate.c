@@ -132,6 +132,15 @@ static json_t *list_counts(const struct survey *survey)
     return rows;
 }
 
+static void set_region_costs(json_t *monitor, const json_t *account)
+{
+    document_set_estimate(monitor, "region_ns", account_estimate(account, "warm"));
+    document_set_estimate(monitor, "region_cold_ns", account_estimate(account, "cold"));
+    document_set_estimate(monitor, "region_filtered_ns",
+                          survey_filters_regions(account) ? account_estimate(account, "filtered")
+                                                          : ESTIMATE_UNKNOWN);
+}
+
 static json_t *list_monitors(const struct survey *survey)
 {
     const char *key;
@@ -152,6 +161,9 @@ static json_t *list_monitors(const struct survey *survey)
         else
             json_array_append_new(json_object_get(monitor, "costs"), row);
     }
+    json_object_foreach (survey->regions, key, item)
+        set_region_costs(
+            json_object_get(monitors, document_text(account_identity(item), "monitor")), item);
     json_t *overheads = json_array();
     for (size_t index = 0; index < survey->cell_count; index++)
         json_array_append_new(overheads, rows_overhead(&survey->cells[index]));

@@ -52,6 +52,16 @@ static const struct sheet_column link_columns[] = {
     {0},
 };
 
+static const struct sheet_column region_columns[] = {
+    {"monitor", "regions under", UNIT_TEXT},
+    {"region_ns", "a visit", UNIT_NS},
+    {"region_low_ns", "low", UNIT_NS},
+    {"region_high_ns", "high", UNIT_NS},
+    {"region_cold_ns", "cold", UNIT_NS},
+    {"region_filtered_ns", "filtered", UNIT_NS},
+    {0},
+};
+
 static void parse_region_cost(char *argument, struct argp_state *state, json_t *costs_ns)
 {
     static const struct quantity_unit units[] = {{"", 1}, {"ns", 1}, {0}};
@@ -74,7 +84,8 @@ static int add_region_costs(json_t *table, json_t *costs_ns)
         const char *name = document_text(monitor, "monitor");
         error_append(&names, "%s '%s'", index ? "," : "", name);
         if (json_object_get(costs_ns, name))
-            json_object_set(monitor, "region_ns", json_object_get(costs_ns, name));
+            document_set_estimate(monitor, "region_ns",
+                                  (struct estimate){document_number(costs_ns, name), NAN, NAN});
         json_object_del(costs_ns, name);
     }
     if (!json_object_size(costs_ns))
@@ -101,6 +112,20 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     }
 }
 
+static void print_regions(FILE *out, const json_t *table)
+{
+    json_t *rows = json_array(), *monitor;
+    size_t index;
+    json_array_foreach (json_object_get(table, "monitors"), index, monitor)
+        if (json_object_get(monitor, "region_ns"))
+            json_array_append(rows, monitor);
+    if (json_array_size(rows)) {
+        fputc('\n', out);
+        sheet_print(out, SHEET_TEXT, region_columns, rows);
+    }
+    json_decref(rows);
+}
+
 static void print_table(FILE *out, json_t *table, enum sheet_format format)
 {
     if (format == SHEET_JSON) {
@@ -110,6 +135,8 @@ static void print_table(FILE *out, json_t *table, enum sheet_format format)
     json_t *rows = rows_costs(table), *links = json_object_get(table, "network"), *link;
     sheet_print(out, format, cost_columns, rows);
     json_decref(rows);
+    if (format == SHEET_TEXT)
+        print_regions(out, table);
     if (format != SHEET_TEXT || !json_array_size(links))
         return;
     size_t index;
@@ -169,15 +196,17 @@ int table_main(int argc, char **argv)
         .input = INPUT_RESULTS,
         .most_inputs = SIZE_MAX,
         .argp.options =
-            (const struct argp_option[]){
-                OPTION_OUTPUT("FILE", "write this, not standard output"),
-                OPTION_FORCE,
-                OPTION_FORMAT,
-                {"loggopsim", KEY_LOGGOPSIM, "ns|ps", OPTION_ARG_OPTIONAL,
-                 "print only the network model, as LogGOPSim's options", 0},
-                {"region-cost", KEY_REGION_COST, "MONITOR=NS", 0,
-                 "what that tool takes to enter and leave a user region, as you measured it", 0},
-                {0}},
+            (const struct argp_option[]){OPTION_OUTPUT("FILE", "write this, not standard output"),
+                                         OPTION_FORCE,
+                                         OPTION_FORMAT,
+                                         {"loggopsim", KEY_LOGGOPSIM, "ns|ps", OPTION_ARG_OPTIONAL,
+                                          "print only the network model, as LogGOPSim's options",
+                                          0},
+                                         {"region-cost", KEY_REGION_COST, "MONITOR=NS", 0,
+                                          "what that tool takes to enter and leave a region, in "
+                                          "place of what bench measured",
+                                          0},
+                                         {0}},
         .argp.parser = parse_option,
         .argp.args_doc = "RESULTS...",
         .argp.doc =

@@ -216,9 +216,11 @@ const char *table_monitor_name(const struct table_monitor *monitor)
     return document_text(monitor->object, "monitor");
 }
 
-struct estimate table_region_ns(const struct table_monitor *monitor)
+struct table_region table_region(const struct table_monitor *monitor)
 {
-    return document_estimate(monitor->object, "region_ns");
+    return (struct table_region){document_estimate(monitor->object, "region_ns"),
+                                 document_estimate(monitor->object, "region_cold_ns"),
+                                 document_estimate(monitor->object, "region_filtered_ns")};
 }
 
 const char *table_monitor_spec(const struct table_monitor *monitor)

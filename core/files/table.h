@@ -38,8 +38,13 @@ const struct table_monitor *table_monitor_at(const struct table *table, size_t i
 const char *table_monitor_name(const struct table_monitor *monitor);
 const char *table_monitor_spec(const struct table_monitor *monitor);
 
-/* Entering and leaving one instrumented user region; NaN unless the user has supplied it. */
-struct estimate table_region_ns(const struct table_monitor *monitor);
+/* Entering and leaving one of the program's functions, beyond empty hooks. NaN if not measured. */
+struct table_region {
+    struct estimate warm_ns, cold_ns;
+    struct estimate filtered_ns; /* one that the tool leaves out at run time */
+};
+
+struct table_region table_region(const struct table_monitor *monitor);
 
 /* What a monitor costs apart from its probes, at the nearest number of ranks. */
 struct table_burden {

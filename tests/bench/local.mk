@@ -12,13 +12,16 @@ tests_bin_suite_SOURCES += \
 tests_bin_suite_CPPFLAGS += $(HWLOC_CFLAGS)
 tests_bin_suite_LDADD += $(HWLOC_LIBS)
 
-check_LTLIBRARIES += tests/bin/mock_tool.la tests/bin/yield.la
+check_LTLIBRARIES += tests/bin/mock_hooks.la tests/bin/mock_tool.la tests/bin/yield.la
 BENCH_TOOL_FLAGS = -module -shared -avoid-version -rpath /nowhere
 
 tests_bin_mock_tool_la_SOURCES = tests/bench/mock_tool.c
 tests_bin_mock_tool_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_mock_tool_la_LDFLAGS = $(BENCH_TOOL_FLAGS)
 tests_bin_mock_tool_la_LIBADD = $(MPI_LIBS)
+
+tests_bin_mock_hooks_la_SOURCES = tests/bench/mock_hooks.c
+tests_bin_mock_hooks_la_LDFLAGS = $(BENCH_TOOL_FLAGS)
 
 tests_bin_yield_la_SOURCES = tests/bench/yield.c
 tests_bin_yield_la_LDFLAGS = $(BENCH_TOOL_FLAGS)

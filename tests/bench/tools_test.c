@@ -117,6 +117,30 @@ Test(tools, eztrace_stands_beside_our_monitors)
 #endif
 }
 
+Test(tools, a_tool_with_only_hooks_is_measured_by_the_visits_that_it_sees)
+{
+    run_ok("MOCK_VISITS=$PWD/visits " BENCH " -n 1 -m mock=preload:" TEST_BIN
+           "/.libs/mock_hooks.so --ops probe" ONCE " -o r");
+    document = run_json(MPITARE " table r");
+    const json_t *row = row_of_mock("monitors");
+    cr_assert(isfinite(document_number(row, "region_ns")));
+    cr_assert(isfinite(document_number(row, "region_cold_ns")));
+    cr_assert(json_object_get(row, "region_filtered_ns"));
+    cr_assert(
+        !json_object_get(json_array_get(json_object_get(document, "monitors"), 0), "region_ns"));
+    assert_contains(run_ok(MPITARE " table r --format text").out, "regions under");
+
+    /* Each block follows one visit that wakes its code, and one block goes before the pairs. */
+    json_t *launch = run_json("cat r/launch-0-1-0.json"), *samples;
+    const char *state;
+    size_t visits = 0;
+    json_object_foreach (json_object_get(launch, "regions"), state, samples)
+        visits += (json_array_size(json_object_get(samples, "monitored_ns")) + 1) *
+                  (document_count(samples, "repetitions") + (strcmp(state, "cold") ? 8 : 1));
+    json_decref(launch);
+    run_ok("echo %zu %zu | cmp - visits", visits, visits);
+}
+
 Test(tools, a_user_regions_cost_goes_into_the_table_under_its_monitor)
 {
     run_ok(BENCH " -m mock=null --ops probe" ONCE " -o r");

@@ -43,6 +43,20 @@ Test(lookup, a_measured_cost_comes_whole)
     cr_assert(isnan(cost.before_ns.low) && isnan(look_up("MPI_Recv", 8, 2, 0).after_ns.value));
 }
 
+Test(lookup, a_regions_cost_comes_as_far_as_it_was_measured_and_asked_for)
+{
+    struct mpitare_region_cost cost;
+    cr_assert_eq(mpitare_lookup_region(monitor, &cost, sizeof cost), MPITARE_OK);
+    cr_assert(cost.warm_ns.value == 120 && cost.warm_ns.low == 110 && cost.warm_ns.high == 130);
+    cr_assert(cost.cold_ns.value == 900 && isnan(cost.filtered_ns.value));
+    cost.cold_ns.value = -1;
+    cr_assert_eq(mpitare_lookup_region(monitor, &cost, sizeof cost.warm_ns), MPITARE_OK);
+    cr_assert(cost.cold_ns.value == -1);
+    cr_assert_eq(mpitare_lookup_region(mpitare_monitor_at(table, 1), &cost, sizeof cost),
+                 MPITARE_NO_COSTS);
+    cr_assert_eq(mpitare_lookup_region(NULL, &cost, sizeof cost), MPITARE_BAD_ARGUMENT);
+}
+
 Test(lookup, costs_are_interpolated_and_extrapolation_is_told)
 {
     static const struct {

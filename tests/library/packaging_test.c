@@ -50,7 +50,8 @@ Test(packaging, only_the_published_names_are_exported_and_mpi_is_not_needed)
     cr_assert_str_eq(run_ok("nm -D --defined-only " LIBRARIES "/libmpitare.so"
                             " | awk '$2 == \"T\" { print $3 }' | LC_ALL=C sort | xargs")
                          .out,
-                     "mpitare_api_version mpitare_lookup mpitare_monitor_at mpitare_monitor_find "
+                     "mpitare_api_version mpitare_lookup mpitare_lookup_region mpitare_monitor_at "
+                     "mpitare_monitor_find "
                      "mpitare_monitor_name mpitare_monitor_spec mpitare_table_close "
                      "mpitare_table_open\n");
     cr_assert_str_empty(run("nm -g --defined-only " LIBRARIES "/libmpitare.a"
