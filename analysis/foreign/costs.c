@@ -3,8 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Letter case and hyphens are no difference, so Score-P is found in libscorep.so. */
-static bool mentions(const char *text, const char *tool)
+bool costs_mentions(const char *text, const char *tool)
 {
     for (; *text && *tool; text++) {
         const char *at = text, *letter = tool;
@@ -34,7 +33,7 @@ static enum likeness likeness_of(const struct table_monitor *monitor, const char
         return LIKE_CONTROL;
     if (*tool && !strcmp(spec, tool))
         return LIKE_SAME_SPEC;
-    return mentions(name, tool) || mentions(spec, tool) ? LIKE_MENTIONED : LIKE_NOTHING;
+    return costs_mentions(name, tool) || costs_mentions(spec, tool) ? LIKE_MENTIONED : LIKE_NOTHING;
 }
 
 static int guess_monitor(struct costs *costs, const struct table *table, const char *tool,
@@ -75,11 +74,10 @@ int costs_choose(struct costs *costs, const struct table *table, const char *nam
         return error_set(error,
                          "the table holds no costs for '%s'; measure it with 'mpitare bench'",
                          table_monitor_name(costs->monitor));
-    double region_ns = table_region(costs->monitor).warm_ns.value;
+    costs->region = table_region(costs->monitor);
     const struct table_network *network = table_network(table, TABLE_WITHIN_NODE);
     costs->quick_call_ns = network ? network->send_overhead_ns.value : NAN;
-    costs->has_region = !isnan(region_ns);
-    costs->region_ns = fmax(region_ns, 0);
+    costs->has_region = !isnan(costs->region.warm_ns.value);
     return 0;
 }
 

@@ -16,11 +16,14 @@ struct tabled_probe {
 struct costs {
     const struct table_monitor *monitor;
     unsigned ranks;
-    double region_ns;     /* entering and leaving a user region; 0 where it is not known */
+    struct table_region region;
     double quick_call_ns; /* a bare call that waits for nobody; NaN where it is not known */
     bool has_region;
     bool doubtful; /* the monitor was chosen only because there was no other */
 };
+
+/* Letter case and hyphens are no difference, so Score-P is found in libscorep.so. */
+bool costs_mentions(const char *text, const char *tool);
 
 /* By `name`, or if that is NULL by `tool`'s likeness to the table's names and specs. */
 int costs_choose(struct costs *costs, const struct table *table, const char *name, const char *tool,

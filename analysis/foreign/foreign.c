@@ -79,11 +79,18 @@ void foreign_conclude(const struct recording *recording, struct correction *corr
         return;
     }
     if (foreign->regions && !foreign->costs.has_region)
-        doubts_add_first(&correction->doubts, "regions",
-                         "The table has no cost for a user region, so the probes of %" PRIu64
-                         " visit%s to such regions remain in the net time. 'mpitare table "
-                         "--region-cost' adds one.",
-                         foreign->regions, foreign->regions == 1 ? "" : "s");
+        doubts_add_first(
+            &correction->doubts, "regions",
+            "The table has no cost for a user region, so the probes of %" PRIu64
+            " visit%s to such regions remain in the net time. 'mpitare bench' "
+            "measures it if the tool, or the driver that it is linked into, has hooks.",
+            foreign->regions, foreign->regions == 1 ? "" : "s");
+    if (foreign->fixed_region && foreign->costs.has_region)
+        doubts_add_first(
+            &correction->doubts, "unweighed",
+            "The probes of OpenMP and other libraries, such as that of '%.100s', are not "
+            "weighed. Each was taken to cost what a function's does, and may cost more.",
+            foreign->fixed_region);
     if (foreign->guessed_ns > TELLING_COST_SHARE * foreign->wanted_ns)
         doubts_add_first(
             &correction->doubts, "unmeasured",

@@ -5,6 +5,7 @@
 #include "analysis/correct/correct.h"
 #include "analysis/foreign/costs.h"
 #include "analysis/recording/format.h"
+#include "analysis/recording/regions.h"
 
 /* A file's own totals may differ by so much from what was read: its figures are rounded. */
 #define TELLING_TOTALS_SHARE 0.01
@@ -17,6 +18,7 @@ struct foreign {
     double guessed_ns;           /* of the first, for functions that the table lacks */
     double tabled_ns, scaled_ns; /* calls' costs at the table's speed, and at this run's */
     uint64_t regions;            /* how often a user region was entered */
+    const char *fixed_region;    /* the name of one that is OpenMP's or the like, or NULL */
 };
 
 /* Names the tool, and makes room for ranks that are all absent. */
@@ -39,6 +41,23 @@ struct note {
     char text[512];
 };
 struct note foreign_note(const struct recording *recording, const struct correction *correction);
+
+/* From the tool's name for it, which may hold TAU's file and line. `symbol` may be NULL. */
+struct region foreign_region(struct recording *recording, const char *name, const char *symbol);
+
+/* By the table; 0 where it has no such cost. */
+double foreign_visits_ns(const struct foreign *foreign, double visits, double cold_visits);
+
+/*
+ * Gives the tare to one thread's visits and exclusive time, as the file has them. That time holds
+ * the inner part of the region's own hooks, the outer part of those of its `inner_visits` to other
+ * regions, and `inner_calls_ns` of its MPI calls' probes.
+ */
+void foreign_price_region(const struct recording *recording, struct region_sums *sums,
+                          uint64_t inner_visits, double inner_calls_ns);
+
+/* The same, for a format that has shared the probes out itself. */
+void foreign_set_tare(const struct recording *recording, struct region_sums *sums, double tare_ns);
 
 enum mpi_role {
     ROLE_NOT_MPI,

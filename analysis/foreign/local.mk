@@ -2,6 +2,7 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/costs.c \
 	analysis/foreign/foreign.c \
 	analysis/foreign/names.c \
+	analysis/foreign/regions.c \
 	analysis/foreign/report.c \
 	analysis/foreign/sums.c \
 	analysis/foreign/costs.h \
@@ -17,6 +18,7 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/mpip/write.c \
 	analysis/foreign/tau/file.c \
 	analysis/foreign/tau/folder.c \
+	analysis/foreign/tau/regions.c \
 	analysis/foreign/tau/tare.c \
 	analysis/foreign/tau/tau.h \
 	analysis/foreign/otf2/anchor.c \
@@ -36,6 +38,8 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/otf2/otf2.c \
 	analysis/foreign/otf2/probes.c \
 	analysis/foreign/otf2/records.def \
+	analysis/foreign/otf2/regions.c \
+	analysis/foreign/otf2/regions.h \
 	analysis/foreign/otf2/rewrite.c \
 	analysis/foreign/otf2/rewrite.h \
 	analysis/foreign/otf2/scopes.c \

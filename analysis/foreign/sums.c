@@ -121,12 +121,13 @@ void sums_price(struct recording *recording, size_t stream, double inside_share,
     struct foreign *foreign = &sums->foreign;
     struct sums_thread *thread = &sums->threads[stream];
     struct sum *first = sums->rows + thread->first_row, *end = first + thread->row_count;
-    double calls = 0, wanted_ns = (double)regions * foreign->costs.region_ns, inside_ns = 0;
+    double calls = 0, inside_ns = 0;
+    double wanted_ns = foreign_visits_ns(foreign, (double)regions, thread->cold_visits);
     for (const struct sum *row = first; row < end; row++)
         calls += (double)row->calls;
     double coldness = coldness_after((thread->wall_ns - thread->mpi_ns) / calls, LINE_BEST);
     double slowness = slowness_of(recording, first, end, coldness, inside_share);
-    thread->error_ns = 0;
+    thread->error_ns = COSTS_DRIFT_SHARE * wanted_ns;
     for (struct sum *row = first; row < end; row++) {
         if (!row->calls)
             continue;
@@ -219,7 +220,8 @@ struct stream *sums_open_stream(struct recording *recording, size_t index, struc
         return NULL;
     }
     const struct sum *first = sums->rows + sums->threads[index].first_row;
-    *stream = (struct sums_stream){{.recording = recording}, first, first + sums->threads[index].row_count};
+    *stream = (struct sums_stream){
+        {.recording = recording}, first, first + sums->threads[index].row_count};
     return &stream->stream;
 }
 

@@ -17,6 +17,7 @@ struct sum {
 struct sums_thread {
     size_t first_row, row_count;
     double wall_ns, mpi_ns;
+    double cold_visits;         /* to user regions, where the format counts them */
     double probes_ns, error_ns; /* those of user regions too */
     double kept_share;          /* of the table's costs: less than 1 if the time cannot hold them */
 };

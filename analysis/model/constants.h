@@ -99,6 +99,18 @@
 #define KEPT_SHARE 0.5
 #define NEGLIGIBLE_SHARE 0.01 /* of the budget */
 
+/* Filters, from the runs of docs/figures-predict.md. */
+
+/* Of a recorded visit, what one to a filtered region costs, where no table says. */
+#define FILTERED_SHARE 0.04
+#define MOST_FILTERED_SHARE 0.1
+/* What a rebuild saves on each visit, beyond the tool's cost: two calls, and lost optimisation. */
+#define EMPTY_VISIT_NS 3.0
+#define MOST_EMPTY_VISIT_NS 8.0
+#define LEAST_VISIT_NS 0.25    /* judged: even an inlined function takes about a cycle */
+#define SPARE_BUDGET_SHARE 0.1 /* judged: goes to the cheapest regions, whatever their worth */
+#define VAGUE_BASE_FACTOR 2.0  /* judged: between the ends of the bare time's interval */
+
 /* Other tools' files, from the runs of docs/figures-formats.md. */
 
 #define COSTS_DRIFT_SHARE 0.3 /* the machine's speed moves between the table's run and this one */
@@ -109,9 +121,10 @@
 #define TELLING_CALLS 100      /* judged: fewer may all have come while the machine was fast */
 
 /* How much of a probe lies between the tool's own timestamps, where the table does not say. */
-#define OTF2_INSIDE_SHARE 0.6  /* it takes each time first, so its last record lies outside */
-#define TAU_INSIDE_SHARE 0.4   /* as TAU's own calibration finds of an empty timer */
-#define MPIP_INSIDE_SHARE 0.25 /* about one reading of the clock */
+#define OTF2_INSIDE_SHARE 0.6   /* it takes each time first, so its last record lies outside */
+#define TAU_INSIDE_SHARE 0.4    /* as TAU's own calibration finds of an empty timer */
+#define REGION_INSIDE_SHARE 0.5 /* judged: an entry and an exit cost about the same */
+#define MPIP_INSIDE_SHARE 0.25  /* about one reading of the clock */
 #define MPIP_WALKING_INSIDE_SHARE 0.95 /* it walks the stack after its first timestamp */
 
 #endif

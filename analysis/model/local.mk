@@ -3,4 +3,5 @@ libanalysis_la_SOURCES += \
 	analysis/model/fit.c \
 	analysis/model/model.c \
 	analysis/model/model.h \
-	analysis/model/probes.h
+	analysis/model/probes.h \
+	analysis/model/visits.h

@@ -1,7 +1,8 @@
 /*
  * A recording's regions, whatever its format: one tree of call paths for the whole run, and each
  * thread's sums on it. Times are exclusive: those of inner regions and of MPI calls are left out.
- * A region's gross time holds its own two hooks, which are its tare.
+ * A region's gross time holds its own two hooks, which are its tare. In another tool's file it is
+ * the file's own, and its tare is whatever part of all probes lies in it.
  *
  * What the hooks cost in each step of work comes with the calls: see `struct hooks` in events.h.
  */
@@ -32,6 +33,7 @@ struct region {
     const char *file;   /* or NULL */
     int line;           /* or 0 */
     bool manual;        /* the program marked it, and it is no function */
+    bool fixed;         /* no filter can name it, as with OpenMP's constructs */
 
     /* Filled in by recording_regions(). */
     struct region_sums sums;
@@ -62,7 +64,7 @@ struct regions {
     struct region_share *shares; /* by rank */
     size_t region_count, path_count, share_count;
     struct region_sums sums; /* of all */
-    bool paths_unknown;      /* a flat profile: all paths are at the top, and none calls MPI */
+    bool paths_unknown;      /* a flat profile: it is not known which regions lead to MPI */
 
     /* The builder's own. */
     size_t region_capacity, path_capacity, share_capacity;

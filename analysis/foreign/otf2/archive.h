@@ -4,6 +4,7 @@
 
 #include "analysis/foreign/foreign.h"
 #include "analysis/foreign/otf2/library.h"
+#include "analysis/recording/activity.h"
 #include "core/base/map.h"
 
 #include <limits.h>
@@ -25,14 +26,17 @@ enum manner {
     MANNER_DEPENDENT, /* with none, what it waited for is not in the archive */
 };
 
-struct region {
+struct defined_region {
     OTF2_RegionRef ref;
-    OTF2_StringRef name;
+    OTF2_StringRef name, canonical_name, file;
+    uint32_t line;
     enum mpi_role role;
     uint32_t function;
     enum manner manner;
-    bool starts, waits; /* it is MPI_Start or MPI_Startall; it is a wait or test */
-    bool is_user;       /* the program's own, with a probe */
+    bool starts, waits;           /* it is MPI_Start or MPI_Startall; it is a wait or test */
+    bool is_user;                 /* the program's own, with a probe */
+    bool is_manual, is_runtimes;  /* the program marked it; it is OpenMP's, or the like */
+    uint32_t number, numbered_in; /* in the recording's regions, and which reading gave it */
 };
 
 struct location {
@@ -43,7 +47,8 @@ struct location {
     bool has_calls;
     bool is_mapped; /* it has local definitions, such as mappings and clock offsets */
     uint64_t events;
-    uint64_t regions; /* visits to user regions; if it has calls, known once they were read */
+    uint64_t regions;     /* visits to user regions; if it has calls, known once they were read */
+    double last_hooks_ns; /* after its last call; likewise */
     uint64_t first_ticks, last_ticks;
     struct moment_ticks {
         bool entered, left;
@@ -75,6 +80,7 @@ struct function_sums {
     uint64_t calls, silent_calls; /* the latter hold no event that tells what they did */
     double recorded_ns, silent_ns;
     double wanted_ns, fitted_ns, guessed_ns, tabled_ns, scaled_ns;
+    double outside_ns; /* of one call's probe, what lies in the region that makes it */
     enum manner manner;
 };
 
@@ -82,17 +88,18 @@ struct archive {
     struct foreign foreign;
     struct recording *recording;
     char anchor[PATH_MAX];
-    OTF2_Reader *reader;
+    OTF2_Reader *reader, *region_reader;
+    uint32_t region_readings;
     uint64_t ticks_per_s, origin_ticks;
     double tick_ns, ticks_per_ns;
 
     struct map strings, regions, groups, processes, nodes, communicators, windows;
-    struct region *region_cache[REGION_CACHE_SLOTS];
+    struct defined_region *region_cache[REGION_CACHE_SLOTS];
     struct location *locations; /* by their numbers */
     size_t location_count, location_capacity;
     struct location **streams;
 
-    bool paused;
+    bool paused, has_user_regions;
     bool several_hosts, has_costs;
     bool clocks_drift; /* no constant offset puts the messages between two hosts in order */
     bool loses_extras; /* snapshots, thumbnails or markers, which a copy leaves out */
@@ -107,17 +114,18 @@ static inline struct map_key key_of(uint64_t ref)
 }
 
 /* A region that was never defined is the tool's own. */
-static inline const struct region *archive_region(struct archive *archive, OTF2_RegionRef ref)
+static inline const struct defined_region *archive_region(struct archive *archive,
+                                                          OTF2_RegionRef ref)
 {
-    static const struct region undefined;
-    struct region **slot = &archive->region_cache[(ref ^ ref >> 24) % REGION_CACHE_SLOTS];
+    static const struct defined_region undefined;
+    struct defined_region **slot = &archive->region_cache[(ref ^ ref >> 24) % REGION_CACHE_SLOTS];
     if (!*slot || (*slot)->ref != ref)
         *slot = map_get(&archive->regions, key_of(ref));
     return *slot ? *slot : &undefined;
 }
 
 /* MPI_Initialized and its like may be called before MPI_Init, and after MPI_Finalize. */
-static inline enum mpi_role region_role_at(const struct region *region,
+static inline enum mpi_role region_role_at(const struct defined_region *region,
                                            const struct location *location, uint64_t ticks)
 {
     bool outside = ticks < location->run_from_ticks || ticks > location->run_until_ticks;
@@ -141,6 +149,7 @@ static inline uint32_t group_place(const struct group *group, uint32_t rank)
 /* definitions.c: reads the global ones, and gives every location its rank. */
 int definitions_read(struct archive *archive, struct error *error);
 void definitions_free(struct archive *archive);
+const char *definitions_string(const struct archive *archive, OTF2_StringRef ref); /* or "" */
 
 /* Reads each location's mappings and clock offsets into `reader`, which then applies them. */
 int definitions_prepare(struct archive *archive, OTF2_Reader *reader, struct error *error);
@@ -163,6 +172,7 @@ int clocks_bound(struct archive *archive, struct error *error);
 struct stream *calls_open(struct recording *recording, size_t index, struct error *error);
 void calls_close(struct stream *stream);
 int calls_next(struct stream *stream, struct call *call, struct error *error);
+int calls_next_activity(struct stream *stream, struct activity *activity, struct error *error);
 
 /* Whether so much is silent that the replay cannot be trusted; `names` gets the functions. */
 bool calls_are_blind(const struct archive *archive, char *names, size_t size);

@@ -2,6 +2,7 @@
  * A call is yielded once the next one is entered, because its probe reaches into the gap between
  * them.
  */
+#include "analysis/foreign/otf2/regions.h"
 #include "analysis/foreign/otf2/stream.h"
 
 #include <inttypes.h>
@@ -35,26 +36,38 @@ static OTF2_CallbackCode on_switch(EVENT_PARAMETERS, OTF2_MeasurementMode mode)
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static inline void note_time(struct event_stream *stream, uint64_t ticks)
+/* Gives the time since the last event. */
+static inline uint64_t note_time(struct event_stream *stream, uint64_t ticks)
 {
+    uint64_t idle_ticks = ticks - stream->last_ticks;
     stream->backwards |= ticks < stream->last_ticks;
     stream->last_ticks = ticks;
+    return idle_ticks;
+}
+
+static inline void count_region_event(struct event_stream *stream, uint64_t idle_ticks)
+{
+    stream->gap_regions.events++;
+    stream->gap_regions.cold_events +=
+        coldness_after((double)(int64_t)idle_ticks * stream->archive->tick_ns, LINE_BEST);
 }
 
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
 {
     struct event_stream *stream = context;
-    note_time(stream, time);
+    uint64_t idle_ticks = note_time(stream, time);
     if (stream->depth) {
         stream->depth++;
         return OTF2_CALLBACK_SUCCESS;
     }
-    const struct region *region = archive_region(stream->archive, ref);
+    const struct defined_region *region = archive_region(stream->archive, ref);
     if (time != stream->flush_at_ticks)
         stream->gap_probes_ns += take_flush(stream);
     if (region_role_at(region, stream->location, time) == ROLE_NOT_MPI) {
         stream->regions += region->is_user;
-        stream->gap_probes_ns += region->is_user ? stream->archive->foreign.costs.region_ns / 2 : 0;
+        stream->gap_regions.visits += region->is_user;
+        if (region->is_user)
+            count_region_event(stream, idle_ticks);
         return OTF2_CALLBACK_SUCCESS;
     }
     double enter_ns = archive_ns(stream->archive, time);
@@ -66,10 +79,10 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
 static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef ref)
 {
     struct event_stream *stream = context;
-    note_time(stream, time);
+    uint64_t idle_ticks = note_time(stream, time);
     if (!stream->depth) {
         if (archive_region(stream->archive, ref)->is_user)
-            stream->gap_probes_ns += stream->archive->foreign.costs.region_ns / 2;
+            count_region_event(stream, idle_ticks);
     } else if (!--stream->depth) {
         stream->visit.leave_ns = archive_ns(stream->archive, time);
         stream->left = true;
@@ -89,6 +102,7 @@ static int read_on(struct event_stream *stream, struct error *error)
     stream->depth = stream->visit.region != NULL;
     stream->left = stream->untold = false;
     stream->gap_probes_ns = 0;
+    stream->gap_regions = (struct gap_regions){0};
     stream->operation_count = stream->size_bytes = 0;
     stream->error = error;
     uint64_t count = 0, left = stream->location->events - stream->stream.position_bytes;
@@ -124,6 +138,8 @@ static void end_stream(struct event_stream *stream)
 {
     struct archive *archive = stream->archive;
     stream->ended = true;
+    stream->stream.last_hooks = stream->leading_hooks;
+    stream->location->last_hooks_ns = stream->leading_hooks.tare_ns;
     if (stream->location->summed)
         return;
     stream->location->summed = true;
@@ -142,23 +158,60 @@ static void end_stream(struct event_stream *stream)
         archive->foreign.tabled_ns += from->tabled_ns;
         archive->foreign.scaled_ns += from->scaled_ns;
     }
+    archive->foreign.wanted_ns += stream->hooks_wanted_ns;
+    archive->foreign.fitted_ns += stream->hooks_fitted_ns;
     archive->open_receives += stream->open_receives;
     if (++archive->summed_streams == archive->recording->stream_count)
         archive->recording->dependencies_missing |= calls_are_blind(archive, (char[1]){0}, 1);
 }
 
+/* At the location's start, or after MPI_Init or MPI_Finalize. What follows the last is not kept. */
+static void pass_lifecycle(struct event_stream *stream)
+{
+    const struct defined_region *region = stream->visit.region;
+    stream->leading_probes_ns = stream->gap_probes_ns;
+    stream->free_from_ns = region ? stream->visit.leave_ns : stream->free_from_ns;
+    double room_ns = later(stream_gap_end_ns(stream) - stream->free_from_ns, 0);
+    if (!region || region->role != ROLE_FINALIZE)
+        stream->leading_hooks = probes_place_hooks(stream, &room_ns);
+}
+
+static int start_reading(struct event_stream *stream, struct error *error)
+{
+    struct archive *archive = stream->archive;
+    struct location *location = stream->location;
+    if (location->reading)
+        return error_set(error, "%s: a location can be read only once at a time", archive->anchor);
+    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
+    if (!callbacks)
+        return error_set(error, "out of memory");
+    stream->reader = definitions_open_events(archive->reader, location);
+    location->reading = stream->reader;
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
+    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+    operations_register(callbacks);
+    bool ready = stream->reader && !OTF2_EvtReader_SetCallbacks(stream->reader, callbacks, stream);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    return ready ? 0
+                 : archive_fail(error, "%s: cannot read location %" PRIu64, archive->anchor,
+                                location->ref);
+}
+
 int calls_next(struct stream *base, struct call *call, struct error *error)
 {
     struct event_stream *stream = (struct event_stream *)base;
+    if (!stream->reader && start_reading(stream, error))
+        return -1;
     while (!stream->ended && (stream->next.region || !base->position_bytes)) {
         if (read_on(stream, error))
             return -1;
-        const struct region *region = stream->visit.region;
+        const struct defined_region *region = stream->visit.region;
         if (region && !stream->left)
             break;
         if (!region || region->role != ROLE_CALL) {
-            stream->leading_probes_ns = stream->gap_probes_ns;
-            stream->free_from_ns = region ? stream->visit.leave_ns : stream->free_from_ns;
+            pass_lifecycle(stream);
             continue;
         }
         if (!operations_finish(stream))
@@ -166,7 +219,6 @@ int calls_next(struct stream *base, struct call *call, struct error *error)
         call->operations = stream->operations;
         call->operation_count = stream->operation_count;
         call->count = 1;
-        call->hooks = (struct hooks){0};
         call->between_ns = 0;
         probes_place(stream, call);
         count_visit(stream);
@@ -176,54 +228,46 @@ int calls_next(struct stream *base, struct call *call, struct error *error)
     return 0;
 }
 
+int calls_next_activity(struct stream *base, struct activity *activity, struct error *error)
+{
+    struct event_stream *stream = (struct event_stream *)base;
+    if (!stream->walk && !(stream->walk = walk_open(stream->archive, stream->location, error)))
+        return -1;
+    return walk_next_activity(stream->walk, activity, error);
+}
+
 struct stream *calls_open(struct recording *recording, size_t index, struct error *error)
 {
     struct archive *archive = recording->source;
     struct location *location = archive->streams[index];
-    if (location->reading) {
-        error_format(error, "%s: a location can be read only once at a time", archive->anchor);
-        return NULL;
-    }
     struct event_stream *stream = malloc(sizeof *stream);
-    OTF2_EvtReaderCallbacks *callbacks = stream ? OTF2_EvtReaderCallbacks_New() : NULL;
-    if (!callbacks) {
-        free(stream);
-        error_format(error, "out of memory");
-        return NULL;
-    }
-    *stream = (struct event_stream){
-        .stream = {recording, 0},
-        .archive = archive,
-        .location = location,
-        .slowness = 1,
-        .threaded = recording->ranks[location->rank].stream_count > 1,
-        .reader = definitions_open_events(archive->reader, location),
-        .free_from_ns = archive_ns(archive, location->first_ticks),
-        .prices = calloc(archive->function_count, sizeof *stream->prices),
-        .functions = calloc(archive->function_count, sizeof *stream->functions),
-    };
-    location->reading = true;
-    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
-    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
-    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
-    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
-    operations_register(callbacks);
-    bool ready = stream->reader && stream->prices && stream->functions &&
-                 !OTF2_EvtReader_SetCallbacks(stream->reader, callbacks, stream);
-    OTF2_EvtReaderCallbacks_Delete(callbacks);
-    if (ready)
+    if (stream)
+        *stream = (struct event_stream){
+            .stream = {.recording = recording},
+            .archive = archive,
+            .location = location,
+            .slowness = 1,
+            .threaded = recording->ranks[location->rank].stream_count > 1,
+            .free_from_ns = archive_ns(archive, location->first_ticks),
+            .prices = calloc(archive->function_count, sizeof *stream->prices),
+            .functions = calloc(archive->function_count, sizeof *stream->functions),
+        };
+    if (stream && stream->prices && stream->functions)
         return &stream->stream;
-    archive_fail(error, "%s: cannot read location %" PRIu64, archive->anchor, location->ref);
-    calls_close(&stream->stream);
+    error_format(error, "out of memory");
+    if (stream)
+        calls_close(&stream->stream);
     return NULL;
 }
 
 void calls_close(struct stream *base)
 {
     struct event_stream *stream = (struct event_stream *)base;
-    if (stream->reader)
+    if (stream->reader) {
         OTF2_Reader_CloseEvtReader(stream->archive->reader, stream->reader);
-    stream->location->reading = false;
+        stream->location->reading = false;
+    }
+    walk_close(stream->walk);
     map_clear(&stream->requests, NULL);
     map_clear(&stream->scopes, free);
     free(stream->operations);

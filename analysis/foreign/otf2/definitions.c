@@ -82,10 +82,18 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef ref, OTF2_Strin
                                    OTF2_RegionFlag flags, OTF2_StringRef file, uint32_t first_line,
                                    uint32_t last_line)
 {
-    (void)canonical, (void)description, (void)flags, (void)file, (void)first_line, (void)last_line;
-    struct region region = {ref, name,
-                            .is_user = role != OTF2_REGION_ROLE_ARTIFICIAL &&
-                                       paradigm != OTF2_PARADIGM_MEASUREMENT_SYSTEM};
+    (void)description, (void)flags, (void)last_line;
+    bool is_programs = paradigm == OTF2_PARADIGM_COMPILER || paradigm == OTF2_PARADIGM_USER ||
+                       paradigm == OTF2_PARADIGM_UNKNOWN || paradigm == OTF2_PARADIGM_NONE;
+    struct defined_region region = {ref,
+                                    name,
+                                    canonical,
+                                    file,
+                                    first_line,
+                                    .is_user = role != OTF2_REGION_ROLE_ARTIFICIAL &&
+                                               paradigm != OTF2_PARADIGM_MEASUREMENT_SYSTEM,
+                                    .is_manual = paradigm == OTF2_PARADIGM_USER,
+                                    .is_runtimes = !is_programs};
     return keep(&((struct archive *)context)->regions, key_of(ref), &region, sizeof region);
 }
 
@@ -169,7 +177,7 @@ static int read_global(struct archive *archive, struct error *error)
     return 0;
 }
 
-static const char *string_of(const struct archive *archive, OTF2_StringRef ref)
+const char *definitions_string(const struct archive *archive, OTF2_StringRef ref)
 {
     const char *text = map_get(&archive->strings, key_of(ref));
     return text ? text : "";
@@ -206,15 +214,16 @@ static enum manner manner_of(const struct function_info *function)
 static int name_regions(struct archive *archive, struct error *error)
 {
     for (size_t at = 0; at < archive->regions.capacity; at++) {
-        struct region *region = archive->regions.entries[at].value;
+        struct defined_region *region = archive->regions.entries[at].value;
         if (!region)
             continue;
-        const char *name = string_of(archive, region->name);
+        const char *name = definitions_string(archive, region->name);
         if (foreign_function(archive->recording, name, &region->role, &region->function, error))
             return -1;
         /* EZTrace and TAU put regions of their own around the program. */
         region->is_user &= region->role == ROLE_NOT_MPI &&
                            !matches("@(Working|EZTrace *|.TAU *|taupreload_main)", name);
+        archive->has_user_regions |= region->is_user;
         if (region->role == ROLE_NOT_MPI)
             continue;
         const struct function_info *function =
@@ -270,8 +279,8 @@ static const char *host_of(const struct archive *archive, const struct process *
 {
     const OTF2_StringRef *node = process ? map_get(&archive->nodes, key_of(process->node)) : NULL;
     for (size_t steps = 0; node && steps < archive->nodes.count; steps++) {
-        const char *name = string_of(archive, node[0]);
-        if (strcasestr(string_of(archive, node[1]), "node"))
+        const char *name = definitions_string(archive, node[0]);
+        if (strcasestr(definitions_string(archive, node[1]), "node"))
             return matches("node +([0-9])", name) ? "" : name;
         node = map_get(&archive->nodes, key_of(node[2]));
     }

@@ -1,5 +1,6 @@
 /* OTF2 archives as recordings. */
 #include "analysis/foreign/otf2/anchor.h"
+#include "analysis/foreign/otf2/regions.h"
 #include "analysis/foreign/otf2/rewrite.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ static int open_archive(struct recording *recording, struct error *error)
     if (definitions_read(archive, error) || definitions_prepare(archive, archive->reader, error) ||
         survey_locations(archive, error))
         return error_prefix(error, "%s", archive->anchor);
+    recording->has_regions_in_time = archive->has_user_regions;
     return 0;
 }
 
@@ -28,6 +30,8 @@ static void close_archive(struct recording *recording)
         return;
     if (archive->reader)
         OTF2_Reader_Close(archive->reader);
+    if (archive->region_reader)
+        OTF2_Reader_Close(archive->region_reader);
     definitions_free(archive);
     free(archive->streams);
     free(archive);
@@ -136,13 +140,23 @@ static int take_table(struct recording *recording, const struct correction_optio
         return -1;
     struct tabled_probe price =
         costs_price(&archive->foreign.costs, (struct table_query){.function = "MPI_Send"});
-    archive->has_costs = price.before_ns + price.after_ns + archive->foreign.costs.region_ns > 0;
+    archive->has_costs =
+        price.before_ns + price.after_ns + foreign_visits_ns(&archive->foreign, 1, 0) > 0;
     archive->foreign.wanted_ns = archive->foreign.fitted_ns = archive->foreign.guessed_ns = 0;
     archive->foreign.tabled_ns = archive->foreign.scaled_ns = 0;
     archive->summed_streams = 0;
     archive->open_receives = 0;
-    for (size_t index = 0; index < archive->function_count; index++)
-        archive->functions[index] = (struct function_sums){0};
+    for (uint32_t number = 0; number < archive->function_count; number++) {
+        price = costs_price(
+            &archive->foreign.costs,
+            (struct table_query){.function = recording_function(recording, number)->name});
+        archive->functions[number] = (struct function_sums){
+            .outside_ns =
+                (price.before_ns + price.after_ns) *
+                (1 - (isnan(price.inside_share) ? OTF2_INSIDE_SHARE : price.inside_share))};
+    }
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        recording->ranks[rank].hooks_error_share = COSTS_DRIFT_SHARE;
     for (size_t index = 0; index < archive->location_count; index++)
         archive->locations[index].summed = false;
     return 0;
@@ -185,4 +199,6 @@ const struct recording_format otf2_format = {
     .close_stream = calls_close,
     .next_call = calls_next,
     .next_tally = next_tally,
+    .read_regions = walk_read_regions,
+    .next_activity = calls_next_activity,
 };

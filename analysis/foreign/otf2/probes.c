@@ -77,15 +77,27 @@ static inline double fit(double *wanted_ns, double *room_ns, double most_ns)
     return taken_ns;
 }
 
+struct hooks probes_place_hooks(struct event_stream *stream, double *room_ns)
+{
+    const struct gap_regions *gap = &stream->gap_regions;
+    if (gap->events == 0)
+        return (struct hooks){0};
+    double wanted_ns =
+        foreign_visits_ns(&stream->archive->foreign, gap->events / 2, gap->cold_events);
+    stream->hooks_wanted_ns += wanted_ns;
+    double tare_ns = fit(&wanted_ns, room_ns, INFINITY);
+    stream->hooks_fitted_ns += tare_ns;
+    return (struct hooks){gap->visits, tare_ns};
+}
+
 void probes_place(struct event_stream *stream, struct call *call)
 {
     const struct visit *visit = &stream->visit;
     struct function_sums *sums = &stream->functions[visit->region->function];
-    double next_ns = stream->next.region
-                         ? stream->next.enter_ns
-                         : archive_ns(stream->archive, stream->location->last_ticks);
-    double earlier_room_ns = later(visit->enter_ns - stream->free_from_ns, 0);
-    double later_room_ns = later(next_ns - visit->leave_ns, 0);
+    call->hooks = stream->leading_hooks;
+    double earlier_room_ns = later(visit->enter_ns - stream->free_from_ns - call->hooks.tare_ns, 0);
+    double later_room_ns = later(stream_gap_end_ns(stream) - visit->leave_ns, 0);
+    stream->leading_hooks = probes_place_hooks(stream, &later_room_ns);
     double inside_room_ns = visit->leave_ns - visit->enter_ns;
     struct tabled_probe cost, *price = &cost;
     struct excess excess = price_visit(stream, earlier_room_ns, price);

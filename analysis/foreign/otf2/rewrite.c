@@ -131,7 +131,8 @@ void rewrite_call(struct rewrite *rewrite, const struct replayed_call *event)
     struct passage passage = {call->count,          call->operations->flags & OPERATION_EMPTY,
                               call->probe_enter_ns, call->enter_ns,
                               call->leave_ns,       call->probe_leave_ns,
-                              event->net_enter_ns,  event->net_leave_ns};
+                              event->net_enter_ns,  event->net_leave_ns,
+                              call->hooks.tare_ns};
     if (polls->calls && passage.polls && passage.probe_enter_ns == polls->probe_leave_ns) {
         polls->calls += passage.calls;
         polls->probe_leave_ns = passage.probe_leave_ns;
@@ -203,9 +204,11 @@ static int finish_track(struct rewrite *rewrite, struct track *track, struct err
 static int finish(struct rewrite *rewrite, const struct correction *correction, struct error *error)
 {
     const struct archive *archive = rewrite->archive;
-    for (size_t stream = 0; stream < archive->recording->stream_count; stream++)
+    for (size_t stream = 0; stream < archive->recording->stream_count; stream++) {
         if (rewrite->polls[stream].calls)
             copy_polls(rewrite, stream);
+        track_of(rewrite, stream)->owed_ns += archive->streams[stream]->last_hooks_ns;
+    }
     join_threads(rewrite, correction);
     double shift_ns = closing_shift_ns(rewrite), gross_end_ns = -INFINITY, net_end_ns = -INFINITY;
     for (int followers = 0; followers < 2; followers++)

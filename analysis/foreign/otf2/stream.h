@@ -13,7 +13,7 @@ struct known_scope {
 
 /* A region of MPI from its ENTER to its LEAVE. */
 struct visit {
-    const struct region *region;
+    const struct defined_region *region;
     double enter_ns, leave_ns;
     double flush_before_ns, flush_after_ns; /* the tool wrote its buffer out, near either end */
     /* Only the tool runs from the entry to the last event that opens the call, and from the first
@@ -31,11 +31,17 @@ static inline double visit_record_ns(const struct visit *visit)
                    : NAN;
 }
 
+/* The user regions between two calls. */
+struct gap_regions {
+    double visits, events, cold_events;
+};
+
 struct event_stream {
     struct stream stream;
     struct archive *archive;
     struct location *location;
-    OTF2_EvtReader *reader;
+    OTF2_EvtReader *reader; /* once calls are asked for */
+    struct walk *walk;      /* once activities are */
     struct error *error;
     bool failed, ended, threaded, backwards;
     uint64_t last_ticks, regions;
@@ -43,8 +49,11 @@ struct event_stream {
     struct visit visit, next; /* `next` is entered, and has no more than that yet */
     uint64_t depth;           /* of regions in the visit, its own included */
     bool left;                /* the visit is whole, and the gap after it is being read */
-    double gap_probes_ns;     /* of user regions and flushes in that gap */
-    double flush_ns;          /* a flush that lies after the next event */
+    double gap_probes_ns;     /* of flushes in that gap */
+    struct gap_regions gap_regions;
+    double hooks_wanted_ns, hooks_fitted_ns;
+    struct hooks leading_hooks; /* in the gap before the visit */
+    double flush_ns;            /* a flush that lies after the next event */
     uint64_t flush_at_ticks;
     double leading_probes_ns; /* those in the gap before the first call */
     double free_from_ns;      /* the end of the last call's probe */
@@ -67,8 +76,17 @@ struct event_stream {
     struct function_sums *functions; /* by function */
 };
 
+static inline double stream_gap_end_ns(const struct event_stream *stream)
+{
+    return stream->next.region ? stream->next.enter_ns
+                               : archive_ns(stream->archive, stream->location->last_ticks);
+}
+
 /* Gives the call the four times of the visit that was just read. */
 void probes_place(struct event_stream *stream, struct call *call);
+
+/* Of the gap that was just read, as far as they fit into `*room_ns`, which they are taken from. */
+struct hooks probes_place_hooks(struct event_stream *stream, double *room_ns);
 
 void operations_register(OTF2_EvtReaderCallbacks *callbacks);
 

@@ -30,7 +30,7 @@ static inline void note_time(struct surveying *surveying, uint64_t time)
 }
 
 /* That calls came before MPI_Init is known only once it comes: some tools never record it. */
-static inline void note_call(struct location *location, const struct region *region)
+static inline void note_call(struct location *location, const struct defined_region *region)
 {
     if (region->role == ROLE_INIT && !location->init.entered) {
         location->outside_calls = location->early_calls;
@@ -55,7 +55,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
         surveying->inner_depth++;
         return OTF2_CALLBACK_SUCCESS;
     }
-    const struct region *region = archive_region(surveying->archive, ref);
+    const struct defined_region *region = archive_region(surveying->archive, ref);
     location->regions += region->is_user;
     surveying->inner_depth = region->role != ROLE_NOT_MPI;
     note_call(location, region);

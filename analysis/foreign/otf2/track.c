@@ -39,8 +39,12 @@ static inline double cross_gap(struct track *track, double gross_ns, bool pays_a
         return gross_ns + track->closing_shift_ns;
     if (passage->calls && gross_ns >= passage->enter_ns)
         return passage->net_enter_ns;
-    double each_ns = track->archive->foreign.costs.region_ns / 2;
     double step_ns = gross_ns - track->last.gross_ns;
+    const struct location *location = track->location;
+    if (location->init.left && gross_ns <= archive_ns(track->archive, location->init.leave))
+        return track->last.net_ns + step_ns;
+    double each_ns =
+        foreign_visits_ns(&track->archive->foreign, 0.5, coldness_after(step_ns, LINE_BEST));
     double paid_ns = earlier(earlier(later(step_ns, 0), track->owed_ns),
                              each_ns != 0 && !pays_all ? each_ns : INFINITY);
     if (passage->calls && gross_ns > passage->probe_enter_ns && each_ns == 0)
@@ -183,6 +187,7 @@ OTF2_EvtReaderCallbacks *track_callbacks(void)
 void track_copy(struct track *track, const struct passage *passage)
 {
     track->passage = *passage;
+    track->owed_ns += passage->hooks_ns;
     if (!track->started) {
         /* Nothing moves before the run starts; a later thread starts where its rank then is. */
         double start_ns = archive_ns(track->archive, track->location->first_ticks);

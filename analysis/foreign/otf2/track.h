@@ -16,6 +16,7 @@ struct passage {
     bool polls;
     double probe_enter_ns, enter_ns, leave_ns, probe_leave_ns;
     double net_enter_ns, net_leave_ns;
+    double hooks_ns; /* in the gap before it */
 };
 
 struct track {

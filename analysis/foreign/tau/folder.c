@@ -1,5 +1,6 @@
 /* A folder of TAU's profiles: one file for each thread, and each file is one stream. */
 #include "analysis/foreign/tau/tau.h"
+#include "analysis/model/visits.h"
 #include "core/base/array.h"
 #include "core/base/quantity.h"
 #include "core/files/output.h"
@@ -21,6 +22,7 @@ struct tau {
         uint32_t rank, thread;
         const char *name;
         uint64_t regions;
+        double cold_visits;
     } * files; /* by rank and thread */
     size_t file_count, file_capacity;
     const char *first_host;
@@ -219,6 +221,14 @@ static void check_totals(struct recording *recording, const struct profile_name 
                         quantity_spell_time(stated_ns).text);
 }
 
+static void count_visits(struct profile_name *name, const struct timer *timer)
+{
+    if (timer->kind != TIMER_REGION)
+        return;
+    name->regions += (uint64_t)timer->calls;
+    name->cold_visits += cold_visits(timer->calls, timer->exclusive_ns);
+}
+
 static int take_file(struct recording *recording, struct profile_name *name,
                      const struct tau_file *file, struct error *error)
 {
@@ -240,8 +250,7 @@ static int take_file(struct recording *recording, struct profile_name *name,
     struct sum row = {name->rank, name->thread, .key = UINT64_MAX, .least_ns = NAN, .most_ns = NAN};
     for (size_t index = 0; sums_add(&tau->sums, row, error); index++) {
         for (; index < file->timer_count && file->timers[index].kind != TIMER_MPI; index++)
-            if (file->timers[index].kind == TIMER_REGION)
-                name->regions += (uint64_t)file->timers[index].calls;
+            count_visits(name, &file->timers[index]);
         if (index == file->timer_count)
             return 0;
         row.key = index;
@@ -298,6 +307,22 @@ static void close_folder(struct recording *recording)
     sums_close(recording);
 }
 
+static int read_regions(struct recording *recording, struct regions *regions, struct error *error)
+{
+    const struct tau *tau = recording->source;
+    int result = 0;
+    regions->paths_unknown = true;
+    for (size_t index = 0; !result && index < tau->file_count; index++) {
+        struct tau_file file = {0};
+        if (tau->files[index].regions && (read_file(recording, index, &file, error) ||
+                                          tau_share_tare(&file, recording, index, error) ||
+                                          tau_add_regions(&file, recording, index, regions, error)))
+            result = -1;
+        tau_file_close(&file);
+    }
+    return result;
+}
+
 static int write_file(struct recording *recording, size_t index, const struct output *output,
                       const char *note, struct error *error)
 {
@@ -336,8 +361,10 @@ struct correction *tau_correct(struct recording *recording,
     const struct tau *tau = recording->source;
     if (foreign_take_table(recording, options, error))
         return NULL;
-    for (size_t index = 0; index < tau->file_count; index++)
+    for (size_t index = 0; index < tau->file_count; index++) {
+        tau->sums.threads[index].cold_visits = tau->files[index].cold_visits;
         sums_price(recording, index, TAU_INSIDE_SHARE, tau->files[index].regions);
+    }
     struct correction *correction = sums_correct(recording, options, error);
     if (correction && tau->throttled)
         doubts_add_first(
@@ -355,4 +382,5 @@ const struct recording_format tau_format = {
     .open = open_folder,
     .close = close_folder,
     SUMS_STREAM_OPERATIONS,
+    .read_regions = read_regions,
 };

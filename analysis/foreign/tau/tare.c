@@ -3,6 +3,7 @@
  * children's. Its inclusive time also holds all that is taken off those children.
  */
 #include "analysis/foreign/tau/tau.h"
+#include "analysis/model/visits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -110,7 +111,9 @@ static void price_nodes(struct tree *tree, struct tau_file *file, const struct r
             synced_ns += timer->inclusive_ns - timer->exclusive_ns;
             sync_tare_ns += timer->inclusive_tare_ns - timer->exclusive_tare_ns;
         } else if (timer->kind == TIMER_REGION) {
-            double probes_ns = timer->calls * sums->foreign.costs.region_ns * kept_share;
+            double probes_ns =
+                kept_share * foreign_visits_ns(&sums->foreign, timer->calls,
+                                               cold_visits(timer->calls, timer->exclusive_ns));
             timer->exclusive_tare_ns = within(probes_ns * TAU_INSIDE_SHARE, timer->exclusive_ns);
             node->outside_ns = probes_ns - timer->exclusive_tare_ns;
         }
@@ -144,6 +147,8 @@ static void sum_upwards(const struct tree *tree)
                 below_ns += edge->child->timer->inclusive_tare_ns *
                             ratio(edge->path->calls, edge->child->timer->calls);
                 unseen_ns -= edge->path->inclusive_ns;
+                timer->leads_to_mpi |=
+                    edge->child->timer->leads_to_mpi || edge->child->timer->role != ROLE_NOT_MPI;
             }
             below_ns += unknown != 0 ? shorter_tare_ns * ratio(fmax(unseen_ns, 0), shorter_ns) : 0;
             timer->exclusive_tare_ns = within(timer->exclusive_tare_ns + node->children_outside_ns +

@@ -26,6 +26,7 @@ struct timer {
     uint32_t function;
     double calls, children, exclusive_ns, inclusive_ns;
     double exclusive_tare_ns, inclusive_tare_ns;
+    bool leads_to_mpi; /* as far as the paths tell */
 };
 
 struct tau_file {
@@ -50,5 +51,10 @@ void tau_file_write(struct tau_file *file, const char *note);
 /* Shares the probes of a priced stream out among its file's timers. A row's key is its timer. */
 int tau_share_tare(struct tau_file *file, const struct recording *recording, size_t stream,
                    struct error *error);
+
+/* Of such a file. TAU's paths hold only their last few names, so the regions come as a flat list.
+ */
+int tau_add_regions(const struct tau_file *file, struct recording *recording, size_t stream,
+                    struct regions *regions, struct error *error);
 
 #endif

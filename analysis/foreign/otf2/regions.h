@@ -1,0 +1,17 @@
+/* Reading an archive's user regions, apart from its calls. */
+#ifndef MPITARE_ANALYSIS_FOREIGN_OTF2_REGIONS_H
+#define MPITARE_ANALYSIS_FOREIGN_OTF2_REGIONS_H
+
+#include "analysis/foreign/otf2/archive.h"
+
+/* The format's `read_regions`. */
+int walk_read_regions(struct recording *recording, struct regions *regions, struct error *error);
+
+/* One location's activities. */
+struct walk;
+struct walk *walk_open(struct archive *archive, const struct location *location,
+                       struct error *error);
+int walk_next_activity(struct walk *walk, struct activity *activity, struct error *error);
+void walk_close(struct walk *walk);
+
+#endif

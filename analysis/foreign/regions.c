@@ -1,0 +1,59 @@
+/* What the regions of all other tools' files share: their names, and their tare. */
+#include "analysis/foreign/foreign.h"
+#include "analysis/model/visits.h"
+#include "analysis/recording/demangle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct region foreign_region(struct recording *recording, const char *name, const char *symbol)
+{
+    struct catalog *catalog = recording->catalog;
+    struct region region = {0};
+    struct text text = text_of(name);
+    /* TAU's: "NAME [{FILE} {LINE,COLUMN}] [THROTTLED]". */
+    const char *place = strstr(name, " [{"), *end = place ? strstr(place, "} {") : NULL;
+    const char *mark = place ? place : strstr(name, " [THROTTLED]");
+    if (mark)
+        text.length = (size_t)(mark - name);
+    if (end) {
+        const char *file = place + strlen(" [{");
+        region.file = catalog_text(catalog, (struct text){file, (size_t)(end - file)});
+        long line = strtol(end + strlen("} {"), NULL, 10);
+        region.line = line > 0 && line < INT32_MAX ? (int)line : 0;
+    }
+    while (text.length && name[text.length - 1] == ' ')
+        text.length--;
+    bool has_symbol = symbol && *symbol && strcmp(symbol, name) != 0;
+    region.symbol = catalog_text(catalog, has_symbol ? text_of(symbol) : text);
+    region.name = catalog_text(catalog, text_of(demangle(region.symbol).brief));
+    region.fixed =
+        !strncmp(name, "OpenMP_", strlen("OpenMP_")) || !strncmp(name, "!$omp ", strlen("!$omp "));
+    return region;
+}
+
+double foreign_visits_ns(const struct foreign *foreign, double visits, double cold_visits)
+{
+    return visits_cost_ns(&foreign->costs.region, visits, cold_visits, LINE_BEST);
+}
+
+void foreign_price_region(const struct recording *recording, struct region_sums *sums,
+                          uint64_t inner_visits, double inner_calls_ns)
+{
+    const struct foreign *foreign = recording->source;
+    double own = (double)sums->visits;
+    double visits = REGION_INSIDE_SHARE * own + (1 - REGION_INSIDE_SHARE) * (double)inner_visits;
+    double wanted_ns =
+        foreign_visits_ns(foreign, visits, cold_visits(own, sums->gross_ns)) + inner_calls_ns;
+    foreign_set_tare(recording, sums, wanted_ns);
+}
+
+void foreign_set_tare(const struct recording *recording, struct region_sums *sums, double tare_ns)
+{
+    const struct foreign *foreign = recording->source;
+    if (recording->flags & PROCESS_NET)
+        sums->tare_ns = 0;
+    else
+        sums->tare_ns = foreign->costs.has_region ? fmin(tare_ns, fmax(sums->gross_ns, 0)) : NAN;
+    sums->tare_error_ns = COSTS_DRIFT_SHARE * sums->tare_ns;
+}
