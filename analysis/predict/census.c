@@ -1,4 +1,6 @@
 #include "analysis/predict/census.h"
+#include "analysis/model/visits.h"
+#include "analysis/recording/regions.h"
 #include "core/base/array.h"
 
 #include <stdlib.h>
@@ -108,6 +110,24 @@ static bool spread_calls(struct census *census)
     return true;
 }
 
+static int count_visits(struct census *census, const struct regions *regions, struct error *error)
+{
+    struct map threads = {0};
+    const struct region_share *share = regions->shares, *end = share + regions->share_count;
+    for (double *own;
+         share < end &&
+         (own = map_obtain(&threads, (struct map_key){share->rank, share->thread, 0}, sizeof *own));
+         share++) {
+        double visits = (double)share->sums.visits;
+        *own += visits;
+        census->visits += visits;
+        census->cold_visits += cold_visits(visits, region_net_ns(&share->sums));
+        census->busiest_visits = later(census->busiest_visits, *own);
+    }
+    map_clear(&threads, free);
+    return share < end ? error_set(error, "out of memory") : 0;
+}
+
 struct census *census_create(struct recording *recording, struct error *error)
 {
     bool traced = recording->detail == DETAIL_TRACE;
@@ -124,6 +144,9 @@ struct census *census_create(struct recording *recording, struct error *error)
     }
     if (!result && !traced && !spread_calls(census))
         result = error_set(error, "out of memory");
+    struct regions *regions = result ? NULL : recording_regions(recording, error);
+    result = regions ? count_visits(census, regions, error) : -1;
+    regions_destroy(regions);
     if (!result)
         return census;
     census_destroy(census);

@@ -18,6 +18,8 @@ struct census {
     size_t function_count;
     double *work_ns; /* by stream: its time outside MPI, or 0 where that is unknown */
     struct map groups;
+    double visits, cold_visits; /* to regions */
+    double busiest_visits;      /* of one thread */
 };
 
 struct census *census_create(struct recording *recording, struct error *error);

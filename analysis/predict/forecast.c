@@ -1,4 +1,5 @@
 /* What other monitors would cost: each is a scenario of one replay, with its probes put on. */
+#include "analysis/model/visits.h"
 #include "analysis/predict/census.h"
 #include "analysis/predict/predict.h"
 #include "analysis/predict/traits.h"
@@ -18,7 +19,15 @@ struct candidate {
     struct forecast *forecast;
     struct sorting *sorting;
     bool sorts;
+    double visit_ns[LINE_COUNT]; /* the mean of this run's, warm and cold */
 };
+
+static void put_hooks_on(void *context, uint32_t rank, const struct hooks *hooks, double *lines_ns)
+{
+    (void)rank;
+    FOR_EACH_LINE (line)
+        lines_ns[line] = hooks->visits * ((const struct candidate *)context)->visit_ns[line];
+}
 
 static void put_probes_on(void *context, const struct step *step, double *before_ns,
                           double *after_ns)
@@ -58,6 +67,12 @@ static bool is_watched(struct monitor_costs *costs, uint32_t function)
            price.before_ns + price.after_ns >= TABLE_WATCHING_SHARE * send.total_ns.value;
 }
 
+static bool counts_regions(const struct prediction *prediction, const struct table_monitor *monitor)
+{
+    return prediction->visits && !prediction->calls_only &&
+           !isnan(table_region(monitor).warm_ns.value);
+}
+
 static struct estimate size_trace(const struct prediction *prediction, struct monitor_costs *costs)
 {
     const struct table_monitor *monitor = costs->monitor;
@@ -79,6 +94,8 @@ static struct estimate size_trace(const struct prediction *prediction, struct mo
             (traits.own_trace || is_watched(costs, number)))
             kept += count;
     }
+    if (traits.foreign && counts_regions(prediction, monitor))
+        kept += census->visits;
     double size_bytes =
         kept * table_burden(monitor, (unsigned)recording->rank_count).disk_per_call_bytes.value;
     /* The recording itself is the best witness of its own monitor. */
@@ -116,6 +133,8 @@ static int conclude(const struct prediction *prediction, struct candidate *candi
         struct probe_sums sums;
         if (census_sum(prediction->census, &candidate->costs, line, &sums, NULL, error))
             return -1;
+        sums.total_ns += prediction->census->visits * candidate->visit_ns[line];
+        sums.busiest_ns += prediction->census->busiest_visits * candidate->visit_ns[line];
         if (line == LINE_BEST) {
             forecast->extrapolated_percent =
                 sums.total_ns != 0 ? 100 * sums.guessed_ns / sums.total_ns : 0;
@@ -183,7 +202,15 @@ static bool start_candidate(const struct prediction *prediction, const bool *ski
         .init_s = burden.init_s.value,
         .finalize_s = burden.finalize_s.value,
         .extrapolated_percent = NAN,
+        .counts_regions = counts_regions(prediction, monitor),
     };
+    struct table_region cost = table_region(monitor);
+    const struct census *census = prediction->census;
+    FOR_EACH_LINE (line)
+        candidate->visit_ns[line] =
+            forecast->counts_regions
+                ? visits_cost_ns(&cost, 1, census->cold_visits / census->visits, line)
+                : 0;
     bool has_costs = table_cost(monitor, "MPI_Send", 1, 0, TABLE_WARM, &any);
     forecast->unmeasured = has_costs ? find_unmeasured(prediction, monitor) : NULL;
     return has_costs && !forecast->unmeasured;
@@ -230,7 +257,8 @@ int prediction_forecast(const struct prediction *prediction, const bool *skipped
         if (start_candidate(prediction, skipped, &forecasts[index], &candidates[priced])) {
             candidates[priced].sorting = &sorting;
             candidates[priced].sorts = !priced;
-            scenarios[priced] = (struct scenario){put_probes_on, .context = &candidates[priced]};
+            scenarios[priced] = (struct scenario){put_probes_on, .context = &candidates[priced],
+                                                  .hooks = put_hooks_on};
             priced++;
         }
     result = result ? result : weigh(prediction, candidates, scenarios, priced, error);

@@ -14,10 +14,12 @@ static void find_doubts(struct prediction *prediction, const struct correction *
         filtered |= (prediction->recording->streams[index].flags & BEGIN_FILTERED) != 0;
     *doubts = correction->doubts;
     /* The table need not hold the recording's own monitor. */
-    doubts_drop(doubts, "table");
-    cautions_compare_table(doubts, prediction->recording, prediction->table);
+    if (prediction->table && !prediction->recording->foreign) {
+        doubts_drop(doubts, "table");
+        cautions_compare_table(doubts, prediction->recording, prediction->table);
+    }
     if (doubts_have(doubts, "incomplete") || doubts_have(doubts, "ring") ||
-        doubts_have(doubts, "paused") || filtered)
+        doubts_have(doubts, "paused") || filtered || !prediction->recording->detail)
         doubts_add_first(
             doubts, "missing",
             "The recording lacks some of the program's calls, so every figure is too low.");
@@ -28,20 +30,12 @@ static void find_doubts(struct prediction *prediction, const struct correction *
                    "and the estimate is the busiest thread's probes. Record with -m trace.");
 }
 
-static int weigh_recording(struct prediction *prediction, struct error *error)
+static int weigh_recording(struct prediction *prediction, const struct correction_options *options,
+                           struct error *error)
 {
     struct recording *recording = prediction->recording;
-    if (recording->foreign || !recording->detail)
-        return error_set(
-            error, "%s: %s; record the program with 'mpitare record -m trace', or profile or count",
-            recording->path,
-            recording->foreign ? "another tool's file may leave calls out"
-                               : "it holds no calls to predict from");
-    struct correction_options options = {.table = prediction->table,
-                                         .progress = prediction->progress.progress,
-                                         .context = prediction->progress.context};
     const struct correction *correction = prediction->correction =
-        correction_create(recording, &options, error);
+        correction_create(recording, options, error);
     if (!correction)
         return -1;
     prediction->replayed = correction->replayed;
@@ -56,7 +50,26 @@ static int weigh_recording(struct prediction *prediction, struct error *error)
     size_t warning_count = recording->warning_count;
     prediction->census = census_create(recording, error);
     recording->warning_count = warning_count;
-    return prediction->census ? 0 : -1;
+    if (!prediction->census)
+        return -1;
+    prediction->visits = (uint64_t)prediction->census->visits;
+    return 0;
+}
+
+struct prediction *prediction_open(struct recording *recording,
+                                   const struct correction_options *options, struct error *error)
+{
+    struct prediction *prediction = malloc(sizeof *prediction);
+    if (prediction)
+        *prediction =
+            (struct prediction){.recording = recording,
+                                .table = options->table,
+                                .progress = {options->context, .progress = options->progress}};
+    if (prediction ? !weigh_recording(prediction, options, error)
+                   : !error_set(error, "out of memory"))
+        return prediction;
+    prediction_destroy(prediction);
+    return NULL;
 }
 
 static int compare_forecasts(const void *left, const void *right)
@@ -73,18 +86,24 @@ struct prediction *prediction_create(struct recording *recording, const struct t
                                      void (*progress)(void *context, double done), void *context,
                                      struct error *error)
 {
+    if (recording->foreign || !recording->detail) {
+        error_format(
+            error, "%s: %s; record the program with 'mpitare record -m trace', or profile or count",
+            recording->path,
+            recording->foreign ? "another tool's file may leave calls out"
+                               : "it holds no calls to predict from");
+        return NULL;
+    }
+    struct correction_options options = {.table = table, .progress = progress, .context = context};
+    struct prediction *prediction = prediction_open(recording, &options, error);
+    if (!prediction)
+        return NULL;
     size_t count = 0;
     while (table_monitor_at(table, count))
         count++;
-    struct prediction *prediction = calloc(1, sizeof *prediction);
-    if (prediction)
-        *prediction = (struct prediction){.forecast_count = count,
-                                          .forecasts = calloc(count + 1, sizeof(struct forecast)),
-                                          .recording = recording,
-                                          .table = table,
-                                          .progress = {context, .progress = progress}};
-    int result = prediction && prediction->forecasts ? weigh_recording(prediction, error)
-                                                     : error_set(error, "out of memory");
+    prediction->forecast_count = count;
+    prediction->forecasts = calloc(count + 1, sizeof *prediction->forecasts);
+    int result = prediction->forecasts ? 0 : error_set(error, "out of memory");
     for (size_t index = 0; !result && index < count; index++)
         prediction->forecasts[index].monitor = table_monitor_at(table, index);
     if (result || prediction_forecast(prediction, NULL, prediction->forecasts, count, error)) {

@@ -16,12 +16,13 @@ struct forecast {
     double extrapolated_percent;      /* of its probes' cost */
     const char *unmeasured;           /* a function for whose lack they are NaN, or NULL */
     unsigned guessed;                 /* enum table_guess */
+    bool counts_regions;              /* the run has some, and the table has their cost */
 };
 
 struct prediction {
     bool replayed; /* else the recording had no dependencies, and intervals are bounds */
     struct estimate net_s;
-    uint64_t calls;
+    uint64_t calls, visits;
     struct doubts doubts;
     size_t forecast_count;
     struct forecast *forecasts; /* the cheapest first */
@@ -32,12 +33,17 @@ struct prediction {
     struct correction *correction;
     struct census *census;
     struct replay_observer progress;
+    bool calls_only; /* leave the regions out */
 };
 
 /* The recording and the table must outlast it. `progress` may be NULL. */
 struct prediction *prediction_create(struct recording *recording, const struct table *table,
                                      void (*progress)(void *context, double done), void *context,
                                      struct error *error);
+
+/* The same with no forecasts yet, and of any format. */
+struct prediction *prediction_open(struct recording *recording,
+                                   const struct correction_options *options, struct error *error);
 void prediction_destroy(struct prediction *prediction);
 
 /*

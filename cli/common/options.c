@@ -1,5 +1,6 @@
 #include "cli/common/options.h"
 
+#include "analysis/overhead/gate.h"
 #include "core/base/quantity.h"
 
 #include <stdlib.h>
@@ -102,4 +103,13 @@ error_t options_parse_count(const char *option, const char *text, uint64_t most,
     if (quantity_parse_count(text, 1, most, count, &error) < 0)
         argp_error(state, "%s: %s", option, error.text);
     return 0;
+}
+
+double options_parse_budget(const char *text, struct argp_state *state)
+{
+    struct limit limit = {NAN, false};
+    struct error error;
+    if (limit_parse(text, &limit, &error) < 0 || !limit.in_percent)
+        argp_error(state, "--budget: '%s' is not a slowdown such as 5%% or 0.5%%", text);
+    return limit.value;
 }

@@ -69,4 +69,7 @@ void options_parse(const struct syntax *syntax, int argc, char **argv,
 error_t options_parse_count(const char *option, const char *text, uint64_t most, uint64_t *count,
                             struct argp_state *state);
 
+/* Likewise for --budget, in percent. */
+double options_parse_budget(const char *text, struct argp_state *state);
+
 #endif

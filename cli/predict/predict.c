@@ -1,5 +1,4 @@
 #include "analysis/predict/predict.h"
-#include "analysis/overhead/gate.h"
 #include "cli/common/command.h"
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
@@ -20,14 +19,9 @@ struct options {
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct options *options = state->input;
-    struct limit limit;
-    struct error error;
     switch (key) {
     case KEY_BUDGET:
-        if (limit_parse(argument, &limit, &error) < 0 || !limit.in_percent)
-            argp_error(state, "--budget: '%s' is not a slowdown such as 5%% or 0.5%%", argument);
-        else
-            options->budget_percent = limit.value;
+        options->budget_percent = options_parse_budget(argument, state);
         return 0;
     case ARGP_KEY_END:
         if (!options->shared.table)
@@ -53,6 +47,7 @@ static json_t *forecast_row(const struct forecast *forecast)
     document_set_number(row, "init_s", forecast->init_s);
     document_set_number(row, "finalize_s", forecast->finalize_s);
     document_set_number(row, "extrapolated_percent", forecast->extrapolated_percent);
+    json_object_set_new(row, "counts_regions", json_boolean(forecast->counts_regions));
     return row;
 }
 
@@ -83,6 +78,7 @@ static void print_json(const struct prediction *prediction, const struct advice 
     document_set_text(document, "method", prediction->replayed ? "replay" : "bounds");
     document_set_estimate(document, "net_s", prediction->net_s);
     json_object_set_new(document, "calls", present_count(prediction->calls));
+    json_object_set_new(document, "visits", present_count(prediction->visits));
     json_object_set_new(document, "monitors", list_forecasts(prediction));
     document_set_number(document, "budget_percent", budget_percent);
     json_object_set_new(document, "advice",
@@ -159,6 +155,20 @@ static void print_gaps(const struct prediction *prediction)
     present_paragraph("", note.text);
 }
 
+static void print_region_note(const struct prediction *prediction)
+{
+    struct error note = {"The regions are counted for"};
+    size_t told = 0;
+    for (size_t index = 0; index < prediction->forecast_count; index++)
+        if (prediction->forecasts[index].counts_regions)
+            error_append(&note, "%s %s", told++ ? "," : "",
+                         table_monitor_name(prediction->forecasts[index].monitor));
+    error_append(&note, told ? ", for which the table has their cost. 'mpitare filter' lowers it."
+                             : " no monitor: the table has no cost of a region.");
+    putchar('\n');
+    present_paragraph("", note.text);
+}
+
 static void print_advice(const struct advice *advice, double budget_percent)
 {
     if (!advice->found) {
@@ -197,9 +207,11 @@ static void print_text(const struct prediction *prediction, const struct advice 
     };
     present_doubts(&prediction->doubts, SHEET_TEXT);
     present_run(prediction->recording);
-    printf("%s calls, in %s with no monitor.\n",
-           sheet_spell(UNIT_COUNT, (double)prediction->calls).text,
-           sheet_spell(UNIT_SECONDS, prediction->net_s.value).text);
+    printf("%s calls", sheet_spell(UNIT_COUNT, (double)prediction->calls).text);
+    if (prediction->visits)
+        printf(" and %s visits to regions",
+               sheet_spell(UNIT_COUNT, (double)prediction->visits).text);
+    printf(", in %s with no monitor.\n", sheet_spell(UNIT_SECONDS, prediction->net_s.value).text);
     json_t *rows = list_forecasts(prediction), *row;
     size_t index;
     json_array_foreach (rows, index, row) {
@@ -214,6 +226,8 @@ static void print_text(const struct prediction *prediction, const struct advice 
     }
     present_rows(columns, rows, SIZE_MAX);
     json_decref(rows);
+    if (prediction->visits)
+        print_region_note(prediction);
     print_gaps(prediction);
     if (advice)
         print_advice(advice, budget_percent);
