@@ -40,6 +40,7 @@ include analysis/correct/local.mk
 include analysis/counters/local.mk
 include analysis/explain/local.mk
 include analysis/export/local.mk
+include analysis/filter/local.mk
 include analysis/foreign/local.mk
 include analysis/match/local.mk
 include analysis/model/local.mk
@@ -75,6 +76,7 @@ include tests/bench/local.mk
 include tests/cases/local.mk
 include tests/explain/local.mk
 include tests/export/local.mk
+include tests/filter/local.mk
 include tests/foreign/local.mk
 include tests/install/local.mk
 include tests/fuzz/local.mk

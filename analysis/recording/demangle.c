@@ -90,8 +90,8 @@ static bool spell_cython(const char *symbol, char *text, size_t size)
     }
 }
 
-/* Past the bracket that closes the one at `at`. Expressions, with their < and >, are in (). */
-static const char *skip_brackets(const char *at)
+/* Expressions, with their < and >, are in (). */
+const char *demangle_skip_brackets(const char *at)
 {
     size_t angles = 0, others = 0;
     const char *start = at;
@@ -104,8 +104,7 @@ static const char *skip_brackets(const char *at)
     return at;
 }
 
-/* Of "operator<<", "operator()" or "operator unsigned int". */
-static size_t operator_length(const char *at)
+size_t demangle_operator_length(const char *at)
 {
     size_t word = strlen("operator");
     if (begins(at + word, "()"))
@@ -126,7 +125,7 @@ static void shorten(const char *at, char *brief, size_t size)
         struct piece next = {at, strspn(at, WORD "~")};
         bool is_operator = next.length == strlen("operator") && begins(at, "operator");
         if (is_operator)
-            next.length = operator_length(at);
+            next.length = demangle_operator_length(at);
         if (begins(at, "{lambda"))
             next = (struct piece){"{lambda}", strlen("{lambda}")};
         if (next.length && !(is_operator && *name.text == '{')) {
@@ -136,7 +135,8 @@ static void shorten(const char *at, char *brief, size_t size)
         bool parameters = *at == '(' && name.length && at[-1] != ' ' && at[-1] != ':';
         if (*at == ' ' && at[1] != '<') /* what came before was the type that it returns */
             scope = name = (struct piece){"", 0};
-        at = strchr("(<[{", *at) ? skip_brackets(at) : at + (next.length ? next.length : 1);
+        at =
+            strchr("(<[{", *at) ? demangle_skip_brackets(at) : at + (next.length ? next.length : 1);
         if (parameters && begins(at, " const"))
             at += strlen(" const");
         if (parameters && !begins(at, "::"))

@@ -2,6 +2,8 @@
 #ifndef MPITARE_ANALYSIS_RECORDING_DEMANGLE_H
 #define MPITARE_ANALYSIS_RECORDING_DEMANGLE_H
 
+#include <stddef.h>
+
 enum {
     NAME_BRIEF_COLUMNS = 48,
 };
@@ -18,5 +20,11 @@ struct function_name {
  * have the names of their originals. Overloads and a template's instances share one brief name.
  */
 struct function_name demangle(const char *symbol);
+
+/* For taking a signature apart. Past the bracket that closes the one at `at`. */
+const char *demangle_skip_brackets(const char *at);
+
+/* Of "operator<<", "operator()" or "operator unsigned int". */
+size_t demangle_operator_length(const char *at);
 
 #endif
