@@ -13,6 +13,19 @@ static bool is_file(const char *path)
     return path && stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+/* An environment may hold secrets, so its values are not shown. */
+static void warn_of_redefinition(struct survey *survey, const char *name, const json_t *older)
+{
+    const json_t *newer = json_object_get(survey->monitors, name);
+    if (!newer || json_equal(older, newer))
+        return;
+    if (json_equal(json_object_get(older, "spec"), json_object_get(newer, "spec")))
+        survey_warn(survey, "the results differ in the env or driver of %s", name);
+    else
+        survey_warn(survey, "the results differ in the spec of %s: '%s', then '%s'", name,
+                    document_text(older, "spec"), document_text(newer, "spec"));
+}
+
 static void inherit_warnings(struct comparison *comparison)
 {
     const char *key;
@@ -20,6 +33,8 @@ static void inherit_warnings(struct comparison *comparison)
     json_object_update_missing(comparison->survey->warnings, comparison->older->warnings);
     json_object_foreach (comparison->older->failures, key, value)
         survey_warn(comparison->survey, "%s failed in the older results", key);
+    json_object_foreach (comparison->older->monitors, key, value)
+        warn_of_redefinition(comparison->survey, key, value);
     key = survey_difference(comparison->older->conditions, comparison->survey->conditions);
     if (key)
         survey_warn(comparison->survey, "the results differ in their %s: '%s', then '%s'", key,
@@ -58,6 +73,36 @@ static bool admits(const json_t *filter, const char *key, const struct cell *cel
     return !list;
 }
 
+static bool is_chosen(const json_t *filter, const struct cell *cell)
+{
+    return admits(filter, "ops", cell) && (!cell->size_bytes || admits(filter, "bytes", cell));
+}
+
+/* Names the monitors, and then the operations, that `one` has and `other` lacks. */
+static void warn_of_lone_cells(struct comparison *comparison, const json_t *filter,
+                               const struct survey *one, const struct survey *other)
+{
+    const char *which = one == comparison->older ? "older" : "newer";
+    for (const struct cell *cell = one->cells; cell < one->cells + one->cell_count; cell++) {
+        if (!is_chosen(filter, cell) || survey_find(other, cell->monitor, cell))
+            continue;
+        if (!json_object_get(other->monitors, cell->monitor))
+            survey_warn(comparison->survey,
+                        "%s is left out: only the %s results have it (monitors are matched by "
+                        "name, as in -m NAME=SPEC)",
+                        cell->monitor, which);
+        else if (survey_find(other, SURVEY_CONTROL, cell))
+            survey_warn(comparison->survey,
+                        "figures of %s are left out: only the %s results have them", cell->monitor,
+                        which);
+        else
+            survey_warn(comparison->survey,
+                        "%s is left out at the sizes, ranks or placements that only the %s results "
+                        "have",
+                        cell->op, which);
+    }
+}
+
 static int choose_cells(struct comparison *comparison, const json_t *filter, struct error *error)
 {
     const struct survey *survey = comparison->survey;
@@ -66,25 +111,19 @@ static int choose_cells(struct comparison *comparison, const json_t *filter, str
     if (!view->cells)
         return error_set(error, "out of memory");
     comparison->judged = view->cells + survey->cell_count;
-    size_t lone = 0;
     for (const struct cell *cell = survey->cells; cell < survey->cells + survey->cell_count;
          cell++) {
-        if (!admits(filter, "ops", cell) || (cell->size_bytes && !admits(filter, "bytes", cell)))
-            continue;
         const struct cell *older =
             comparison->older ? survey_find(comparison->older, cell->monitor, cell) : NULL;
-        if (comparison->older && !older) {
-            lone++;
+        if (!is_chosen(filter, cell) || (comparison->older && !older))
             continue;
-        }
         comparison->judged[view->count] = older ? gate_change(older, cell) : *cell;
         view->cells[view->count++] = *cell;
     }
-    if (lone)
-        survey_warn(comparison->survey,
-                    "cells that the older results lack are left out: %zu (monitors are matched by "
-                    "name, as in -m NAME=SPEC)",
-                    lone);
+    if (comparison->older) {
+        warn_of_lone_cells(comparison, filter, comparison->older, survey);
+        warn_of_lone_cells(comparison, filter, survey, comparison->older);
+    }
     return view->count ? 0 : error_set(error, "no measurement is left to compare");
 }
 
@@ -157,6 +196,19 @@ size_t comparison_count_breaches(const struct comparison *comparison)
     return count;
 }
 
+static void add_change(json_t *row, const struct comparison *comparison, const struct cell *change)
+{
+    const struct cell *older = survey_find(comparison->older, change->monitor, change);
+    document_set_estimate(row, "older_overhead_ns",
+                          stats_interval(older->typical_ns, STATS_CONFIDENCE));
+    document_set_estimate(row, "older_amortized_ns",
+                          stats_interval(older->amortized_ns, STATS_CONFIDENCE));
+    document_set_estimate(row, "change_ns", stats_interval(change->typical_ns, STATS_CONFIDENCE));
+    document_set_estimate(row, "amortized_change_ns",
+                          stats_interval(change->amortized_ns, STATS_CONFIDENCE));
+    json_object_set_new(row, "changed", json_boolean(comparison_changed(comparison, change)));
+}
+
 static json_t *make_rows(const struct comparison *comparison)
 {
     json_t *rows = json_array();
@@ -164,15 +216,8 @@ static json_t *make_rows(const struct comparison *comparison)
         const struct cell *cell = &comparison->view.cells[index];
         const struct cell *judged = &comparison->judged[index];
         json_t *row = rows_overhead(cell);
-        if (comparison->older) {
-            document_set_number(
-                row, "older_overhead_ns",
-                survey_find(comparison->older, cell->monitor, cell)->typical_ns.mean);
-            document_set_estimate(row, "change_ns",
-                                  stats_interval(judged->typical_ns, STATS_CONFIDENCE));
-            document_set_estimate(row, "amortized_change_ns",
-                                  stats_interval(judged->amortized_ns, STATS_CONFIDENCE));
-        }
+        if (comparison->older)
+            add_change(row, comparison, judged);
         if (comparison->gated)
             json_object_set_new(row, "above_limit",
                                 json_boolean(gate_breach(&comparison->gate, judged)));
@@ -189,6 +234,10 @@ json_t *comparison_json(const struct comparison *comparison)
     json_object_set_new(document, "warnings", rows_keys(survey->warnings));
     json_object_set(document, "failures", survey->failures);
     json_object_set(document, "skipped", survey->skipped);
+    if (comparison->older) {
+        document_set_count(document, "tested", comparison->gate.tested);
+        document_set_number(document, "confidence_percent", 100 * comparison->gate.confidence);
+    }
     json_object_set_new(document, "overheads", make_rows(comparison));
     json_object_set_new(document, "fits", rows_fits(survey));
     json_object_set_new(document, "burdens", rows_burdens(survey));

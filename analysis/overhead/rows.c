@@ -14,17 +14,24 @@ static void copy_estimate(json_t *row, const json_t *account, const char *name)
     document_set_estimate(row, name, account_estimate(account, name));
 }
 
+static struct estimate percent_of(struct estimate cost_ns, double bare_ns)
+{
+    return (struct estimate){100 * cost_ns.value / bare_ns, 100 * cost_ns.low / bare_ns,
+                             100 * cost_ns.high / bare_ns};
+}
+
 json_t *rows_overhead(const struct cell *cell)
 {
     const json_t *account = cell->account;
     json_t *row = rows_cell_identity(cell);
     struct estimate typical = stats_interval(cell->typical_ns, STATS_CONFIDENCE);
+    struct estimate amortized = stats_interval(cell->amortized_ns, STATS_CONFIDENCE);
     document_set_number(row, "overhead_ns", typical.value);
     document_set_number(row, "low_ns", typical.low);
     document_set_number(row, "high_ns", typical.high);
-    document_set_number(row, "overhead_percent", 100 * typical.value / cell->bare_ns);
-    document_set_estimate(row, "amortized_ns",
-                          stats_interval(cell->amortized_ns, STATS_CONFIDENCE));
+    document_set_estimate(row, "overhead_percent", percent_of(typical, cell->bare_ns));
+    document_set_estimate(row, "amortized_ns", amortized);
+    document_set_estimate(row, "amortized_percent", percent_of(amortized, cell->bare_ns));
     copy_estimate(row, account, "tail_ns");
     document_set_number(row, "longest_ns", account_quantile(account, "longest_ns", 1));
     document_set_number(row, "bare_longest_ns", account_quantile(account, "bare_longest_ns", 1));

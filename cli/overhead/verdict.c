@@ -19,7 +19,10 @@ static double unsigned_zero(double value, double step)
     return fabs(value) < step / 2 ? 0 : value;
 }
 
-/* "21.4 ±0.3 ns", or with `terse` just the value, after a "~" if the interval holds zero. */
+/*
+ * "21.4 ±0.3 ns", or with `terse` just the value, after a "~" if the interval holds zero. With no
+ * interval, it follows a "?".
+ */
 static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
 {
     estimate.value = unsigned_zero(estimate.value, unit == UNIT_SECONDS ? 0
@@ -31,7 +34,11 @@ static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_uni
         return value;
     if (terse || isnan(half)) {
         bool real = estimate.low > 0 || estimate.high < 0 || half == 0;
-        snprintf(words.text, sizeof words.text, "%s%.30s", real ? "" : "~", value.text);
+        snprintf(words.text, sizeof words.text, "%s%.30s",
+                 isnan(half) ? "?"
+                 : real      ? ""
+                             : "~",
+                 value.text);
         return words;
     }
     /* Both in the unit of the larger, the interval rounded up. */
@@ -47,6 +54,11 @@ static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_uni
 static struct sheet_words verdict_spell_summary(struct stats_summary summary)
 {
     return verdict_spell(stats_interval(summary, STATS_CONFIDENCE), UNIT_NS, false);
+}
+
+static const char *spell_realness(struct stats_summary summary)
+{
+    return isnan(summary.standard_error) ? "no interval" : survey_is_real(summary) ? "yes" : "no";
 }
 
 static bool is_sized(const struct cell *cell)
@@ -105,7 +117,7 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
         set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
         document_set_number(row, "percent", percent_of(cell));
         set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
-        document_set_text(row, "real", survey_is_real(cell->typical_ns) ? "yes" : "no");
+        document_set_text(row, "real", spell_realness(cell->typical_ns));
         json_array_append_new(rows, row);
         repeated = repeated || !isnan(cell->amortized_ns.mean);
     }
@@ -188,6 +200,14 @@ static void print_answer(FILE *out, const struct ranking *ranking)
         print_tie(out, watching[count - 2], watching[count - 1]);
 }
 
+/* Whether it is really dearer than the place above it. */
+static const char *spell_step(const struct ranking *ranking, const struct place *place)
+{
+    return place == ranking->places
+               ? "-"
+               : spell_realness(stats_difference(place->score, place[-1].score));
+}
+
 static json_t *ranking_row(const struct ranking *ranking, const struct place *place)
 {
     const struct cell *cell = &place->cell;
@@ -195,10 +215,7 @@ static json_t *ranking_row(const struct ranking *ranking, const struct place *pl
     set_words(row, "score", spell_score(place));
     set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
     set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
-    document_set_text(row, "differs",
-                      place == ranking->places           ? "-"
-                      : ranking_differ(place, place - 1) ? "yes"
-                                                         : "no");
+    document_set_text(row, "differs", spell_step(ranking, place));
     if (account_count(cell->account, "floor_ratio"))
         json_object_set_new(
             row, "floors",
@@ -318,12 +335,14 @@ void verdict_print_ranking(const struct view *view)
     print_places(&ranking);
     print_matrix(&ranking);
     print_burdens(&ranking);
-    printf("\n%zu rank%s, %zu launches each. ±: 95%% interval. ~: the interval holds zero.\n%s\n"
+    size_t launches = account_count(ranking.first->account, "bare_ns");
+    printf("\n%zu rank%s, %zu %s\n%s\n"
            "> above: really dearer than the row above. x floor: typical/amortized, in the %s that "
            "timing a call\ncosts at least. threads, cache: per call. Every operation and size: "
            "--all, or --format csv.\n",
-           ranking.first->ranks, ranking.first->ranks == 1 ? "" : "s",
-           account_count(ranking.first->account, "bare_ns"),
+           ranking.first->ranks, ranking.first->ranks == 1 ? "" : "s", launches,
+           launches == 1 ? "launch each. ?: there is no interval."
+                         : "launches each. ±: 95% interval. ~: the interval holds zero.",
            ranking.operation_count
                ? "Real operations: those that communicate, at their smallest size; the mean share "
                  "of their bare time."
@@ -342,17 +361,19 @@ json_t *verdict_describe_ranking(const struct view *view)
         return NULL;
     print_answer(out, &ranking);
     fclose(out);
-    json_t *monitors = json_array(), *scores = ranking.operation_count ? json_object() : NULL;
+    json_t *places = json_array();
     for (const struct place *place = ranking.places; place < ranking.places + ranking.count;
          place++) {
-        json_array_append_new(monitors, json_string(place->cell.monitor));
-        if (scores)
-            set_words(scores, place->cell.monitor, spell_score(place));
+        json_t *row = json_pack("{ss ss}", "monitor", place->cell.monitor, "differs",
+                                spell_step(&ranking, place));
+        if (ranking.operation_count)
+            document_set_estimate(row, "score_percent",
+                                  stats_interval(place->score, STATS_CONFIDENCE));
+        json_array_append_new(places, row);
     }
-    json_t *described =
-        json_pack("{so so so? so so?}", "answer", sheet_string(answer), "monitors", monitors,
-                  "scores", scores, "first", rows_cell_identity(ranking.first), "second",
-                  ranking.second ? rows_cell_identity(ranking.second) : NULL);
+    json_t *described = json_pack("{so so so so?}", "answer", sheet_string(answer), "places",
+                                  places, "first", rows_cell_identity(ranking.first), "second",
+                                  ranking.second ? rows_cell_identity(ranking.second) : NULL);
     free(answer);
     return described;
 }

@@ -7,7 +7,7 @@
 
 void verdict_print_ranking(const struct view *view);
 
-/* Its opening lines as `answer`, the `monitors` in its order, and its `first` and `second` cell. */
+/* Its opening lines as `answer`, its `places`, and its `first` and `second` cell. */
 json_t *verdict_describe_ranking(const struct view *view);
 
 /* A row for each cell; `title` heads the typical figure. */

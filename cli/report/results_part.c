@@ -37,14 +37,9 @@ static void add_changes(json_t *parts, const char *const folders[2], size_t olde
         command_warn("%s and %s are not shown side by side: %s", folders[0], folders[1],
                      error.text);
     } else {
-        json_t *changed = json_array();
-        for (size_t index = 0; index < comparison.view.count; index++)
-            json_array_append_new(
-                changed, json_boolean(comparison_changed(&comparison, &comparison.judged[index])));
-        json_array_append_new(parts,
-                              json_pack("{ss sI sI so so}", "kind", "changes", "older",
-                                        (json_int_t)older, "newer", (json_int_t)newer, "comparison",
-                                        comparison_json(&comparison), "changed", changed));
+        json_array_append_new(parts, json_pack("{ss sI sI so}", "kind", "changes", "older",
+                                               (json_int_t)older, "newer", (json_int_t)newer,
+                                               "comparison", comparison_json(&comparison)));
     }
     comparison_clear(&comparison);
 }

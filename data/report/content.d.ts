@@ -18,34 +18,37 @@ interface Content {
 /** One operation, size and placement, on one number of ranks. */
 type Cell = { op: string; ranks: number; bytes: number; placement: string };
 
-type Overhead = Cell & {
-  monitor: string;
-  bare_ns: Measure;
-  overhead_ns: Measure;
-  low_ns: Measure;
-  high_ns: Measure;
-  overhead_percent: Measure;
-  amortized_ns: Measure;
-  amortized_low_ns: Measure;
-  amortized_high_ns: Measure;
-  tail_ns: Measure;
-  tail_low_ns: Measure;
-  tail_high_ns: Measure;
-  longest_ns: Measure;
-  bare_longest_ns: Measure;
-  floor_ratio?: Measure;
-  paired: boolean;
-  launches: number;
-};
+/** The fields of an estimate and its interval. */
+type Estimated<Stem extends string, Unit extends string> = Record<
+  `${Stem}${"" | "_low" | "_high"}_${Unit}`,
+  Measure
+>;
 
-type Change = Overhead & {
-  older_overhead_ns: Measure;
-  change_ns: Measure;
-  change_low_ns: Measure;
-  change_high_ns: Measure;
-  amortized_change_ns: Measure;
-  amortized_change_low_ns: Measure;
-  amortized_change_high_ns: Measure;
+type Overhead = Cell &
+  Estimated<"overhead" | "amortized", "percent"> &
+  Estimated<"amortized" | "tail", "ns"> & {
+    monitor: string;
+    bare_ns: Measure;
+    overhead_ns: Measure;
+    low_ns: Measure;
+    high_ns: Measure;
+    longest_ns: Measure;
+    bare_longest_ns: Measure;
+    floor_ratio?: Measure;
+    paired: boolean;
+    launches: number;
+  };
+
+type Change = Overhead &
+  Estimated<"older_overhead" | "older_amortized" | "change" | "amortized_change", "ns"> & {
+    changed: boolean;
+  };
+
+/** The score is what real operations suffer under the monitor, if any were measured. */
+type Rank = Partial<Estimated<"score", "percent">> & {
+  monitor: string;
+  /** From the place above. */
+  differs: "-" | "yes" | "no" | "no interval";
 };
 
 /** `compare --format json` */
@@ -73,9 +76,7 @@ interface ResultsPart {
   comparison: Comparison<Overhead>;
   ranking: {
     answer: string;
-    monitors: string[];
-    /** What real operations suffer under each monitor, which gives their order. */
-    scores: Record<string, string> | null;
+    places: Rank[];
     first: Cell;
     second: Cell | null;
   };
@@ -90,8 +91,7 @@ interface ChangesPart {
   kind: "changes";
   older: number;
   newer: number;
-  comparison: Comparison<Change>;
-  changed: boolean[];
+  comparison: Comparison<Change> & { tested: number; confidence_percent: number };
 }
 
 type Timescale = "gross" | "net";

@@ -2,16 +2,21 @@ reportdir = $(pkgdatadir)/report
 dist_report_DATA = data/report/page.css data/report/start.js
 reportmodulesdir = $(reportdir)/modules
 dist_reportmodules_DATA = \
-	data/report/modules/cells.js data/report/modules/changes.js data/report/modules/closer.js \
-	data/report/modules/conditions.js data/report/modules/dom.js data/report/modules/drawing.js \
-	data/report/modules/figure.js data/report/modules/findings.js data/report/modules/gestures.js \
-	data/report/modules/intervals.js data/report/modules/lanes.js data/report/modules/main.js \
-	data/report/modules/map.js data/report/modules/matrix.js data/report/modules/overlays.js \
-	data/report/modules/panel.js data/report/modules/races.js data/report/modules/recording.js \
-	data/report/modules/results.js data/report/modules/save.js data/report/modules/spell.js \
-	data/report/modules/table.js data/report/modules/tails.js data/report/modules/timeline.js \
-	data/report/modules/tracks.js data/report/modules/trends.js data/report/modules/verdict.js \
-	data/report/modules/viewport.js data/report/modules/weights.js
+	data/report/modules/address.js data/report/modules/arrows.js data/report/modules/bars.js \
+	data/report/modules/breakdown.js data/report/modules/cells.js data/report/modules/changes.js \
+	data/report/modules/commands.js data/report/modules/conditions.js \
+	data/report/modules/content.js data/report/modules/costs.js data/report/modules/dom.js \
+	data/report/modules/drawing.js data/report/modules/estimates.js \
+	data/report/modules/figure.js data/report/modules/findings.js \
+	data/report/modules/gestures.js data/report/modules/intervals.js \
+	data/report/modules/lanes.js data/report/modules/main.js data/report/modules/map.js \
+	data/report/modules/matrix.js data/report/modules/monitors.js \
+	data/report/modules/overlays.js data/report/modules/panel.js data/report/modules/races.js \
+	data/report/modules/recording.js data/report/modules/results.js data/report/modules/save.js \
+	data/report/modules/spell.js data/report/modules/table.js data/report/modules/tails.js \
+	data/report/modules/timeline.js data/report/modules/tracks.js data/report/modules/trends.js \
+	data/report/modules/verdict.js data/report/modules/viewport.js \
+	data/report/modules/weights.js
 EXTRA_DIST += biome.json package.json package-lock.json data/report/content.d.ts \
 	data/report/install-plotting.sh data/report/tsconfig.json
 

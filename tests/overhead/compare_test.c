@@ -118,6 +118,30 @@ Test(compare, an_increase_is_told_from_chance_and_from_a_slower_machine)
     run_ok(MPITARE " compare new old --max-overhead 10ns");
 }
 
+Test(compare, what_only_one_of_two_results_has_is_named_and_so_is_a_changed_spec)
+{
+    simulated_results("old", (struct simulated){.cost_ns = 20}, 3);
+    simulated_results("new", (struct simulated){.cost_ns = 20}, 4);
+    run_ok("sed -i 's/\"spec\": *\"count\"/\"spec\":\"trace\"/' new/results.json");
+    assert_contains(run_ok(MPITARE " compare old new").out, "spec of m: 'count', then 'trace'");
+    run_ok("sed -i 's/\"m\"/\"renamed\"/; s/pingpong/exchange/g' new/*.json");
+    const char *out = run_ok(MPITARE " compare old new").out;
+    assert_contains(out, "warning: m is left out: only the older results have it");
+    assert_contains(out, "warning: renamed is left out: only the newer results have it");
+    assert_contains(out, "warning: pingpong is left out");
+    assert_contains(out, "warning: exchange is left out");
+    cr_assert_null(strstr(run_ok(MPITARE " compare old new --ops probe").out, "pingpong"));
+}
+
+Test(compare, a_single_launch_has_no_interval_and_not_one_that_holds_zero)
+{
+    simulated_results("r", (struct simulated){.cost_ns = 500}, 1);
+    const char *out = run_ok("rm r/launch-*-[1-9].json; " MPITARE " compare r").out;
+    assert_contains(out, " and ?");
+    assert_contains(out, "no interval");
+    cr_assert_null(strchr(out, '~'), "%s", out);
+}
+
 Test(compare, an_increase_is_found_on_a_machine_that_changes_speed_between_launches)
 {
     int false_alarms = 0, found = 0;

@@ -71,7 +71,7 @@ async function benchmark(browser, name, scratch) {
   };
 }
 
-const browser = await startBrowser();
+const browser = await startBrowser("chromium");
 const scratch = mkdtempSync(join(tmpdir(), "mpitare-bench-"));
 try {
   /** @type {Record<string, object>} */

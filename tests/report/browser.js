@@ -1,28 +1,50 @@
-// Headless Chromium, and what the tests and the benchmark do with a page in it.
+// A headless browser, and what the tests and the benchmark do with a page in it.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** @typedef {import("playwright-core").Page} Page */
-/** @typedef {import("playwright-core").Locator} Locator */
 
 const SKIPPED = 77;
 
-/** Ends the process with the status of a skipped test if Chromium or its driver is absent. */
-export async function startBrowser() {
+const PROGRAMS = {
+  chromium: ["chromium", "chromium-browser"],
+  firefox: ["firefox-esr", "firefox"],
+};
+
+/** The driver turns off Chromium's background networking, but only part of Firefox's. */
+const FIREFOX_PREFERENCES = {
+  "network.dns.disabled": true,
+  "network.trr.mode": 5,
+  "network.captive-portal-service.enabled": false,
+  "dom.push.connection.enabled": false,
+  "general.smoothScroll": false,
+  "browser.download.alwaysOpenPanel": false,
+};
+
+/**
+ * Ends the process with the status of a skipped test if the browser or its driver is absent.
+ * @param {keyof typeof PROGRAMS} name
+ * @param {string} [downloadsPath]
+ */
+export async function startBrowser(name, downloadsPath) {
   const executablePath = (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+    .flatMap((folder) => PROGRAMS[name].map((program) => join(folder, program)))
     .find(existsSync);
   const driver = await import("playwright-core").catch(() => undefined);
   if (!executablePath || !driver) {
-    console.error(
-      `${driver ? "chromium" : "playwright-core"} is absent; ./bootstrap check installs it`,
-    );
+    console.error(`${driver ? name : "playwright-core"} is absent; ./bootstrap check installs it`);
     process.exit(SKIPPED);
   }
-  return driver.chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const paths = { executablePath, downloadsPath };
+  if (name === "chromium")
+    return driver.chromium.launch({ ...paths, args: ["--disable-gpu", "--disable-quic"] });
+  // This channel drives an unpatched Firefox, through WebDriver BiDi. Version 1.66 of the
+  // driver needs a command that Firefox ESR 153 lacks.
+  const channel = "moz-firefox";
+  return driver.firefox.launch({ ...paths, channel, firefoxUserPrefs: FIREFOX_PREFERENCES });
 }
 
 /** @param {Page} page Waits until what was asked for has been drawn. */
@@ -30,6 +52,19 @@ export const settle = (page) =>
   page.evaluate(
     () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
   );
+
+/** @typedef {{name: string, blob: Blob, release: () => void}} Saved */
+
+/** Runs in the page. Browsers ration downloads, so each file waits in `window.saved`. */
+function holdDownloads() {
+  const [{ click }, { createObjectURL }] = [HTMLAnchorElement.prototype, URL];
+  const saved = {};
+  Object.assign(window, { saved });
+  URL.createObjectURL = (blob) => createObjectURL(Object.assign(saved, { blob }).blob);
+  HTMLAnchorElement.prototype.click = function () {
+    Object.assign(saved, { name: this.download, release: () => click.call(this) });
+  };
+}
 
 /**
  * Fails if the page logs an error, opens a dialog, or asks for anything beyond its own file.
@@ -50,10 +85,11 @@ export async function withPage(browser, file, use) {
     dialog.dismiss();
   });
   page.on("request", (request) => {
-    const url = request.url();
+    const [url] = request.url().split("#");
     if (url !== address && !/^(data|blob):/.test(url)) faults.push(`request: ${url}`);
   });
   try {
+    await page.addInitScript(holdDownloads);
     await page.goto(address);
     await page.waitForFunction(() => document.querySelector("h1"));
     await settle(page);
@@ -64,8 +100,15 @@ export async function withPage(browser, file, use) {
   }
 }
 
-/** @type {(page: Page, name: string) => Locator} */
-export const figureOf = (page, name) => page.locator(`figure[data-name="${name}"]`);
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function openTab(page, name) {
+  await page.locator(".tabs").getByText(name, { exact: true }).press("Enter");
+  await page.waitForFunction((title) => document.title === title, `${name} · mpitare`);
+  await settle(page);
+}
 
 /**
  * The table's rows, as the text of each field.
@@ -84,62 +127,25 @@ export const readTable = (page, label) =>
       ),
     );
 
+/** @type {Record<string, number>} */
+const UNITS = { ns: 1, µs: 1e3, us: 1e3, ms: 1e6, s: 1e9, "%": 1, percent: 1 };
+
 /**
- * The first time in the text must be the expected one, to its last digit.
+ * The first figure in the text must be the expected one, to its last digit.
  * @param {string} text
- * @param {Measure} expected_ns
+ * @param {string} key It ends in the unit of the numbers.
+ * @param {Measure} value
+ * @param {number} [half] Of the interval, where the text gives one after "±".
  */
-export function assertShowsTime(text, expected_ns) {
-  const match = /(-?\d+(?:\.(\d+))?)(?: ±[\d.]+)? (ns|µs|ms|s)/.exec(text);
-  assert(match && expected_ns !== null, `"${text}" is not ${expected_ns} ns`);
-  const unit_ns = 1000 ** ["ns", "µs", "ms", "s"].indexOf(match[3]);
-  const half_ns = (0.500001 * unit_ns) / 10 ** (match[2]?.length ?? 0);
-  assert(
-    Math.abs(Number(match[1]) * unit_ns - expected_ns) <= half_ns,
-    `"${text}" is not ${expected_ns} ns`,
-  );
-}
-
-/** @type {(text: string, expected_s: Measure) => void} */
-export const assertShowsSeconds = (text, expected_s) =>
-  assertShowsTime(text, expected_s === null ? null : expected_s * 1e9);
-
-/**
- * @param {Locator} figure
- * @param {string} label
- */
-async function download(figure, label) {
-  const arriving = figure.page().waitForEvent("download");
-  await figure.locator("button", { hasText: label }).press("Enter");
-  return readFileSync(await (await arriving).path(), "utf8");
-}
-
-/** @param {Locator} figure Saves its SVG, which must be well-formed and drawn, and gives its words. */
-export async function saveSvg(figure) {
-  const picture = await figure.page().evaluate(
-    (text) => {
-      const root = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
-      const count = (/** @type {string} */ selector) => root.querySelectorAll(selector).length;
-      const words = [...root.querySelectorAll("text")].map((node) => node.textContent);
-      return {
-        space: root.namespaceURI,
-        faults: count("parsererror, script"),
-        shapes: count("svg svg path, svg svg rect"),
-        words,
-      };
-    },
-    await download(figure, "Save SVG"),
-  );
-  assert.equal(picture.space, "http://www.w3.org/2000/svg");
-  assert.equal(picture.faults, 0);
-  assert(picture.shapes > 2);
-  return picture.words;
-}
-
-/** @param {Locator} figure Saves its CSV, whose rows must be of one length, and gives them. */
-export async function saveCsv(figure) {
-  const text = await download(figure, "Save CSV");
-  const [header, ...rows] = await figure.page().evaluate((csv) => d3.csvParseRows(csv), text);
-  assert(rows.length > 0 && rows.every((row) => row.length === header.length));
-  return rows.map((row) => Object.fromEntries(row.map((value, index) => [header[index], value])));
+export function assertShows(text, key, value, half) {
+  if (value === null) return assert.equal(text, "not measured");
+  const complaint = `${key} is ${value} ±${half}, and reads "${text}"`;
+  const [, shown, decimals = "", margin, unit] =
+    /(-?[\d,]+(?:\.(\d+))?)(?: ±([\d.]+))? ?(ns|µs|ms|s|%)/.exec(text) ?? assert.fail(complaint);
+  assert.equal(unit === "%", key.endsWith("percent"), complaint);
+  const scale = UNITS[unit] / UNITS[key.replace(/.*_/, "")];
+  const step = (1.00001 * scale) / 10 ** decimals.length;
+  assert(Math.abs(Number(shown.replaceAll(",", "")) * scale - value) <= step / 2, complaint);
+  if (margin && half !== undefined)
+    assert(Math.abs(Number(margin) * scale - half - step / 2) <= step / 1.999, complaint);
 }

@@ -18,15 +18,26 @@ static void skip_without_plotting(void)
         cr_skip_test("the plotting library is not installed");
 }
 
-Test(report, the_page_works_in_chromium)
+static void check_page(const char *browser)
 {
     skip_without_plotting();
     if (run("node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'").status)
         cr_skip_test("there is no Node.js 20 or later");
-    struct run tests = run("MPITARE_BUILD=" BUILDDIR " node " SRCDIR "/tests/report/page.test.js");
+    struct run tests =
+        run("MPITARE_BUILD=" BUILDDIR " node " SRCDIR "/tests/report/page.test.js %s", browser);
     if (tests.status == SKIPPED)
         cr_skip_test("%s", tests.err);
     cr_assert_eq(tests.status, 0, "%s%s", tests.out, tests.err);
+}
+
+Test(report, the_page_works_in_chromium)
+{
+    check_page("chromium");
+}
+
+Test(report, the_page_works_in_firefox)
+{
+    check_page("firefox");
 }
 
 Test(report, a_build_without_the_plotting_library_says_how_to_get_it)

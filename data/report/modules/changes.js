@@ -1,57 +1,65 @@
 // The page of two results, side by side.
-import { amortized, cellKey, cellNamer, overheadFields, typical } from "report/cells.js";
+import { CELL_COLUMNS, cellNamer } from "report/cells.js";
 import { listConditions } from "report/conditions.js";
-import { aside, chooser, element, section } from "report/dom.js";
+import { COSTS } from "report/costs.js";
+import { answer, aside, chooser, paragraph, section, subheading } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
+import { estimateColumn, estimateOf, excludesZero } from "report/estimates.js";
 import { figure } from "report/figure.js";
-import { intervalPlot } from "report/intervals.js";
-import { spellEstimate, spellNs } from "report/spell.js";
+import { intervalDrawing } from "report/intervals.js";
+import { CONTROL } from "report/monitors.js";
+import { plural, spellNs } from "report/spell.js";
 import { table } from "report/table.js";
 import { caveats } from "report/verdict.js";
 
-/** @typedef {Change & {older: Overhead, changed: boolean, name: string}} Pair */
+/** @typedef {Change & {name: string, verdict: string}} Pair */
 
 const MOST_DRAWN_ROWS = 48;
+const UNSURE = "no: it fails the stricter test";
 
-/** @param {Overhead} row */
-const rowKey = (row) => `${cellKey(row)} ${row.monitor}`;
+/** @param {Change} row Whether it changed beyond doubt, and if not, why. */
+function judge(row) {
+  const changes = ["change_ns", "amortized_change_ns"].map((key) => estimateOf(row, key));
+  if (row.changed) return "yes";
+  if (row.monitor === CONTROL) return "no: the control is not tested";
+  if (changes.every(([, low]) => low === null)) return "unknown: no interval";
+  return changes.some(excludesZero) ? UNSURE : "no: the interval holds zero";
+}
 
-/** @param {Pair} pair */
-const pairFields = (pair) => ({
-  ...overheadFields(pair),
-  older_overhead_ns: pair.older_overhead_ns,
-  older_low_ns: pair.older.low_ns,
-  older_high_ns: pair.older.high_ns,
-  older_amortized_ns: pair.older.amortized_ns,
-  change_ns: pair.change_ns,
-  change_low_ns: pair.change_low_ns,
-  change_high_ns: pair.change_high_ns,
-  amortized_change_ns: pair.amortized_change_ns,
-  changed: pair.changed,
-});
-
-/** @param {Pair[]} changed */
-function changesTable(changed) {
-  /** @type {import("report/table.js").Column<Pair>[]} */
+/**
+ * @param {string} label
+ * @param {Pair[]} pairs
+ */
+function changesTable(label, pairs) {
   const columns = [
     { key: "monitor", title: "monitor" },
     { key: "name", title: "operation" },
-    { key: "older_ns", title: "older", show: (pair) => spellEstimate(...typical(pair.older)) },
-    { key: "overhead_ns", title: "newer", show: (pair) => spellEstimate(...typical(pair)) },
-    {
-      key: "change_ns",
-      title: "change",
-      show: (pair) => spellEstimate(pair.change_ns, pair.change_low_ns, pair.change_high_ns),
-    },
-    {
-      key: "amortized_change_ns",
-      title: "amortized change",
-      show: ({ amortized_change_ns, amortized_change_low_ns, amortized_change_high_ns }) =>
-        spellEstimate(amortized_change_ns, amortized_change_low_ns, amortized_change_high_ns),
-    },
+    estimateColumn("older_overhead_ns", "older"),
+    estimateColumn("overhead_ns", "newer"),
+    estimateColumn("change_ns", "change"),
+    estimateColumn("amortized_change_ns", "amortized change"),
   ];
-  const largestFirst = d3.sort(changed, (it) => -Math.abs((it.change_ns ?? 0) / (it.bare_ns ?? 1)));
-  return table("Changes", columns, largestFirst);
+  const largestFirst = d3.sort(pairs, (it) => -Math.abs((it.change_ns ?? 0) / (it.bare_ns ?? 1)));
+  return table(label, columns, largestFirst);
+}
+
+/**
+ * @param {Pair[]} pairs
+ * @param {ChangesPart["comparison"]} comparison
+ */
+function unsureParts(pairs, { tested, confidence_percent }) {
+  const unsure = pairs.filter((pair) => pair.verdict === UNSURE);
+  if (!unsure.length) return [];
+  const confidence = 100 - Number((100 - confidence_percent).toPrecision(2));
+  return [
+    subheading("Not beyond doubt"),
+    paragraph(
+      "The 95% intervals of these changes leave out zero, but so does one in 20 by chance, and ",
+      `${plural(tested, "figure")} are tested here. A change is therefore counted and starred only `,
+      `if its ${Number(confidence.toFixed(8))}% interval leaves out zero. More launches would tell.`,
+    ),
+    changesTable("Not beyond doubt", unsure),
+  ];
 }
 
 /**
@@ -68,61 +76,57 @@ function sideBySideFigure(pairs, paths) {
         : [[monitor, rows]],
     );
   const mostChanged = d3.maxIndex(groups, ([, rows]) =>
-    d3.sum(rows, (row) => (row.changed ? 1 : row.monitor === "none" ? 0 : 1e-6)),
+    d3.sum(rows, (row) => (row.changed ? 1 : row.monitor === CONTROL ? 0 : 1e-6)),
   );
   const monitor = chooser("Monitor", groups, mostChanged);
-  const cost = chooser("Cost", [
-    ["typical", typical],
-    ["amortized", amortized],
-  ]);
-  /** @type {import("report/intervals.js").Series<Pair>[]} */
-  const series = [
-    {
-      name: `older: ${paths[0]}`,
-      colour: COLOURS.orange,
-      symbol: d3.symbolSquare,
-      estimate: (pair) => cost.value()(pair.older),
-    },
-    {
-      name: `newer: ${paths[1]}`,
-      colour: COLOURS.blue,
-      symbol: d3.symbolCircle,
-      estimate: (pair) => cost.value()(pair),
-    },
-  ];
-  /** @param {Pair} pair */
-  const name = (pair) => `${pair.changed ? "* " : ""}${pair.name}`;
+  const cost = chooser("Cost", COSTS);
+  const older = { name: `older: ${paths[0]}`, colour: COLOURS.orange, symbol: d3.symbolSquare };
+  const newer = { name: `newer: ${paths[1]}`, colour: COLOURS.blue, symbol: d3.symbolCircle };
   return figure({
     name: "side-by-side",
-    note: "Lines are 95% intervals. * marks a typical or amortized cost that changed beyond doubt.",
+    note:
+      "Lines are 95% intervals. * marks a typical or amortized cost that changed beyond doubt. " +
+      "That is a stricter test, as many figures take it; the numbers say why a row has no star.",
     controls: [monitor, cost],
-    draw: (width) => ({
-      title: `${monitor.name()}: ${cost.name()} overhead in both results`,
-      rows: () => monitor.value().map(pairFields),
-      pieces: intervalPlot({ rows: monitor.value(), name, series, label: "overhead", width }),
-    }),
+    draw: (width) =>
+      intervalDrawing({
+        title: `${monitor.name()}: ${cost.name()} overhead in both results`,
+        rows: monitor.value(),
+        name: (pair) => `${pair.changed ? "* " : ""}${pair.name}`,
+        series: [
+          { ...older, key: `older_${cost.value()}_ns` },
+          { ...newer, key: `${cost.value()}_ns` },
+        ],
+        before: [{ key: "monitor", title: "monitor" }, ...CELL_COLUMNS],
+        after: [
+          estimateColumn(cost.name() === "typical" ? "change_ns" : "amortized_change_ns", "change"),
+          { key: "verdict", title: "changed", fields: ["changed", "verdict"] },
+          { key: "placement", title: "placement" },
+        ],
+        label: "overhead",
+        width,
+      }),
   }).element;
 }
 
 /**
- * @param {ResultsPart} older
- * @param {ResultsPart} newer
+ * @param {string} subject
+ * @param {[string, string][][]} lists Names with their values: the older, and the newer.
+ * @param {string[]} paths
  */
-function conditionsTable(older, newer) {
-  const before = new Map(listConditions(older));
-  const rows = listConditions(newer).map(([name, value]) => {
-    return {
-      name,
-      older: before.get(name),
-      newer: value === before.get(name) ? "the same" : value,
-    };
-  });
+function contrastTable(subject, lists, paths) {
+  const [before, after] = lists.map((list) => new Map(list));
+  const rows = [...new Set([...before.keys(), ...after.keys()])].map((name) => ({
+    name,
+    older: before.get(name) ?? "absent",
+    newer: after.get(name) === before.get(name) ? "the same" : (after.get(name) ?? "absent"),
+  }));
   const columns = [
-    { key: "name", title: "condition" },
-    { key: "older", title: `older: ${older.path}` },
-    { key: "newer", title: `newer: ${newer.path}` },
+    { key: "name", title: subject },
+    { key: "older", title: `older: ${paths[0]}` },
+    { key: "newer", title: `newer: ${paths[1]}` },
   ];
-  return table("Conditions", columns, rows);
+  return table(`Each ${subject}`, columns, rows, Infinity);
 }
 
 /**
@@ -131,34 +135,42 @@ function conditionsTable(older, newer) {
  * @param {ResultsPart} newer
  * @returns {import("report/main.js").Page}
  */
-export function changesPage({ comparison, changed }, older, newer) {
-  const olderRows = d3.index(older.comparison.overheads, rowKey);
+export function changesPage({ comparison }, older, newer) {
   const name = cellNamer(comparison.overheads);
-  const pairs = comparison.overheads.map((row, index) => ({
+  const pairs = comparison.overheads.map((row) => ({
     ...row,
-    older: /** @type {Overhead} */ (olderRows.get(rowKey(row))),
-    changed: changed[index],
     name: name(row),
+    verdict: judge(row),
   }));
   const real = pairs.filter((pair) => pair.changed);
-  const floors = [older, newer].map((part) => spellNs(part.comparison.conditions.floor_ns));
-  const answer = `${real.length} of ${pairs.length} overheads changed beyond doubt`;
+  const both = [older, newer];
+  const paths = both.map((part) => part.path);
+  const floors = both.map((part) => spellNs(part.comparison.conditions.floor_ns));
+  const specs = both.map((part) => Object.entries(part.specs));
   return {
     title: "What changed between two results",
     subtitle: `${older.path} (older) · ${newer.path} (newer)`,
     sections: [
       section(
         "Verdict",
-        element("p", { class: "answer" }, `${answer} from ${older.path} to ${newer.path}.`),
+        answer(
+          `${real.length} of ${pairs.length} overheads changed beyond doubt `,
+          `from ${older.path} to ${newer.path}.`,
+        ),
         ...caveats(comparison),
-        real.length > 0 && changesTable(real),
+        real.length > 0 && changesTable("Changes", real),
         aside(
           `The floor was ${floors[0]}, and is ${floors[1]}. Changes allow for that, so they can `,
           "be smaller than newer less older. ± is the 95% interval.",
         ),
+        ...unsureParts(pairs, comparison),
       ),
-      section("Side by side", sideBySideFigure(pairs, [older.path, newer.path])),
-      section("Conditions", conditionsTable(older, newer)),
+      section("Side by side", sideBySideFigure(pairs, paths)),
+      section(
+        "Conditions",
+        contrastTable("monitor", specs, paths),
+        contrastTable("condition", both.map(listConditions), paths),
+      ),
     ],
   };
 }

@@ -1,6 +1,7 @@
 // What results were measured under, and what pairing could not see.
-import { isReal } from "report/cells.js";
-import { aside, element, facts, section } from "report/dom.js";
+import { aside, facts, section, stacked } from "report/dom.js";
+import { estimateOf, holdsZero } from "report/estimates.js";
+import { CONTROL } from "report/monitors.js";
 import { spellField, spellNs } from "report/spell.js";
 import { table } from "report/table.js";
 
@@ -50,25 +51,19 @@ export function conditionsSection(part) {
 }
 
 /**
- * @param {string} stem
- * @param {string} unit
+ * @param {string} key
  * @param {string} title
  * @returns {import("report/table.js").Column<Row>}
  */
-function burdenColumn(stem, unit, title) {
-  const key = `${stem}_${unit}`;
+function burdenColumn(key, title) {
   /** @param {Row} row */
   function show(row) {
-    const [value, low, high] = [key, `${stem}_low_${unit}`, `${stem}_high_${unit}`].map((name) => {
-      const field = row[name];
-      return typeof field === "number" ? field : null;
-    });
-    if (value === null) return spellField(key, null);
-    const clear = isReal([value, low, high]) || (low !== null && low === high);
-    const margin =
-      low === null || high === null ? "no interval" : `±${spellField(key, (high - low) / 2)}`;
-    const words = clear ? spellField(key, value) : `(${spellField(key, value)})`;
-    return element("div", {}, words, element("div", { class: "faint" }, margin));
+    const [value, low, high] = estimateOf(row, key);
+    const words = spellField(key, value);
+    if (value === null) return words;
+    if (low === null || high === null) return stacked(words, "no interval");
+    const unclear = low < high && holdsZero([value, low, high]);
+    return stacked(unclear ? `(${words})` : words, `±${spellField(key, (high - low) / 2)}`);
   }
   return { key, title, show };
 }
@@ -78,15 +73,15 @@ export function burdensSection({ comparison: { burdens } }) {
   const columns = [
     { key: "monitor", title: "monitor" },
     { key: "ranks", title: "ranks" },
-    burdenColumn("interrupted", "percent", "lost to timers"),
-    burdenColumn("threads", "ns", "threads, a call"),
-    burdenColumn("eviction", "ns", "cache, a call"),
-    burdenColumn("init", "s", "MPI_Init"),
-    burdenColumn("finalize", "s", "MPI_Finalize"),
-    burdenColumn("memory", "bytes", "memory"),
-    burdenColumn("disk_per_call", "bytes", "disk, a call"),
+    burdenColumn("interrupted_percent", "lost to timers"),
+    burdenColumn("threads_ns", "threads, a call"),
+    burdenColumn("eviction_ns", "cache, a call"),
+    burdenColumn("init_s", "MPI_Init"),
+    burdenColumn("finalize_s", "MPI_Finalize"),
+    burdenColumn("memory_bytes", "memory"),
+    burdenColumn("disk_per_call_bytes", "disk, a call"),
   ];
-  const monitored = burdens.filter((row) => row.monitor !== "none");
+  const monitored = burdens.filter((row) => row.monitor !== CONTROL);
   return section(
     "Beyond pairing",
     aside(

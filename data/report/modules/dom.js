@@ -24,6 +24,24 @@ export const aside = (...children) => element("p", { class: "faint" }, ...childr
 /** @param {Child[]} children */
 export const notice = (...children) => element("p", { class: "notice" }, ...children);
 
+/** @param {Child[]} children */
+export const answer = (...children) => element("p", { class: "answer" }, ...children);
+
+/** @param {string} title */
+export const subheading = (title) => element("h3", {}, title);
+
+/**
+ * @param {string | Node} main
+ * @param {Child[]} rest Fainter, each on a line beneath it.
+ */
+export const stacked = (main, ...rest) =>
+  element(
+    "div",
+    {},
+    element("div", {}, main),
+    ...rest.map((line) => line && element("div", { class: "faint" }, line)),
+  );
+
 /** @param {string} text */
 export const code = (text) => element("code", {}, text);
 
@@ -93,6 +111,7 @@ export function chooser(label, options, initial = 0) {
     element: made,
     name: () => options[select.selectedIndex][0],
     value: () => options[select.selectedIndex][1],
+    choices: () => [options[select.selectedIndex][0]],
   };
 }
 

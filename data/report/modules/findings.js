@@ -1,5 +1,5 @@
 // What `explain` found: waits with their causes, the critical path, imbalance and overlap.
-import { commandOn } from "report/closer.js";
+import { commandOn } from "report/commands.js";
 import { aside, button, code, element, paragraph, section } from "report/dom.js";
 import { spellCount, spellSeconds } from "report/spell.js";
 import { leftOut, table } from "report/table.js";

@@ -44,18 +44,18 @@ export function attachGestures(canvas, viewport, locate, moved) {
       const { scale, fraction } = locate(event);
       const pixels = event.deltaMode ? 30 : 1;
       const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
-      // With everything in view, the wheel is left to scroll on down the page.
-      if (viewport.span_ns === viewport.whole_ns && (sideways || event.deltaY >= 0)) return;
+      // The wheel alone scrolls the page. A pinch comes as a wheel with Ctrl.
+      const zooms = event.ctrlKey || event.metaKey;
+      if (!zooms && !(sideways && viewport.span_ns < viewport.whole_ns)) return;
       event.preventDefault();
-      if (sideways) viewport.pan((event.deltaX * pixels) / canvas.clientWidth, scale);
-      else viewport.zoom(2 ** ((-event.deltaY * pixels) / 150), scale, fraction);
+      if (zooms) viewport.zoom(2 ** ((-event.deltaY * pixels) / 150), { scale, fraction });
+      else viewport.pan((event.deltaX * pixels) / canvas.clientWidth, scale);
       moved();
     },
     { passive: false },
   );
   canvas.addEventListener("dblclick", (event) => {
-    const { scale, fraction } = locate(event);
-    viewport.zoom(event.shiftKey ? 1 / 4 : 4, scale, fraction);
+    viewport.zoom(event.shiftKey ? 1 / 4 : 4, locate(event));
     moved();
   });
 

@@ -1,31 +1,46 @@
 // Estimates with their intervals, in named rows.
 import { COLOURS, legend, namedRows, overheadScale, plot } from "report/drawing.js";
-import { spellEstimate, spellNs } from "report/spell.js";
+import { estimateColumn, estimateOf } from "report/estimates.js";
+import { spellNs, spellPercentTick } from "report/spell.js";
 
 /**
- * @template Item
- * @typedef {import("report/drawing.js").Key & {
- *   estimate: (row: Item) => import("report/cells.js").Estimate}} Series
+ * `key` names an estimate, or with `exact` a time that has no interval.
+ * @typedef {import("report/drawing.js").Key & {key: string, exact?: boolean}} Series
  */
 
 const SERIES_STEP = 9;
 
 /**
- * @template Item
+ * @param {Series} series
+ * @returns {import("report/table.js").Column<object>}
+ */
+const seriesColumn = ({ key, name, exact }) =>
+  exact
+    ? { key, title: name, show: (row) => spellNs(Reflect.get(row, key)) }
+    : estimateColumn(key, name);
+
+/**
+ * @template {object} Item
  * @param {object} options
+ * @param {string} options.title
  * @param {Item[]} options.rows
  * @param {(row: Item) => string} options.name
- * @param {Series<Item>[]} options.series Each is a point in every row.
+ * @param {Series[]} options.series Each is a point in every row, and a column. All have one unit.
+ * @param {import("report/table.js").Column<Item>[]} options.before The columns before theirs.
+ * @param {import("report/table.js").Column<Item>[]} options.after
  * @param {string} options.label
  * @param {number} options.width
+ * @returns {import("report/figure.js").Drawing<Item>}
  */
-export function intervalPlot({ rows, name, series, label, width }) {
-  const values = rows.flatMap((row) => series.flatMap((one) => one.estimate(row)));
+export function intervalDrawing({ title, rows, name, series, before, after, label, width }) {
+  const values = rows.flatMap((row) => series.flatMap((one) => estimateOf(row, one.key)));
+  const tickFormat = series[0].key.endsWith("percent") ? spellPercentTick : undefined;
+  const columns = series.map(seriesColumn);
   const names = namedRows(rows.map(name), width);
   const marks = series.flatMap((one, index) => {
     const points = rows.map((row) => {
-      const [x, x1, x2] = one.estimate(row);
-      const words = x1 === null ? spellNs(x) : spellEstimate(x, x1, x2);
+      const [x, x1, x2] = estimateOf(row, one.key);
+      const words = columns[index].show?.(row);
       return { y: name(row), x, x1, x2, title: `${name(row)}\n${one.name}: ${words}` };
     });
     const common = { y: "y", dy: (index - (series.length - 1) / 2) * SERIES_STEP };
@@ -43,7 +58,7 @@ export function intervalPlot({ rows, name, series, label, width }) {
     marginRight: 24,
     marginBottom: 42,
     y: { ...names.y, type: "band", padding: 0 },
-    x: { ...overheadScale(label, values, width - names.marginLeft), inset: 8 },
+    x: { ...overheadScale(label, values, width - names.marginLeft, tickFormat), inset: 8 },
     marks: [
       Plot.cell(
         names.y.domain.filter((_, index) => index % 2 === 0),
@@ -53,5 +68,10 @@ export function intervalPlot({ rows, name, series, label, width }) {
       marks,
     ],
   });
-  return [legend(series, width), drawn];
+  return {
+    title,
+    rows: () => rows,
+    columns: [...before, ...columns, ...after],
+    pieces: [legend(series, width), drawn],
+  };
 }

@@ -1,13 +1,13 @@
 // Shows one part of the report at a time: results, what changed between two, or a recording.
+import { followAddress, sectionId, tabAddress } from "report/address.js";
 import { changesPage } from "report/changes.js";
-import { aside, button, disclosure, element } from "report/dom.js";
+import { content } from "report/content.js";
+import { aside, disclosure, element } from "report/dom.js";
+import { drawFigures } from "report/figure.js";
 import { recordingPage } from "report/recording.js";
 import { resultsPage } from "report/results.js";
 
 /** @typedef {{title: string, subtitle: string, sections: HTMLElement[]}} Page */
-
-/** @type {Content} */
-const content = JSON.parse(document.getElementById("content")?.textContent ?? "");
 
 /** @param {number} place */
 const resultsAt = (place) => /** @type {ResultsPart} */ (content.parts[place]);
@@ -25,32 +25,39 @@ const partName = (part) =>
     ? `${resultsAt(part.older).path} → ${resultsAt(part.newer).path}`
     : part.path;
 
-/** @param {Page} page */
-function layOut({ title, subtitle, sections }) {
-  const links = sections.map((section, index) => {
-    const heading = /** @type {HTMLElement} */ (section.firstElementChild);
-    heading.id = `section-${index + 1}`;
-    return element("a", { href: `#${heading.id}` }, heading.textContent);
-  });
-  const contents = element("nav", { "aria-label": "Sections" }, ...links);
-  return element("main", {}, element("h1", {}, title), aside(subtitle), contents, ...sections);
-}
-
 // Changes come first: they are why two results were given.
 const parts = d3.sort(content.parts, (part) => part.kind !== "changes");
 /** @type {HTMLElement[]} */
 const pages = [];
-const tabs = parts.map((part, place) => button(partName(part), () => show(place)));
+const tabs = parts.map((part, tab) => element("a", { href: tabAddress(tab) }, partName(part)));
 
-/** @param {number} place */
-function show(place) {
-  pages[place] ??= layOut(makePage(parts[place]));
-  document.querySelector("main")?.replaceWith(pages[place]);
-  document.title = `${partName(parts[place])} · mpitare`;
-  for (const tab of tabs) tab.setAttribute("aria-pressed", `${tab === tabs[place]}`);
+/** @param {number} tab */
+function layOut(tab) {
+  const { title, subtitle, sections } = makePage(parts[tab]);
+  const links = sections.map((section) => {
+    const heading = /** @type {HTMLElement} */ (section.firstElementChild);
+    heading.id = sectionId(tab, heading.textContent ?? "");
+    return element("a", { href: `#${heading.id}` }, heading.textContent);
+  });
+  const top = [
+    element("h1", {}, title),
+    aside(subtitle),
+    element("nav", { "aria-label": "Sections" }, ...links),
+  ];
+  return element("main", { "data-source": partName(parts[tab]) }, ...top, ...sections);
 }
 
-if (tabs.length > 1) document.body.prepend(element("nav", { "aria-label": "Parts" }, ...tabs));
+/** @param {number} tab */
+function show(tab) {
+  pages[tab] ??= layOut(tab);
+  if (!pages[tab].isConnected) document.querySelector("main")?.replaceWith(pages[tab]);
+  drawFigures();
+  document.title = `${partName(parts[tab])} · mpitare`;
+  for (const link of tabs) link.ariaCurrent = link === tabs[tab] ? "page" : null;
+}
+
+if (tabs.length > 1)
+  document.body.prepend(element("nav", { class: "tabs", "aria-label": "Parts" }, ...tabs));
 document.body.append(
   element(
     "footer",
@@ -59,4 +66,4 @@ document.body.append(
     disclosure("Their licences", () => element("pre", {}, content.licences)),
   ),
 );
-show(0);
+followAddress(tabs.length, show);

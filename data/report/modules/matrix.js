@@ -115,6 +115,13 @@ export function matrixSection({ groups, pairs }) {
     draw: (width) => ({
       title: `The communication matrix, in ${measure.name()}`,
       rows: () => named,
+      columns: [
+        { key: "from", title: "sending rank" },
+        { key: "to", title: "receiving rank" },
+        ...d3
+          .sort(measures, ([, key]) => key !== measure.value())
+          .map(([title, key]) => ({ key, title })),
+      ],
       pieces: matrixPlot(names, named, measure.value(), width),
     }),
   });

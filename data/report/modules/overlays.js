@@ -1,43 +1,10 @@
-// What is drawn over the lanes of a timeline: messages, the critical path, races and a finding.
+// What is drawn over the lanes of a timeline: the critical path, races and a finding.
 import { COLOURS } from "report/drawing.js";
 import { LANE_BOTTOM, LANE_TOP } from "report/lanes.js";
 
 /** @typedef {import("report/lanes.js").Panel} Panel */
 
-const PIXELS_A_MESSAGE = 5;
 const PIXELS_A_SEGMENT = 8;
-
-/** @param {Panel} panel */
-export const messagesInView = ({ timeline, scale, view }) =>
-  timeline.messages.filter(
-    ({ [scale]: [sent, received] }) => received >= view[0] && sent <= view[1],
-  );
-
-/** @param {Panel} panel */
-export const mostMessages = ({ timeline, width }) =>
-  (width / PIXELS_A_MESSAGE) * Math.min(Math.max(timeline.lanes.length / 4, 1), 4);
-
-/**
- * From the send's entry to the receive's exit. Lines are cut here: deep in a zoom, they would end
- * too far out for a browser to draw.
- * @param {Panel} panel
- * @param {import("report/tracks.js").Message[]} messages
- */
-export function messageMarks({ scale, view }, messages) {
-  const lines = messages.map(({ from, to, [scale]: [sent, received] }) => {
-    const [start, finish] =
-      from < to ? [LANE_BOTTOM - 0.1, LANE_TOP] : [LANE_TOP + 0.1, LANE_BOTTOM];
-    const level = d3.scaleLinear([sent, received], [from + start, to + finish]);
-    const [x1, x2] = [Math.max(sent, view[0]), Math.min(received, view[1])];
-    const [y1, y2] = received > sent ? [level(x1), level(x2)] : level.range();
-    return { x1, x2, y1, y2, arrives: received <= view[1] };
-  });
-  const options = { x1: "x1", x2: "x2", y1: "y1", y2: "y2", strokeWidth: 1, strokeOpacity: 0.8 };
-  return [
-    Plot.arrow(lines, { ...options, filter: "arrives", headLength: 9, headAngle: 40 }),
-    Plot.link(lines, { ...options, filter: (line) => !line.arrives }),
-  ];
-}
 
 /** @typedef {{lane: number, mixed: boolean, begin: number, end: number}} Segment */
 
@@ -104,20 +71,24 @@ export const RACE_KEYS = [
 /** @typedef {Record<Timescale, Extent> & {lane: number}} Episode */
 
 /**
+ * Races crowd together, so the flipped ones are drawn last.
  * @param {Panel} panel
  * @param {(Episode & {flipped: boolean})[]} races
  */
 export const raceMark = ({ scale, view }, races) =>
-  Plot.dot(races, {
-    filter: ({ [scale]: [time_ns] }) => time_ns >= view[0] && time_ns <= view[1],
-    x: (race) => race[scale][0],
-    y: (race) => race.lane + LANE_TOP,
-    r: 4,
-    symbol: "triangle",
-    stroke: COLOURS.ink,
-    strokeWidth: 1,
-    fill: (race) => (race.flipped ? COLOURS.ink : "white"),
-  });
+  Plot.dot(
+    d3.sort(races, (race) => race.flipped),
+    {
+      filter: ({ [scale]: [time_ns] }) => time_ns >= view[0] && time_ns <= view[1],
+      x: (race) => race[scale][0],
+      y: (race) => race.lane + LANE_TOP,
+      r: 4,
+      symbol: "triangle",
+      stroke: COLOURS.ink,
+      strokeWidth: 1,
+      fill: (race) => (race.flipped ? COLOURS.ink : "white"),
+    },
+  );
 
 /**
  * @param {Panel} panel

@@ -73,6 +73,38 @@ export function drawPanel(panel, overlays, remark) {
   return drawn;
 }
 
+/** @param {[key: string, title: string][]} pairs */
+const columnsOf = (pairs) => pairs.map(([key, title]) => ({ key, title }));
+
+const CALL_COLUMNS = columnsOf([
+  ["rank", "rank"],
+  ["function", "function"],
+  ["site", "called at"],
+  ["gross_wait_ns", "gross wait"],
+  ["net_wait_ns", "net wait"],
+  ["probes_ns", "probes"],
+  ["gross_begin_ns", "gross begin"],
+  ["gross_end_ns", "gross end"],
+  ["net_begin_ns", "net begin"],
+  ["net_end_ns", "net end"],
+  ["calls", "calls"],
+  ["thread", "thread"],
+]);
+const SHARE_COLUMNS = columnsOf([
+  ["time", "timeline"],
+  ["first_rank", "from rank"],
+  ["last_rank", "to rank"],
+  ["begin_ns", "begin"],
+  ["end_ns", "end"],
+  ["waiting_percent", "waiting"],
+  ["polling_percent", "polling"],
+  ["mpi_percent", "in MPI"],
+  ["probe_percent", "probes"],
+]);
+
+/** @param {Timeline} timeline Those of panelRows(). */
+export const panelColumns = ({ detail }) => (detail ? CALL_COLUMNS : SHARE_COLUMNS);
+
 /**
  * The calls in view, in both times; from a summary, the shares in one.
  * @param {Panel} panel

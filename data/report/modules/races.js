@@ -1,5 +1,5 @@
 // Receives that could have matched another message.
-import { commandOn } from "report/closer.js";
+import { commandOn } from "report/commands.js";
 import { aside, button, caution, code, paragraph, section } from "report/dom.js";
 import { spellCount, spellSeconds } from "report/spell.js";
 import { leftOut, table } from "report/table.js";
@@ -76,7 +76,7 @@ export function racesSection(part, found, show) {
     races > 0 && `The tare changed the winner of ${flipped ? spellCount(flipped) : "none"}.`,
   );
   if (!races) return section("Races", answer, ...cautions);
-  const all = code(`${commandOn("races", part)} --all`);
+  const all = code(commandOn("races", part, "--all"));
   return section(
     "Races",
     answer,

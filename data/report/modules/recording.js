@@ -1,19 +1,23 @@
 // The page of one recording.
+import { breakdownSection } from "report/breakdown.js";
+import { recordCommand } from "report/commands.js";
 import { code, facts, notice, section } from "report/dom.js";
 import { findingsSection } from "report/findings.js";
 import { matrixSection } from "report/matrix.js";
 import { racesSection } from "report/races.js";
 import { plural } from "report/spell.js";
 import { timelineSection } from "report/timeline.js";
-import { breakdownSection, weighingSection } from "report/weights.js";
+import { weightsSection } from "report/weights.js";
 
 /** @param {RecordingPart} part */
 function traceSections(part) {
   const { timeline, explanation, matrix, races } = part;
   if (!timeline || !explanation || !matrix || !races) {
     const why =
-      "This recording holds no single calls, so it has no timeline, findings, matrix or races. For those: ";
-    return [section("Timeline", notice(why, code("mpitare record -m trace")))];
+      "This recording holds no single calls, so it has no timeline, findings, matrix or races. " +
+      "For those, record the program under the monitor trace";
+    const command = recordCommand(part, "trace");
+    return [section("Timeline", notice(why, command ? ": " : ".", command && code(command)))];
   }
   const { element, show } = timelineSection(part, timeline, "list" in races ? races.list : []);
   return [
@@ -43,7 +47,7 @@ export function recordingPage(part) {
     title: `${program}, with and without its monitor`,
     subtitle: `${part.path} · ${size} · ${already_net ? "in net time, already corrected for" : "under"} ${monitor}`,
     sections: [
-      weighingSection(part),
+      weightsSection(part),
       ...traceSections(part),
       breakdownSection(part.correction),
       section("Conditions", conditions),

@@ -1,9 +1,27 @@
 // Saving a figure as SVG, and its data as CSV.
 import { element } from "report/dom.js";
-import { FONT, textWidth } from "report/drawing.js";
+import { COLOURS, FONT, textWidth } from "report/drawing.js";
 
 const MARGIN = 12;
-const TITLE_HEIGHT = 28;
+const LINE_HEIGHT = 18;
+const LONGEST_NAME_PART = 60;
+
+/** @typedef {{source: string, name: string, choices: string[]}} Origin */
+
+/**
+ * As in "results_overhead-by-bytes_pingpong-amortized-time".
+ * @param {Origin} origin
+ */
+function fileStem({ source, name, choices }) {
+  /** @param {string} text */
+  const plain = (text) => text.match(/[\p{L}\p{N}]+(\.\d+)?/gu)?.join("-") ?? "";
+  const parts = [
+    plain(source).slice(-LONGEST_NAME_PART),
+    name,
+    plain(choices.join(" ")).slice(0, 2 * LONGEST_NAME_PART),
+  ];
+  return parts.filter(Boolean).join("_");
+}
 
 /**
  * @param {string} name
@@ -24,37 +42,57 @@ const inert = (value) =>
   typeof value === "string" && /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
 
 /**
- * What was not measured is empty.
- * @param {string} name
- * @param {Row[]} rows
+ * The fields behind the columns, and then the source. What was not measured is empty.
+ * @template {object} Item
+ * @param {Origin} origin
+ * @param {import("report/table.js").Column<Item>[]} columns
+ * @param {Item[]} rows
  */
-export function saveCsv(name, rows) {
-  const safe = rows.map((row) =>
-    Object.fromEntries(Object.entries(row).map(([key, value]) => [key, inert(value)])),
+export function saveCsv(origin, columns, rows) {
+  const fields = columns.flatMap((column) => column.fields ?? column.key);
+  const lines = rows.map((row) =>
+    [...fields.map((field) => /** @type {Row} */ (row)[field]), origin.source].map(inert),
   );
-  download(`${name}.csv`, "text/csv", `${d3.csvFormat(safe)}\n`);
+  const text = d3.csvFormatRows(/** @type {string[][]} */ ([[...fields, "source"], ...lines]));
+  download(`${fileStem(origin)}.csv`, "text/csv", `${text}\n`);
 }
 
 /**
- * One picture: the title, and the pieces one above the other.
- * @param {string} name
+ * One picture: the title, the source and the choices, and the pieces one above the other.
+ * @param {Origin} origin
  * @param {string} title
  * @param {Element[]} pieces
  */
-export function saveSvg(name, title, pieces) {
+export function saveSvg(origin, title, pieces) {
   const picture = d3.create("svg").style("font", FONT);
   picture.append("rect").attr("width", "100%").attr("height", "100%").attr("fill", "white");
-  const heading = picture.append("text").attr("font-weight", "bold").text(title);
-  heading.attr("x", MARGIN).attr("y", 2 * MARGIN);
-  let [width, height] = [1.2 * textWidth(title), MARGIN + TITLE_HEIGHT];
+  const subtitle = [origin.source, ...origin.choices].join(" · ");
+  let [width, height] = [Math.max(1.2 * textWidth(title), textWidth(subtitle)), MARGIN];
+  /** @param {string} text */
+  function addLine(text) {
+    height += LINE_HEIGHT;
+    return picture
+      .append("text")
+      .attr("x", MARGIN)
+      .attr("y", height - MARGIN / 2)
+      .text(text);
+  }
+  addLine(title).attr("font-weight", "bold");
+  addLine(subtitle).attr("fill", COLOURS.grey);
+  height += MARGIN / 2;
   for (const piece of pieces) {
     const place = picture.append("g").attr("transform", `translate(${MARGIN},${height})`);
     place.node()?.append(piece.cloneNode(true));
     width = Math.max(width, Number(piece.getAttribute("width")));
     height += Number(piece.getAttribute("height"));
   }
+  picture.selectAll('[aria-label="tip"], title').remove();
   picture.attr("width", Math.ceil(width) + 2 * MARGIN).attr("height", height + MARGIN);
   const text = new XMLSerializer().serializeToString(/** @type {Node} */ (picture.node()));
   // XML has no way to hold most control characters.
-  download(`${name}.svg`, "image/svg+xml", text.replace(/[^\t\n\r -\ufffd]/g, "\ufffd"));
+  download(
+    `${fileStem(origin)}.svg`,
+    "image/svg+xml",
+    text.replace(/[^\t\n\r -\ufffd]/g, "\ufffd"),
+  );
 }

@@ -48,7 +48,22 @@ export const spellBytes = measured((bytes) => {
 });
 
 /**
- * "21.4 ±0.3 ns": both in the unit of the larger, the interval rounded up.
+ * @param {number} value
+ * @param {number} half Of the interval, which is rounded up.
+ * @param {number} decimals
+ */
+const withMargin = (value, half, decimals) =>
+  `${fixed(value, decimals)} ±${fixed(Math.ceil(half * 10 ** decimals) / 10 ** decimals, decimals)}`;
+
+/** @type {(value: Measure, low: Measure, high: Measure) => string} */
+export function spellPercentEstimate(value, low, high) {
+  if (value === null) return UNMEASURED;
+  if (low === null || high === null) return `${spellPercent(value)}, no interval`;
+  return `${withMargin(value, (high - low) / 2, Math.abs(value) < 100 ? 1 : 0)}%`;
+}
+
+/**
+ * "21.4 ±0.3 ns": both in the unit of the larger.
  * @param {unknown} value
  * @param {unknown} low
  * @param {unknown} high
@@ -60,8 +75,7 @@ export function spellEstimate(value, low, high) {
   const size = Math.max(Math.abs(value), half);
   const unit = size < 1e4 ? 0 : size < 1e7 ? 1 : 2;
   const decimals = size / 1000 ** unit < 100 ? 1 : 0;
-  const margin = Math.ceil((half / 1000 ** unit) * 10 ** decimals) / 10 ** decimals;
-  return `${fixed(value / 1000 ** unit, decimals)} ±${fixed(margin, decimals)} ${TIME_UNITS[unit]}`;
+  return `${withMargin(value / 1000 ** unit, half / 1000 ** unit, decimals)} ${TIME_UNITS[unit]}`;
 }
 
 /**
@@ -85,6 +99,9 @@ export function spellTick(time_ns) {
   const value = Number((time_ns / 1000 ** TIME_UNITS.indexOf(name)).toPrecision(6));
   return time_ns ? `${value} ${name}` : "0";
 }
+
+/** @param {number} percent A round number, as on an axis. */
+export const spellPercentTick = (percent) => `${percent}%`;
 
 /**
  * @param {number} count
@@ -112,7 +129,3 @@ export function spellField(key, value) {
   if (key.endsWith("_ratio")) return measured((ratio) => fixed(ratio, 2))(value);
   return Number.isInteger(value) ? spellCount(value) : measured(String)(value);
 }
-
-/** @param {string} word For a command that the reader may paste into a shell. */
-export const shellWord = (word) =>
-  /^[\w./+:,=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

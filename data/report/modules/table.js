@@ -8,6 +8,7 @@ import { spellCount, spellField, UNMEASURED } from "report/spell.js";
  * @property {string} key The field, whose name gives the unit.
  * @property {string} title
  * @property {(row: Item) => string | Node} [show] Instead of the field.
+ * @property {string[]} [fields] What stands for it in CSV, if that is more than `key`.
  * @property {boolean} [text] Aligned left. Without `show`, strings are.
  */
 
@@ -52,16 +53,6 @@ export function table(label, columns, rows, firstRows = 12) {
   const head = element("thead", {}, element("tr", {}, ...titles));
   const whole = element("table", { "aria-label": label }, head, body);
   return element("div", {}, element("div", { class: "scroll" }, whole), more);
-}
-
-/**
- * Every field, under the name that it has in CSV.
- * @param {string} label
- * @param {Row[]} rows
- */
-export function plainTable(label, rows) {
-  const columns = Object.keys(rows[0] ?? {}).map((key) => ({ key, title: key }));
-  return table(label, columns, rows, 30);
 }
 
 /** @param {number | undefined} count Rows that the page had no room for. */

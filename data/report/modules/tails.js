@@ -1,11 +1,12 @@
 // How a cost is distributed, and how long its worst cases are.
-import { cellKey, overheadFields } from "report/cells.js";
+import { CELL_COLUMNS, cellKey } from "report/cells.js";
 import { chooser, section } from "report/dom.js";
 import { COLOURS, legend, overheadScale, plot } from "report/drawing.js";
 import { figure } from "report/figure.js";
-import { intervalPlot } from "report/intervals.js";
+import { intervalDrawing } from "report/intervals.js";
+import { colourOf, monitorChooser, symbolOf } from "report/monitors.js";
 import { spellNs } from "report/spell.js";
-import { COST_SERIES } from "report/verdict.js";
+import { AROUND_COSTS, COST_SERIES } from "report/verdict.js";
 
 /** @typedef {import("report/cells.js").Results} Results */
 
@@ -23,11 +24,10 @@ function cellChooser({ cells, name, part }) {
 }
 
 /**
- * @param {Results} results
  * @param {{monitor: string, percentile: number, overhead_ns: Measure}[]} points
  * @param {number} width
  */
-function distributionPlot({ keys }, points, width) {
+function distributionPlot(points, width) {
   const [least = 50, most = 50] = d3.extent(points, (point) => point.percentile);
   const labelled =
     width < 600 ? [0.1, 10, 50, 90, 99.9] : [0.01, 0.1, 1, 10, 50, 90, 99, 99.9, 99.99];
@@ -53,12 +53,12 @@ function distributionPlot({ keys }, points, width) {
     y: overheadScale("overhead", values, 1.6 * HEIGHT),
     marks: [
       Plot.ruleY([0]),
-      Plot.line(points, { ...place, z: "monitor", stroke: keys.colour, strokeWidth: 2 }),
+      Plot.line(points, { ...place, z: "monitor", stroke: colourOf, strokeWidth: 2 }),
       Plot.dot(points, {
         ...place,
         r: 3,
-        fill: keys.colour,
-        symbol: keys.symbol,
+        fill: colourOf,
+        symbol: symbolOf,
         title: (it) => `${it.monitor}\npercentile ${it.percentile}: ${spellNs(it.overhead_ns)}`,
         tip: true,
       }),
@@ -71,58 +71,64 @@ function distributionFigure(results) {
   const { distributions, percentiles } = results.part;
   const byCell = d3.group(distributions, cellKey);
   const cell = cellChooser(results);
+  const monitors = monitorChooser(results.monitors);
   return figure({
     name: "distribution",
     note:
       "A block is a short run of operations, timed with and without the monitor; this is the " +
       "difference for one operation, over all launches. Preempted blocks are left out, and so " +
       "is a monitor that could not be paired. The control's tails are the machine's own noise.",
-    controls: [cell],
+    controls: [cell, monitors],
     draw(width) {
-      const points = (byCell.get(cellKey(cell.value())) ?? []).flatMap((row) =>
-        percentiles
-          .map((percentile, at) => ({ ...row, percentile, overhead_ns: row.overhead_ns[at] }))
-          .filter((point) => point.overhead_ns !== null),
-      );
+      const points = monitors
+        .filter(byCell.get(cellKey(cell.value())) ?? [])
+        .flatMap((row) =>
+          percentiles
+            .map((percentile, at) => ({ ...row, percentile, overhead_ns: row.overhead_ns[at] }))
+            .filter((point) => point.overhead_ns !== null),
+        );
       return {
         title: `${cell.name()}: the distribution of the overhead`,
         rows: () => points,
-        pieces: [legend(results.keys.of(points), width), distributionPlot(results, points, width)],
+        columns: [
+          { key: "monitor", title: "monitor" },
+          { key: "percentile", title: "percentile" },
+          { key: "overhead_ns", title: "overhead" },
+          { key: "blocks", title: "blocks in all" },
+          ...CELL_COLUMNS,
+          { key: "placement", title: "placement" },
+        ],
+        pieces: [legend(monitors.keys(points), width), distributionPlot(points, width)],
       };
     },
   }).element;
 }
 
-/** @type {import("report/intervals.js").Series<Overhead>[]} */
+/** @type {import("report/intervals.js").Series[]} */
 const TAIL_SERIES = [
   ...COST_SERIES,
   {
     name: "added to the 99th percentile",
     colour: COLOURS.green,
     symbol: d3.symbolSquare,
-    estimate: (row) => [row.tail_ns, row.tail_low_ns, row.tail_high_ns],
+    key: "tail_ns",
   },
   {
     name: "longest, monitored",
     colour: COLOURS.ink,
     symbol: d3.symbolTriangle,
-    estimate: (row) => [row.longest_ns, null, null],
+    key: "longest_ns",
+    exact: true,
   },
   {
     name: "longest, bare",
     colour: COLOURS.grey,
     symbol: d3.symbolTriangle,
     hollow: true,
-    estimate: (row) => [row.bare_longest_ns, null, null],
+    key: "bare_longest_ns",
+    exact: true,
   },
 ];
-
-/** @param {Overhead} row */
-function tailFields(row) {
-  const { tail_ns, tail_low_ns, tail_high_ns, longest_ns, bare_longest_ns } = row;
-  const tails = { tail_ns, tail_low_ns, tail_high_ns, longest_ns, bare_longest_ns };
-  return { ...overheadFields(row), ...tails };
-}
 
 /** @param {Results} results */
 function tailFigure(results) {
@@ -133,16 +139,16 @@ function tailFigure(results) {
       "The 99th percentile and the longest are of repetitions timed one by one; the longest are " +
       "whole times, not overheads. Lines are 95% intervals. A missing mark was not measured.",
     controls: [cell],
-    draw(width) {
-      const rows = results.rowsOf(cell.value());
-      /** @param {Overhead} row */
-      const name = (row) => row.monitor;
-      return {
+    draw: (width) =>
+      intervalDrawing({
         title: `${cell.name()}: from the typical cost to the longest stall`,
-        rows: () => rows.map(tailFields),
-        pieces: intervalPlot({ rows, name, series: TAIL_SERIES, label: "time", width }),
-      };
-    },
+        rows: results.rowsOf(cell.value()),
+        name: (row) => row.monitor,
+        series: TAIL_SERIES,
+        label: "time",
+        width,
+        ...AROUND_COSTS,
+      }),
   }).element;
 }
 

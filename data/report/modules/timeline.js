@@ -1,12 +1,21 @@
 // The gross timeline above the net one, with their controls.
-import { commandForEpisode, commandForView, spellRanks } from "report/closer.js";
+import { goTo } from "report/address.js";
+import * as arrows from "report/arrows.js";
+import { commandForEpisode, commandForView, spellRanks } from "report/commands.js";
 import { button, checkbox, code, element, notice, section } from "report/dom.js";
 import { COLOURS, LINE_SYMBOL, legend } from "report/drawing.js";
 import { figure } from "report/figure.js";
 import { attachGestures, MOVES } from "report/gestures.js";
 import { ACTIVITY_KEYS, COMPUTING_KEY, distinctCalls } from "report/lanes.js";
 import * as overlays from "report/overlays.js";
-import { describePoint, drawPanel, MARGINS, panelRows, panelSizes } from "report/panel.js";
+import {
+  describePoint,
+  drawPanel,
+  MARGINS,
+  panelColumns,
+  panelRows,
+  panelSizes,
+} from "report/panel.js";
 import { plural, spellCount, spellNs, timeUnit } from "report/spell.js";
 import { openTimeline, TIMESCALES } from "report/tracks.js";
 import { Viewport } from "report/viewport.js";
@@ -19,10 +28,10 @@ import { Viewport } from "report/viewport.js";
 const CALLS_AROUND_AN_INSTANT = 8;
 
 const NOTE =
-  "Scroll or double-click to zoom and drag to move; or use the keys + − ← → and 0. Both " +
-  "timelines have one scale, and start at the same point of the program. Where calls are too " +
-  "dense to draw, a colour's height is its share of the time, and a dashed critical path names " +
-  "only the rank that held it longest.";
+  "Scroll with Ctrl, pinch or double-click to zoom, and drag to move; or use the keys + − ← → " +
+  "and 0. Both timelines have one scale, and show the same point of the program where you zoom. " +
+  "Where calls are too dense to draw, a colour's height is its share of the time, and a dashed " +
+  "critical path names only the rank that held it longest.";
 
 /** @param {RecordingPart} part */
 function selectionNotice({ request: { from_ns, to_ns, ranks } }) {
@@ -83,9 +92,11 @@ class TimelineView {
     this.path = checkbox("critical path");
     this.command = code("");
     this.status = element("p", { class: "notice", role: "status" });
-    this.reading = element("p", { class: "reading" }, "Point at a row to read it.");
+    this.reading = element("p", { class: "reading" }, "Point at a row or an arrow to read it.");
     this.sizes = panelSizes(this.timeline, 0);
     this.frameRequested = false;
+    /** @type {Record<Timescale, import("report/tracks.js").Message[]>} */
+    this.drawnMessages = { gross: [], net: [] };
 
     const moves = Object.entries(MOVES).map(([label, move]) =>
       button(label, () => {
@@ -94,7 +105,7 @@ class TimelineView {
       }),
     );
     const controls = [
-      { element: element("span", { class: "buttons" }, ...moves) },
+      { element: element("span", { class: "buttons" }, ...moves), choices: () => this.choices() },
       this.messages,
       this.path,
     ];
@@ -115,11 +126,25 @@ class TimelineView {
       (event) => this.pointAt(event),
       () => this.redraw(),
     );
-    canvas.addEventListener("pointermove", (event) => {
-      const { scale, lane, fraction } = this.pointAt(event);
-      const words = describePoint(this.panel(scale), lane, fraction);
-      if (words) this.reading.textContent = words;
-    });
+    canvas.addEventListener("pointermove", (event) => this.read(event));
+  }
+
+  /** @param {MouseEvent} event */
+  read(event) {
+    const { scale, level, fraction } = this.pointAt(event);
+    const panel = this.panel(scale);
+    const message = arrows.messageAt(panel, this.drawnMessages[scale], level, fraction);
+    const words = message
+      ? arrows.describeMessage(panel, message)
+      : describePoint(panel, Math.floor(level), fraction);
+    if (words) this.reading.textContent = words;
+  }
+
+  /** What tells one saved view from another. */
+  choices() {
+    const [from, to] = this.viewport.view("gross");
+    const { digits, name } = timeUnit(Math.max(-from, to), (to - from) / 100);
+    return [`gross ${digits(from)} to ${digits(to)} ${name}`];
   }
 
   /** @param {Timescale} scale */
@@ -142,8 +167,8 @@ class TimelineView {
     const scale = clientY < net.top ? TIMESCALES[0] : TIMESCALES[1];
     const { top, left } = scale === "gross" ? gross : net;
     const { marginLeft, width, laneHeight } = this.sizes;
-    const lane = Math.floor((clientY - top - MARGINS.marginTop) / laneHeight);
-    return { scale, lane, fraction: (clientX - left - marginLeft) / width };
+    const level = (clientY - top - MARGINS.marginTop) / laneHeight;
+    return { scale, level, fraction: (clientX - left - marginLeft) / width };
   }
 
   /**
@@ -179,7 +204,7 @@ class TimelineView {
     }
     this.figure.redraw();
     this.figure.canvas.focus({ preventScroll: true });
-    this.figure.element.parentElement?.scrollIntoView();
+    goTo(/** @type {HTMLElement} */ (this.figure.element.parentElement));
   }
 
   /** At most once for each frame, however fast the gestures come. */
@@ -195,15 +220,16 @@ class TimelineView {
   /** @param {Timescale} scale */
   drawTimescale(scale) {
     const panel = this.panel(scale);
-    const messages = this.messages.value() ? overlays.messagesInView(panel) : [];
-    const crowded = messages.length > overlays.mostMessages(panel);
+    const messages = this.messages.value() ? arrows.messagesInView(panel) : [];
+    const crowded = messages.length > arrows.mostMessages(panel);
+    this.drawnMessages[scale] = crowded ? [] : messages;
     const hidden = [
       this.timeline.detail && !distinctCalls(panel) && "single calls",
       crowded && plural(messages.length, "message"),
     ].filter(Boolean);
     const marks = [
       this.path.value() ? overlays.pathMarks(panel) : null,
-      crowded ? null : overlays.messageMarks(panel, messages),
+      arrows.messageMarks(panel, this.drawnMessages[scale]),
       overlays.raceMark(panel, this.races),
       this.focus && overlays.focusMark(panel, this.focus),
     ];
@@ -230,6 +256,7 @@ class TimelineView {
     return {
       title: `${timeline.summary ? "Summarised gross" : "Gross"} and net timelines: ${whole ? "all " : ""}${spellNs(viewport.span_ns)} in view`,
       pieces: [legend(keys, width), ...TIMESCALES.map((scale) => this.drawTimescale(scale))],
+      columns: panelColumns(timeline),
       rows: () =>
         TIMESCALES.slice(0, timeline.detail ? 1 : 2).flatMap((scale) =>
           panelRows(this.panel(scale)),

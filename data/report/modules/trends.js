@@ -1,19 +1,15 @@
 // Overhead against message size, and against the number of ranks.
-import {
-  COSTS,
-  describeOverhead,
-  isReal,
-  overheadFields,
-  percentOfBare,
-  spellSize,
-} from "report/cells.js";
+import { spellSize } from "report/cells.js";
+import { benchCommand } from "report/commands.js";
+import { costChoosers, SINGLE_LAUNCH } from "report/costs.js";
 import { aside, chooser, code, section } from "report/dom.js";
 import { legend, overheadScale, plot } from "report/drawing.js";
+import { estimateOf, holdsZero, lacksInterval } from "report/estimates.js";
 import { figure } from "report/figure.js";
-import { spellCount } from "report/spell.js";
+import { colourOf, monitorChooser, symbolOf } from "report/monitors.js";
+import { spellCount, spellPercentTick } from "report/spell.js";
 
 /** @typedef {import("report/cells.js").Results} Results */
-/** @typedef {{x: number, y: Measure, low: Measure, high: Measure} & Overhead} Point */
 
 const HEIGHT = 340;
 const TICK_WIDTH = 64;
@@ -35,14 +31,17 @@ function roomyTicks(values, width) {
 
 /**
  * @param {Results} results
- * @param {Point[]} points
+ * @param {Overhead[]} rows
  * @param {"bytes" | "ranks"} along
- * @param {boolean} inPercent
+ * @param {import("report/costs.js").Cost} cost
  * @param {number} width
  */
-function trendPlot({ keys, name }, points, along, inPercent, width) {
-  const values = points.flatMap((point) => [point.y, point.low, point.high]);
-  const line = { x: "x", z: "monitor" };
+function trendPlot({ name }, rows, along, cost, width) {
+  /** @param {Overhead} row */
+  const estimate = (row) => estimateOf(row, cost.key());
+  const [y, y1, y2] = [0, 1, 2].map((end) => rows.map((row) => estimate(row)[end]));
+  const values = [...y, ...y1, ...y2];
+  const line = { x: along, z: "monitor" };
   return plot({
     width,
     height: HEIGHT,
@@ -55,24 +54,26 @@ function trendPlot({ keys, name }, points, along, inPercent, width) {
       inset: 8,
       label: along === "bytes" ? "message size" : "ranks",
       labelArrow: "none",
-      ticks: roomyTicks([...new Set(points.map((point) => point.x))], width - 108),
+      ticks: roomyTicks([...new Set(rows.map((row) => row[along]))], width - 108),
       tickFormat: along === "bytes" ? spellSize : spellCount,
     },
-    y: inPercent
-      ? overheadScale("overhead, of the bare time", values, 1.6 * HEIGHT, (tick) => `${tick}%`)
+    y: cost.key().endsWith("percent")
+      ? overheadScale("overhead, of the bare time", values, 1.6 * HEIGHT, spellPercentTick)
       : overheadScale("overhead", values, 1.6 * HEIGHT),
+    opacity: { type: "identity" },
     marks: [
-      Plot.areaY(points, { ...line, y1: "low", y2: "high", fill: keys.colour, fillOpacity: 0.13 }),
+      Plot.areaY(rows, { ...line, y1, y2, fill: colourOf, fillOpacity: 0.13 }),
       Plot.ruleY([0]),
-      Plot.line(points, { ...line, y: "y", stroke: keys.colour, strokeWidth: 2 }),
-      Plot.dot(points, {
-        x: "x",
-        y: "y",
+      Plot.line(rows, { ...line, y, stroke: colourOf, strokeWidth: 2 }),
+      Plot.dot(rows, {
+        x: along,
+        y,
         r: 4,
-        stroke: keys.colour,
-        fill: (point) => (isReal([point.y, point.low, point.high]) ? keys.colour(point) : "white"),
-        symbol: keys.symbol,
-        title: (point) => describeOverhead(name(point), point),
+        stroke: colourOf,
+        fill: (row) => (holdsZero(estimate(row)) ? "white" : colourOf(row)),
+        opacity: (row) => (lacksInterval(estimate(row)) ? 0.4 : 1),
+        symbol: symbolOf,
+        title: (row) => cost.describe(name(row), row),
         tip: true,
       }),
     ],
@@ -94,44 +95,38 @@ function trendFigure(results, along) {
     groups,
     groups.findIndex(([, rows]) => rows[0].op !== "probe"),
   );
-  const cost = chooser("Cost", COSTS);
-  const unit = chooser("As", [
-    ["% of the bare time", true],
-    ["time", false],
-  ]);
+  const cost = costChoosers();
+  const monitors = monitorChooser(results.monitors);
+  const pale = results.rows.some((row) => lacksInterval(estimateOf(row, "overhead_ns")));
   return figure({
     name: `overhead-by-${along}`,
-    note: "Bands are 95% intervals. A hollow mark is lost in the noise: its interval holds zero.",
-    controls: [operation, cost, unit],
+    note:
+      "Bands are 95% intervals. A hollow mark is lost in the noise: its interval holds zero." +
+      (pale ? ` A pale mark ${SINGLE_LAUNCH}.` : ""),
+    controls: [operation, ...cost.controls, monitors],
     draw(width) {
-      const rows = d3.sort(operation.value(), (row) => row[along]);
-      const points = rows.map((row) => {
-        const estimate = cost.value()(row);
-        const [y, low, high] = estimate.map((ns) => (unit.value() ? percentOfBare(ns, row) : ns));
-        return { ...row, x: row[along], y, low, high };
-      });
+      const rows = d3.sort(monitors.filter(operation.value()), (row) => row[along]);
       return {
         title: `${operation.name()}: ${cost.name()} overhead by ${along === "bytes" ? "size" : along}`,
-        rows: () => rows.map(overheadFields),
-        pieces: [
-          legend(results.keys.of(rows), width),
-          trendPlot(results, points, along, unit.value(), width),
-        ],
+        rows: () => rows,
+        columns: cost.columns(),
+        pieces: [legend(monitors.keys(rows), width), trendPlot(results, rows, along, cost, width)],
       };
     },
   }).element;
 }
 
 /** @param {Results} results */
-export const trendsSection = (results) =>
-  section(
+export function trendsSection(results) {
+  /** @type {(lack: string, along: "bytes" | "ranks") => HTMLElement} */
+  const offer = (lack, along) =>
+    aside(
+      `No operation was measured ${lack}. For that figure, in the monitors' environment: `,
+      code(benchCommand(results.part, along)),
+    );
+  return section(
     "Size and ranks",
-    trendFigure(results, "bytes") ??
-      aside("No operation was measured at two sizes. For that: ", code("bench --bytes 8,4k,1m")),
-    trendFigure(results, "ranks") ??
-      aside(
-        "No operation was measured on two numbers of ranks, so there is no figure against ranks. ",
-        "For that: ",
-        code("bench -n 2,4,8"),
-      ),
+    trendFigure(results, "bytes") ?? offer("at two sizes", "bytes"),
+    trendFigure(results, "ranks") ?? offer("on two numbers of ranks", "ranks"),
   );
+}

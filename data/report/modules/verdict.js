@@ -1,18 +1,34 @@
 // The answer that results give: which monitor costs what.
-import { amortized, overheadFields, typical } from "report/cells.js";
-import { aside, caution, element, section } from "report/dom.js";
+import { CELL_COLUMNS } from "report/cells.js";
+import { answer, aside, caution, chooser, section } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
+import { estimateColumn, spellEstimateOf } from "report/estimates.js";
 import { figure } from "report/figure.js";
-import { intervalPlot } from "report/intervals.js";
-import { plural, spellEstimate, spellNs, spellPercent, typeset } from "report/spell.js";
+import { intervalDrawing } from "report/intervals.js";
+import { plural, spellNs, spellPercent, typeset } from "report/spell.js";
 import { table } from "report/table.js";
 
 /** @typedef {import("report/cells.js").Results} Results */
+/** @typedef {Overhead & Rank} Ranked */
 
 export const COST_SERIES = [
-  { name: "typical", colour: COLOURS.blue, symbol: d3.symbolCircle, estimate: typical },
-  { name: "amortized", colour: COLOURS.vermilion, symbol: d3.symbolDiamond, estimate: amortized },
+  { name: "typical", colour: COLOURS.blue, symbol: d3.symbolCircle, key: "overhead_ns" },
+  { name: "amortized", colour: COLOURS.vermilion, symbol: d3.symbolDiamond, key: "amortized_ns" },
 ];
+const SCORE_SERIES = [{ ...COST_SERIES[0], name: "typical, of bare", key: "score_percent" }];
+
+const MONITOR_COLUMN = { key: "monitor", title: "monitor" };
+const DIFFERS_COLUMN = { key: "differs", title: "really dearer than the row above" };
+
+/** The columns around the costs of one cell's monitors. */
+export const AROUND_COSTS = {
+  before: [MONITOR_COLUMN],
+  after: [
+    { key: "bare_ns", title: "bare time" },
+    ...CELL_COLUMNS,
+    { key: "placement", title: "placement" },
+  ],
+};
 
 /** @param {Comparison<Overhead>} comparison */
 export const caveats = ({ failures, warnings }) => [
@@ -22,68 +38,94 @@ export const caveats = ({ failures, warnings }) => [
 
 /**
  * @param {Results} results
+ * @param {Ranked[]} rows
  * @param {string} subject
  */
-function rankingTable(results, subject) {
-  const { first, second, scores } = results.part.ranking;
-  /** @type {import("report/table.js").Column<Overhead>[]} */
-  const columns = [
-    { key: "monitor", title: "monitor" },
-    { key: "overhead_ns", title: subject, show: (row) => spellEstimate(...typical(row)) },
-    { key: "amortized_ns", title: "amortized", show: (row) => spellEstimate(...amortized(row)) },
-  ];
-  if (scores)
-    columns.push({ key: "score", title: "real operations", show: (row) => scores[row.monitor] });
-  if (first.op === "probe") columns.push({ key: "floor_ratio", title: "× floor" });
+function rankingTable(results, rows, subject) {
+  const { first, second } = results.part.ranking;
   /** @param {Overhead} row */
   const beside = (row) => results.rowsOf(second ?? first).find((it) => it.monitor === row.monitor);
-  /** @param {Overhead | undefined} row */
-  const spell = (row) => spellEstimate(row?.overhead_ns, row?.low_ns, row?.high_ns);
+  /** @type {import("report/table.js").Column<Ranked>[]} */
+  const columns = [MONITOR_COLUMN];
+  if ("score_percent" in rows[0]) columns.push(estimateColumn("score_percent", "real operations"));
+  columns.push(
+    DIFFERS_COLUMN,
+    estimateColumn("overhead_ns", subject),
+    estimateColumn("amortized_ns", "amortized"),
+  );
+  if (first.op === "probe") columns.push({ key: "floor_ratio", title: "× floor" });
   if (second)
-    columns.push({ key: "second", title: results.name(second), show: (row) => spell(beside(row)) });
+    columns.push({
+      key: "second",
+      title: results.name(second),
+      show: (row) => spellEstimateOf(beside(row) ?? {}, "overhead_ns"),
+    });
   columns.push({
     key: "percent",
     title: "of bare",
     show: (row) => spellPercent(beside(row)?.overhead_percent),
   });
-  return table("Ranking", columns, results.rowsOf(first), Infinity);
+  return table("Ranking", columns, rows, Infinity);
+}
+
+/**
+ * @param {Ranked[]} rows
+ * @param {string} subject
+ */
+function rankingFigure(rows, subject) {
+  const views = [
+    { name: "real operations", series: SCORE_SERIES, before: [MONITOR_COLUMN], after: [] },
+    { name: subject, series: COST_SERIES, ...AROUND_COSTS },
+  ].slice("score_percent" in rows[0] ? 0 : 1);
+  const view = chooser(
+    "Added to",
+    views.map((one) => [one.name, one]),
+  );
+  return figure({
+    name: "ranking",
+    note:
+      "Lines are 95% intervals. ≈ marks a monitor that is not clearly dearer than the one above. " +
+      "Typical is the median cost; amortized is the mean, which holds rare stalls such as a " +
+      "flush. The control, none, has no monitor and shows the noise.",
+    controls: [view],
+    draw(width) {
+      const { series, before, after } = view.value();
+      const givesOrder = view.value() === views[0];
+      return intervalDrawing({
+        title: `What each monitor adds to ${view.name()}`,
+        name: (row) => `${givesOrder && row.differs === "no" ? "≈ " : ""}${row.monitor}`,
+        after: givesOrder ? [DIFFERS_COLUMN, ...after] : after,
+        label: "overhead",
+        ...{ rows, series, before, width },
+      });
+    },
+  }).element;
 }
 
 /** @param {Results} results */
 export function verdictSection(results) {
   const { comparison, ranking } = results.part;
-  const rows = results.rowsOf(ranking.first);
+  const overheads = d3.index(results.rowsOf(ranking.first), (row) => row.monitor);
+  const rows = ranking.places.map(
+    (place) => /** @type {Ranked} */ ({ ...overheads.get(place.monitor), ...place }),
+  );
   const subject = ranking.first.op === "probe" ? "one call" : results.name(ranking.first);
-  const chart = figure({
-    name: "ranking",
-    note:
-      "Lines are 95% intervals. Typical is the median cost; amortized is the mean, which holds " +
-      "rare stalls such as a flush. The control, none, has no monitor and shows the noise.",
-    draw: (width) => ({
-      title: `What each monitor adds to ${subject}`,
-      rows: () => rows.map(overheadFields),
-      pieces: intervalPlot({
-        rows,
-        name: (row) => row.monitor,
-        series: COST_SERIES,
-        label: "overhead",
-        width,
-      }),
-    }),
-  });
+  const [fewest = 0, most = 0] = d3.extent(rows, (row) => row.launches);
   return section(
     "Verdict",
     ...ranking.answer
       .trim()
       .split("\n")
-      .map((sentence) => element("p", { class: "answer" }, typeset(sentence))),
+      .map((sentence) => answer(typeset(sentence))),
     ...caveats(comparison),
-    rankingTable(results, subject),
+    rankingTable(results, rows, subject),
     aside(
-      `${plural(ranking.first.ranks, "rank")}, ${plural(rows[0].launches, "launch", "launches")} ` +
-        "each. ± is the 95% interval. The floor is the least that timing a call can cost: " +
-        `${spellNs(comparison.conditions.floor_ns)}.`,
+      `${plural(ranking.first.ranks, "rank")}, ${fewest < most ? `${fewest} to ` : ""}`,
+      `${plural(most, "launch", "launches")} each. ± is the 95% interval. `,
+      "score_percent" in rows[0] &&
+        "Real operations are those that communicate, at their smallest size; they give the order. ",
+      `The floor is the least that timing a call can cost: ${spellNs(comparison.conditions.floor_ns)}.`,
     ),
-    chart.element,
+    rankingFigure(rows, subject),
   );
 }

@@ -1,6 +1,12 @@
-// What is in view. Both timelines have one scale, and start at the same point of the program.
+// What is in view. Both timelines have one scale, and at the pivot they show the same point of the
+// program.
+import { TIMESCALES } from "report/tracks.js";
 
 /** @typedef {import("report/tracks.js").OpenTimeline} OpenTimeline */
+/** @typedef {Record<Timescale, number>} Instant */
+
+/** Of the width: a zoom that is aimed this near the framed episode means that. */
+const NEAR = 0.01;
 
 /** @type {(value: number, least: number, most: number) => number} */
 const clamp = (value, least, most) => Math.max(Math.min(value, most), least);
@@ -13,6 +19,10 @@ export class Viewport {
     this.whole_ns = Math.max(gross[1] - gross[0], net[1] - net[0]);
     this.span_ns = this.whole_ns;
     this.start = { gross: gross[0], net: net[0] };
+    /** As a fraction of the width. */
+    this.pivot = 0;
+    /** @type {Instant | undefined} Where the framed episode begins. */
+    this.framed = undefined;
     /** @type {Map<number, Record<Timescale, number[]>>} */
     this.ties = new Map();
     /** The lane that keeps the two timelines in step. */
@@ -49,17 +59,31 @@ export class Viewport {
 
   /**
    * @param {Timescale} scale
-   * @param {number} start_ns
+   * @param {number} fraction Of the width.
+   * @returns {Instant}
+   */
+  instantAt(scale, fraction) {
+    const time_ns = this.start[scale] + fraction * this.span_ns;
+    const other_ns = this.translate(scale, time_ns);
+    return scale === "gross"
+      ? { gross: time_ns, net: other_ns }
+      : { gross: other_ns, net: time_ns };
+  }
+
+  /**
+   * Puts an instant at the pivot of both timelines, as far as their ends allow.
+   * @param {Instant} instant
+   * @param {number} pivot
    * @param {number} span_ns
    */
-  move(scale, start_ns, span_ns) {
-    const { gross, net } = this.timeline.bounds;
+  place(instant, pivot, span_ns) {
     this.span_ns = this.allowedSpan(span_ns);
-    const wanted = scale === "gross" ? start_ns : this.translate("net", start_ns);
-    this.start.gross = clamp(wanted, gross[0], gross[0] + this.whole_ns - this.span_ns);
-    if (this.start.gross === gross[0]) this.start.net = net[0];
-    else if (scale === "net" && this.start.gross === wanted) this.start.net = start_ns;
-    else this.start.net = this.translate("gross", this.start.gross);
+    this.pivot = pivot;
+    for (const scale of TIMESCALES) {
+      const [first] = this.timeline.bounds[scale];
+      const wanted = instant[scale] - pivot * this.span_ns;
+      this.start[scale] = clamp(wanted, first, first + this.whole_ns - this.span_ns);
+    }
   }
 
   /** @param {number} span_ns */
@@ -69,12 +93,15 @@ export class Viewport {
 
   /**
    * @param {number} factor Above 1 zooms in.
-   * @param {Timescale} scale
-   * @param {number} fixed The fraction of the width that stays where it is.
+   * @param {{scale: Timescale, fraction: number}} [aim] What stays where it is; else the framed
+   * episode if that is in view, or the middle.
    */
-  zoom(factor, scale = "gross", fixed = 0.5) {
-    const span_ns = this.allowedSpan(this.span_ns / factor);
-    this.move(scale, this.start[scale] + fixed * (this.span_ns - span_ns), span_ns);
+  zoom(factor, aim) {
+    const { scale, fraction } = aim ?? { scale: TIMESCALES[0], fraction: 0.5 };
+    const at = ((this.framed?.[scale] ?? Number.NaN) - this.start[scale]) / this.span_ns;
+    const follows = aim ? Math.abs(at - fraction) < NEAR : at >= 0 && at <= 1;
+    if (this.framed && follows) this.place(this.framed, at, this.span_ns / factor);
+    else this.place(this.instantAt(scale, fraction), fraction, this.span_ns / factor);
   }
 
   /**
@@ -82,7 +109,10 @@ export class Viewport {
    * @param {Timescale} scale
    */
   pan(widths, scale = "gross") {
-    this.move(scale, this.start[scale] + widths * this.span_ns, this.span_ns);
+    const { gross, net, [scale]: own } = this.timeline.bounds;
+    if (this.start[scale] + widths * this.span_ns <= own[0])
+      this.place({ gross: gross[0], net: net[0] }, 0, this.span_ns);
+    else this.place(this.instantAt(scale, this.pivot + widths), this.pivot, this.span_ns);
   }
 
   /**
@@ -95,6 +125,7 @@ export class Viewport {
     const length_ns = Math.max(gross[1] - gross[0], net[1] - net[0]);
     const span_ns = this.allowedSpan(Math.max(3 * length_ns, least_ns));
     this.lane = lane;
-    this.move("gross", gross[0] - (span_ns - length_ns) / 2, span_ns);
+    this.framed = { gross: gross[0], net: net[0] };
+    this.place(this.framed, (1 - length_ns / span_ns) / 2, span_ns);
   }
 }

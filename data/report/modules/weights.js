@@ -1,19 +1,13 @@
-// What `correct` says: gross, tare and net, of the run, its functions and its ranks.
+// The verdict of `correct`: gross, tare and net of the whole run.
 import { caution, element, paragraph, section } from "report/dom.js";
-import { COLOURS, legend, namedRows, plot } from "report/drawing.js";
-import { figure } from "report/figure.js";
 import {
   plural,
   spellCount,
   spellPercent,
   spellSeconds,
-  spellTick,
   typeset,
   UNMEASURED,
 } from "report/spell.js";
-import { leftOut, table } from "report/table.js";
-
-const DRAWN_FUNCTIONS = 10;
 
 /** @param {Correction} correction With enough digits that the interval's ends differ, in one unit. */
 function runSpeller({ gross_s, net_low_s, net_high_s }) {
@@ -94,88 +88,12 @@ function notes(correction) {
 }
 
 /** @param {RecordingPart} part */
-export function weighingSection({ correction, warnings }) {
+export function weightsSection({ correction, warnings }) {
   return section(
     "Verdict",
     ...correction.doubts.map((doubt) => caution("Caution", typeset(doubt.text))),
     ...warnings.map((warning) => caution("Warning", warning)),
     tiles(correction),
     notes(correction),
-  );
-}
-
-/** @param {Correction["functions"]} functions */
-function functionsFigure(functions) {
-  const rows = functions.slice(0, DRAWN_FUNCTIONS);
-  const bars = [
-    { name: "gross", colour: COLOURS.grey, x: "gross_s", insetTop: 3, insetBottom: 14 },
-    { name: "net", colour: COLOURS.blue, x: "net_s", insetTop: 14, insetBottom: 3 },
-  ];
-  /** @param {number} width */
-  function draw(width) {
-    const names = namedRows(
-      rows.map((row) => row.name),
-      width,
-    );
-    const ticks = (width - names.marginLeft) / 110;
-    return plot({
-      ...{
-        width,
-        height: rows.length * 28 + 30,
-        marginLeft: names.marginLeft,
-        marginTop: 2,
-        marginRight: 24,
-      },
-      y: { ...names.y, padding: 0 },
-      x: { label: null, grid: true, ticks, tickFormat: (time_s) => spellTick(time_s * 1e9) },
-      marks: [
-        bars.map(({ name, colour, ...bar }) =>
-          Plot.barX(rows, { ...bar, y: "name", fill: colour }),
-        ),
-        Plot.ruleX([0]),
-      ],
-    });
-  }
-  return figure({
-    name: "functions",
-    note: "Summed over ranks and threads, so it can exceed the run's wall time. Gross is the upper bar.",
-    draw: (width) => ({
-      title: `Time in ${rows.length < functions.length ? `the ${rows.length} longest ` : ""}MPI functions`,
-      rows: () => rows,
-      pieces: [legend(bars, width), draw(width)],
-    }),
-  }).element;
-}
-
-/** @param {Correction} correction */
-export function breakdownSection({ functions, ranks, left_out }) {
-  const times = ["gross", "tare", "net"].map((title) => ({ key: `${title}_s`, title }));
-  const calls = { key: "calls", title: "calls" };
-  const rankColumns = [
-    { key: "rank", title: "rank" },
-    calls,
-    ...times,
-    { key: "probes_s", title: "own probes" },
-  ];
-  const timed = functions.filter((row) => row.gross_s !== null);
-  return section(
-    "Functions and ranks",
-    timed.length > 0 && functionsFigure(timed),
-    element(
-      "div",
-      { class: "columns" },
-      element(
-        "div",
-        {},
-        table(
-          "Functions",
-          [{ key: "name", title: "function, all ranks summed" }, calls, ...times],
-          functions,
-          8,
-        ),
-        leftOut(left_out.functions),
-      ),
-      element("div", {}, table("Ranks", rankColumns, ranks, 8), leftOut(left_out.ranks)),
-    ),
   );
 }

@@ -1,5 +1,6 @@
-// The command that gives a closer look than this page holds.
-import { shellWord, timeUnit } from "report/spell.js";
+// The commands that the page offers. Each can be pasted into a shell, and pasted again.
+import { CONTROL } from "report/monitors.js";
+import { timeUnit } from "report/spell.js";
 
 /** Room for an uneven spread of calls, and for calls that bring several messages. */
 const FILL = 0.7;
@@ -9,15 +10,62 @@ const RANKS_AT_ONCE = 16;
 export const spellRanks = (ranges) =>
   ranges.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`)).join(",");
 
+/** @param {string} word */
+const shellWord = (word) =>
+  /^[\w./+:,=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** @param {string[]} words */
+const shellLine = (...words) => words.map(shellWord).join(" ");
+
+/**
+ * An output in the present folder, named for its input and what it adds: `--force` then replaces
+ * only what the same command wrote.
+ * @param {string} input
+ * @param {string} suffix
+ */
+const outputWords = (input, suffix) => [
+  "-o",
+  `${/[^/.-][^/]*(?=\/*$)/.exec(input)?.[0] ?? "mpitare"}-${suffix}`,
+  "--force",
+];
+
+/**
+ * Measures the same monitors at several sizes, or on several numbers of ranks.
+ * @param {ResultsPart} part
+ * @param {"bytes" | "ranks"} along
+ */
+export function benchCommand({ path, specs, source, ranking: { first } }, along) {
+  const words = Object.entries(specs)
+    .filter(([name]) => name !== CONTROL)
+    .flatMap(([name, spec]) => ["-m", name === spec ? spec : `${name}=${spec}`]);
+  if (source.launcher) words.push("--mpiexec", source.launcher);
+  if (along === "bytes") words.push("-n", `${first.ranks}`, "--bytes", "8,4k,1m");
+  else words.push("-n", `${first.ranks},${2 * first.ranks}`);
+  return shellLine("mpitare", "bench", ...words, ...outputWords(path, `by-${along}`));
+}
+
+/**
+ * Runs the program again under a monitor. Null if the recording does not name its program.
+ * @param {RecordingPart} part
+ * @param {string} monitor
+ */
+export function recordCommand({ path, rank_count, correction: { command } }, monitor) {
+  if (!command.trim()) return null;
+  const recording = ["mpitare", "record", "-m", monitor, ...outputWords(path, monitor)];
+  const program = command.trim().split(/ +/);
+  return shellLine("mpiexec", "-n", `${rank_count}`, ...recording, "--", ...program);
+}
+
 /**
  * @param {string} command
  * @param {RecordingPart} part
+ * @param {string[]} options
  */
-export function commandOn(command, { path, request: { table, monitor } }) {
+export function commandOn(command, { path, request: { table, monitor } }, ...options) {
   const words = ["mpitare", command, path.startsWith("-") ? `./${path}` : path];
   if (table) words.push("--table", table);
   if (monitor && command !== "races") words.push("--monitor", monitor);
-  return words.map(shellWord).join(" ");
+  return shellLine(...words, ...options);
 }
 
 /**
@@ -31,8 +79,9 @@ function reportCommand(part, [from, to], ranks) {
   const [first, last] = [from, to].map(
     (time_ns) => unit.digits(time_ns) + unit.name.replace("µ", "u"),
   );
-  const chosen = ranks.length ? ` --ranks ${spellRanks(ranks)}` : "";
-  return `${commandOn("report", part)} --from ${first} --to ${last}${chosen} -o detail.html`;
+  const chosen = ranks.length ? ["--ranks", spellRanks(ranks)] : [];
+  const output = outputWords(part.path, "detail.html");
+  return commandOn("report", part, "--from", first, "--to", last, ...chosen, ...output);
 }
 
 /**
