@@ -13,7 +13,7 @@ enum {
 
 struct drawing {
     struct recording *recording;
-    struct correction_options options;
+    struct explanation_options options;
     struct lanes *lanes;
     struct matrix *matrix;
     struct detail_list *detail;
@@ -56,7 +56,7 @@ static json_t *summarise(struct drawing *drawing, struct error *error)
         return NULL;
     }
     struct replay_observer observer = {drawing, .call = on_call};
-    struct correction_options options = drawing->options;
+    struct correction_options options = drawing->options.correction;
     options.observer = &observer;
     lanes_rewind(drawing->lanes);
     struct correction *correction = correction_create(drawing->recording, &options, error);
@@ -113,7 +113,8 @@ static struct explanation *explain(struct drawing *drawing, struct error *error)
 {
     const struct selection *selection = drawing->lanes->selection;
     struct replay_observer observer = {drawing, .call = on_call};
-    struct explanation_options options = {drawing->options, .most_segments = MOST_PATH_SEGMENTS};
+    struct explanation_options options = drawing->options;
+    options.most_segments = MOST_PATH_SEGMENTS;
     options.correction.observer = &observer;
     if (isfinite(selection->from_ns) || isfinite(selection->to_ns)) {
         options.from_ns = selection->from_ns;
@@ -123,7 +124,7 @@ static struct explanation *explain(struct drawing *drawing, struct error *error)
 }
 
 struct explanation *timeline_add(json_t *part, struct recording *recording,
-                                 const struct correction_options *options,
+                                 const struct explanation_options *options,
                                  const struct selection *selection, bool *has_wildcards,
                                  struct error *error)
 {

@@ -11,7 +11,7 @@
  * Also tells whether any call took from any source: only then is a search for races worth its cost.
  */
 struct explanation *timeline_add(json_t *part, struct recording *recording,
-                                 const struct correction_options *options,
+                                 const struct explanation_options *options,
                                  const struct selection *selection, bool *has_wildcards,
                                  struct error *error);
 

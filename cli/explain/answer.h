@@ -4,6 +4,10 @@
 
 #include "analysis/explain/explain.h"
 
+enum {
+    ANSWER_SUGGESTIONS = 7, /* as in struct explanation_options */
+};
+
 /* Unless `all` is set, it leaves out what is small, and fits a screen or two. */
 void answer_print(const struct explanation *explanation, const struct recording *recording,
                   bool all);

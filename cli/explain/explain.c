@@ -19,7 +19,6 @@ enum {
     KEY_GRAPH,
     KEY_GRAPH_BY,
     KEY_QUICK,
-    SUGGESTIONS = 7,
 };
 
 static const char *const level_names[GRAPH_LEVELS] = {"call", "rank", "line"};
@@ -237,7 +236,8 @@ static int explain_input(struct input *input, void *context, struct error *error
     const struct explanation_options explaining = {
         .correction = input->correcting,
         .libraries = {options->shared.libraries, options->shared.library_count},
-        .suggestions = options->quick || options->shared.format == SHEET_CSV ? 0 : SUGGESTIONS,
+        .suggestions =
+            options->quick || options->shared.format == SHEET_CSV ? 0 : ANSWER_SUGGESTIONS,
         .supposition = options->supposes ? &options->supposition : NULL,
         .hosts = options->hosts.items,
         .host_count = options->hosts.count,

@@ -1,4 +1,6 @@
 mpitare_SOURCES += \
+	cli/report/findings.c \
+	cli/report/findings.h \
 	cli/report/parts.h \
 	cli/report/recording_part.c \
 	cli/report/report.c \

@@ -2,9 +2,16 @@
 #ifndef MPITARE_CLI_REPORT_PARTS_H
 #define MPITARE_CLI_REPORT_PARTS_H
 
+#include "analysis/recording/user_frame.h"
 #include "analysis/report/selection.h"
 
 #include <jansson.h>
+
+/* A page has room for so many of each; it says what it leaves out. */
+enum {
+    PARTS_MOST_ROWS = 200,
+    PARTS_MOST_RANKS = 1024,
+};
 
 struct parts {
     json_t *list;
@@ -20,6 +27,7 @@ struct recording_request {
     struct selection selection;
     struct table *table;
     const char *table_path, *table_monitor;
+    struct library_patterns libraries;
 };
 
 int parts_add_recording(struct parts *parts, const char *path,

@@ -3,18 +3,14 @@
 #include "analysis/report/timeline.h"
 #include "cli/common/command.h"
 #include "cli/common/progress.h"
+#include "cli/explain/answer.h"
 #include "cli/races/listing.h"
 #include "cli/recording/correction_json.h"
 #include "cli/recording/heap.h"
 #include "cli/recording/presenting.h"
+#include "cli/report/findings.h"
 
 #include <string.h>
-
-/* A page has room for so many of each; it says what it leaves out. */
-enum {
-    MOST_ROWS = 200,
-    MOST_RANKS = 1024,
-};
 
 /* The search for races keeps the whole run in memory, at about 110 bytes a call. */
 enum {
@@ -27,7 +23,8 @@ static void shorten_lists(json_t *object)
     const char *key;
     json_t *list, *left_out = json_object();
     json_object_foreach (object, key, list) {
-        size_t most = strcmp(key, "ranks") ? MOST_ROWS : MOST_RANKS, count = json_array_size(list);
+        size_t most = strcmp(key, "ranks") ? PARTS_MOST_ROWS : PARTS_MOST_RANKS,
+               count = json_array_size(list);
         if (count > most)
             json_object_set_new(left_out, key, present_count(count - most));
         while (count > most)
@@ -50,8 +47,8 @@ static json_t *describe_races(const char *path, const struct correction_options 
     struct recording *recording = recording_open(path, &error);
     struct races_options searching = {options->table, options->progress, options->context};
     struct races *races = recording ? races_find(recording, &searching, &error) : NULL;
-    struct race_listing listing = {SHEET_TEXT, MOST_ROWS / 2, MOST_ROWS / 2, admits_race,
-                                   selection};
+    struct race_listing listing = {SHEET_TEXT, PARTS_MOST_ROWS / 2, PARTS_MOST_ROWS / 2,
+                                   admits_race, selection};
     json_t *document = json_object();
     if (races && listing_add_races(document, races, recording, &listing, &error) == 0) {
         json_object_set_new(document, "doubts", listing_doubts(races));
@@ -94,23 +91,23 @@ static int add_sums(json_t *part, struct recording *recording,
 }
 
 static int add_trace(json_t *part, struct recording *recording,
-                     const struct correction_options *options, const struct selection *selection,
-                     struct error *error)
+                     const struct correction_options *options,
+                     const struct recording_request *request, struct error *error)
 {
+    const struct selection *selection = &request->selection;
+    const struct explanation_options explaining = {*options, .libraries = request->libraries,
+                                                   .suggestions = ANSWER_SUGGESTIONS};
     bool has_wildcards;
     struct explanation *explanation =
-        timeline_add(part, recording, options, selection, &has_wildcards, error);
+        timeline_add(part, recording, &explaining, selection, &has_wildcards, error);
     if (!explanation)
         return -1;
     add_correction(part, explanation->correction, recording, selection);
-    json_t *findings = explanation_json(explanation);
-    shorten_lists(json_object_get(findings, "critical_path"));
-    shorten_lists(json_object_get(findings, "imbalance"));
-    json_object_del(findings, "ranks");
-    shorten_lists(findings);
-    json_object_set_new(part, "explanation", findings);
+    json_t *findings = findings_describe(explanation, recording);
     bool small = explanation->correction->calls <= MOST_SEARCHED_CALLS;
     explanation_destroy(explanation);
+    if (json_object_set_new(part, "findings", findings) < 0)
+        return error_set(error, "out of memory");
     json_object_set_new(
         part, "races",
         !has_wildcards ? json_pack("{si}", "wildcards", 0)
@@ -125,13 +122,15 @@ static int add_trace(json_t *part, struct recording *recording,
 static json_t *describe_request(const struct recording_request *request)
 {
     const struct selection *selection = &request->selection;
-    json_t *ranks = json_array();
+    json_t *ranks = json_array(), *libraries = json_array();
+    for (size_t index = 0; index < request->libraries.count; index++)
+        json_array_append_new(libraries, sheet_string(request->libraries.items[index]));
     for (size_t index = 0; index < selection->range_count; index++)
         json_array_append_new(ranks, json_pack("[ii]", (int)selection->ranges[index].first,
                                                (int)selection->ranges[index].last));
-    return json_pack("{so so so so so}", "from_ns", sheet_number(selection->from_ns), "to_ns",
-                     sheet_number(selection->to_ns), "ranks", ranks, "table",
-                     sheet_string(request->table_path), "monitor",
+    return json_pack("{so so so so so so}", "from_ns", sheet_number(selection->from_ns), "to_ns",
+                     sheet_number(selection->to_ns), "ranks", ranks, "libraries", libraries,
+                     "table", sheet_string(request->table_path), "monitor",
                      sheet_string(request->table_monitor));
 }
 
@@ -170,7 +169,7 @@ int parts_add_recording(struct parts *parts, const char *path,
     if (result < 0)
         error_format_place(error, "%s", path);
     else if (recording->detail == DETAIL_TRACE)
-        result = add_trace(part, recording, &options, selection, error);
+        result = add_trace(part, recording, &options, request, error);
     else
         result = add_sums(part, recording, &options, selection, error);
     progress_clear(&progress);

@@ -29,6 +29,7 @@ static const struct argp_option option_table[] = {
      0},
     {"to", KEY_TO, "TIME", 0, "draw them up to this time", 0},
     {"ranks", KEY_RANKS, "0-3,8", 0, "draw only these ranks", 0},
+    OPTION_LIBRARY,
     OPTION_TABLE,
     OPTION_TABLE_MONITOR,
     {0},
@@ -72,11 +73,11 @@ static int check_usage(const struct options *options, struct error *error)
         if (!results_exist(shared->inputs[index]))
             return 0;
     if (isfinite(selection->from_ns) || isfinite(selection->to_ns) || selection->range_count ||
-        shared->table || shared->table_monitor)
-        return error_set(
-            error,
-            "--from, --to, --ranks, --table and --monitor are for recordings, and %s holds results",
-            shared->inputs[0]);
+        shared->table || shared->table_monitor || shared->library_count)
+        return error_set(error,
+                         "--from, --to, --ranks, --library, --table and --monitor are for "
+                         "recordings, and %s is none",
+                         shared->inputs[0]);
     return 0;
 }
 
@@ -100,6 +101,8 @@ static int run(struct options *options, struct error *error)
     char assets[PATH_MAX];
     request->table_path = options->shared.table;
     request->table_monitor = options->shared.table_monitor;
+    request->libraries =
+        (struct library_patterns){options->shared.libraries, options->shared.library_count};
     if (check_usage(options, error) < 0 || paths_find(PATHS_DATA, "report", assets, error) < 0 ||
         (request->table_path && !(request->table = table_read(request->table_path, error))))
         return -1;

@@ -111,6 +111,7 @@ interface RecordingPart {
     from_ns: Measure;
     to_ns: Measure;
     ranks: [first: number, last: number][];
+    libraries: string[];
     table: string | null;
     monitor: string | null;
   };
@@ -118,7 +119,7 @@ interface RecordingPart {
   correction: Correction;
   timeline?: Timeline;
   matrix?: Matrix;
-  explanation?: Explanation;
+  findings?: Findings;
   races?: Races | { wildcards: 0 } | { failure: string };
 }
 
@@ -194,41 +195,42 @@ interface Matrix {
   pairs: [from: number, to: number, messages: number, bytes: number][];
 }
 
-type Net = { net_s: Measure; net_low_s: Measure; net_high_s: Measure };
-type Place = { function: string | null; site: string | null };
-type PlacePair = Place & { from_function: string | null; from_site: string | null };
-type RankParts = { ranks: { rank: number }[]; rank_count: number };
+/** The first rows of a list. */
+type Listing<Item> = { rows: Item[]; left_out: number };
 
-interface Wait extends Net, Place, RankParts {
+type SpelledTime = [value: string, interval: string];
+
+interface Wait {
   kind: string;
-  cause_function: string | null;
-  cause_site: string | null;
-  cause_ranks: { rank: number }[];
-  cause_rank_count: number;
-  gross_s: Measure;
-  count: number;
-  gross_count: number;
-  monitor_made: boolean;
-  worst: { rank: number } & Record<`${Timescale}_${"begin" | "end"}_s`, number>;
+  net: SpelledTime;
+  gross: string;
+  waiting: string;
+  late: string;
+  suggestion: string;
+  worst: { rank: number } & Record<Timescale, Extent>;
 }
 
-type Imbalance = Net & {
-  rank: number;
+interface Imbalance {
+  what: string;
+  net: SpelledTime;
+  gross: string;
+  mean: string;
+  busiest: string;
   gross_rank: number;
-  gross_s: Measure;
   monitor_made: boolean;
-};
+}
 
-/** `explain --format json` */
-interface Explanation extends LeftOut {
-  waits: Wait[];
-  critical_path: LeftOut & {
-    work_s: Measure;
-    mpi_s: Measure;
-    steps: (Net & PlacePair & RankParts & { kind: "work" | "call" })[];
-  };
-  imbalance: LeftOut & Imbalance & { lines: (Imbalance & PlacePair)[] };
-  overlaps: (Place & Row)[];
+/** In the words of `explain`. A sentence is empty where there is nothing to say. */
+interface Findings {
+  verdict: string;
+  balancing: string;
+  advice: string;
+  waits: Listing<Wait>;
+  monitors_waits: Listing<Wait>;
+  path: Listing<{ what: string; net: SpelledTime; share: string; ranks: string }>;
+  /** The whole run's comes first. */
+  imbalances: Listing<Imbalance>;
+  overlaps: Listing<{ what: string; gain: SpelledTime; blocked: SpelledTime }>;
 }
 
 type Race = {

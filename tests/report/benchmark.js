@@ -10,12 +10,13 @@ import { MPITARE, mpitareJson, simulateRun } from "./fixtures.js";
 
 const OPENINGS = 3;
 
-/** @type {Record<string, [ranks: number, callsARank: number] | undefined>} */
+/** @type {Record<string, [ranks: number, callsARank: number, ...kind: "sites"[]] | undefined>} */
 const CASES = {
   long: [2, 5_000_000],
   middling: [64, 156_250],
   wide: [4096, 2442],
   detailed: [64, 880],
+  sites: [2, 60_000, "sites"],
 };
 
 /** @param {string[]} words Gives the time, and the peak memory as last seen. */
@@ -55,6 +56,7 @@ async function benchmark(browser, name, scratch) {
   if (shape) simulateRun(run, ...shape);
   const { calls, ranks } = mpitareJson("correct", run);
   const correct = await measure(["correct", run]);
+  const explain = await measure(["explain", run]);
   const report = await measure(["report", run, "-o", file, "--force"]);
   const openings = [];
   while (openings.length < OPENINGS) openings.push(await withPage(browser, file, timePage));
@@ -68,6 +70,7 @@ async function benchmark(browser, name, scratch) {
     "writing, s": Number(report.time_s.toFixed(2)),
     "× correct": Number((report.time_s / correct.time_s).toFixed(1)),
     "memory, MB": Math.round(report.peak_mb),
+    "× explain": Number((report.peak_mb / explain.peak_mb).toFixed(1)),
   };
 }
 

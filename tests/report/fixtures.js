@@ -23,9 +23,9 @@ export const paste = (command) =>
     env: { ...process.env, PATH: `${BUILD}:${process.env.PATH}` },
   });
 
-/** @type {(folder: string, ranks: number, callsARank: number) => unknown} */
-export const simulateRun = (folder, ranks, callsARank) =>
-  execFileSync(`${BUILD}/tests/bin/simulated-run`, [folder, `${ranks}`, `${callsARank}`]);
+/** @type {(folder: string, ranks: number, callsARank: number, ...kind: "sites"[]) => unknown} */
+export const simulateRun = (folder, ...shape) =>
+  execFileSync(`${BUILD}/tests/bin/simulated-run`, [folder, ...shape.map(String)]);
 
 /**
  * Two sizes, with no tails or burdens measured. Each monitor stalls once in a launch.

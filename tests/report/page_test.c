@@ -2,6 +2,7 @@
 #include "analysis/report/page.h"
 #include "tests/foreign/support.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define STORED SRCDIR "/tests/stored/1"
@@ -77,6 +78,23 @@ Test(report, a_distribution_leaves_out_preempted_blocks_and_percentiles_that_few
         text, "\"blocks\":5,\"overhead_ns\":[null,null,null,null,null,null,null,2.0,3.0,4.0,null,");
     free(text);
     json_decref(part);
+}
+
+static long largest_child_kib(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage.ru_maxrss;
+}
+
+Test(report, many_call_sites_are_counted_in_memory_like_that_of_explain)
+{
+    skip_without_plotting();
+    run_ok(TEST_BIN "/simulated-run run 2 32000 sites && " MPITARE " explain run");
+    long explain_kib = largest_child_kib();
+    run_ok(MPITARE " report run -o page.html");
+    cr_assert_lt(largest_child_kib(), 2 * explain_kib);
+    run_ok("grep -q '\"left_out\":31800},\"monitors_waits\"' page.html");
 }
 
 Test(report, an_output_is_replaced_only_by_force_and_only_by_a_whole_page)

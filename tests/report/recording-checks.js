@@ -43,19 +43,58 @@ async function checkCorrection(page, correction) {
   });
 }
 
+/** @param {string} text */
+const squeeze = (text) => text.replaceAll("µs", "us").replace(/\s+/g, " ");
+
+/**
+ * The lines of each cell of a table's first rows.
+ * @param {Page} page
+ * @param {string} label
+ * @returns {Promise<Record<string, string[]>[]>}
+ */
+const readLines = (page, label) =>
+  page
+    .locator(`table[aria-label="${label}"] tbody tr`)
+    .evaluateAll((rows) =>
+      rows.map((row) =>
+        Object.fromEntries(
+          [...row.querySelectorAll("td")].map((it) => [
+            it.dataset.field,
+            [...(it.querySelector("div") ?? it).childNodes].map((line) => line.textContent),
+          ]),
+        ),
+      ),
+    );
+
 /** @param {Page} page */
 async function checkFindings(page) {
-  /** @type {Wait[]} */
-  const waits = mpitareJson("explain", RUN).waits.filter(
-    (/** @type {Wait} */ it) => !it.monitor_made,
-  );
-  const rows = await readTable(page, "Waits");
-  assert(rows.length > 1);
-  for (const [index, row] of rows.entries()) {
-    assertShowsSeconds(row.net_s, waits[index].net_s);
-    assertShowsSeconds(row.gross_s, waits[index].gross_s);
-    assert(row.cause_site.startsWith(`${waits[index].cause_function}`));
+  const printed = squeeze(mpitare("explain", RUN, "--all"));
+  /** @param {string} words */
+  const assertPrinted = (words) =>
+    assert(printed.includes(squeeze(words)), `not printed: ${words}`);
+  assertPrinted(await page.getByText("Without its monitor the run takes").innerText());
+  const waits = await readLines(page, "Waits");
+  assert(waits.some(({ waiting }) => /ranks \d \(\d+%\)/.test(waiting[0]) && waiting[1]));
+  for (const { net, waiting, late } of waits) {
+    assertPrinted(`${late[1]}: ${net[0]} (${net[1]})`);
+    assertPrinted(`waiting ${waiting[0]} late ${late[0]}`);
+    assertPrinted(waiting[1] ?? "");
   }
+  for (const { what, net, share } of await readLines(page, "Critical path"))
+    assertPrinted(`${what} ${net.join(" ")} ${share}`);
+  for (const { what, net, mean, busiest } of await readLines(page, "Imbalance"))
+    assertPrinted(`${what} ${net.join(" ")} ${mean} ${busiest[0]}`);
+  const overlaps = await readLines(page, "Overlap");
+  assert(overlaps.length > 0 && mpitareJson("explain", RUN).overlaps[0].replayed);
+  for (const { what, blocked, gain } of overlaps)
+    assertPrinted(`${what} ${blocked[0]} ${gain.join(" ")}`);
+}
+
+/** @param {Page} page */
+async function checkShownWait(page) {
+  const waits = mpitareJson("explain", RUN).waits.filter(
+    (/** @type {Row} */ wait) => !wait.monitor_made,
+  );
   await page.locator('table[aria-label="Waits"] button').first().press("Enter");
   const { from, netFrom, span } = await timeline.views(page);
   const { gross_begin_s, gross_end_s, net_begin_s, net_end_s } = waits[0].worst;
@@ -130,9 +169,8 @@ export async function checkRecordings(test, browser) {
       timeline.checkZoomOnRace(page),
     );
     await test.test("an arrow tells its peers, bytes and times", () => timeline.checkArrow(page));
-    await test.test("the findings are those of explain, and lead to the timeline", () =>
-      checkFindings(page),
-    );
+    await test.test("the findings have the words and digits of explain", () => checkFindings(page));
+    await test.test("a wait leads to the timeline", () => checkShownWait(page));
     await test.test("messages and races are all counted", () => checkMessages(page, correction));
     await test.test("both timelines save as one SVG", async () => {
       const { words } = await saveSvg(figureOf(page, "timeline"));

@@ -29,7 +29,7 @@ static const json_t *draw(const char *folder, struct selection selection)
     cr_assert(recording, "%s", failure.text);
     json_decref(part);
     part = json_object();
-    explanation_destroy(timeline_add(part, recording, &(struct correction_options){0}, &selection,
+    explanation_destroy(timeline_add(part, recording, &(struct explanation_options){0}, &selection,
                                      &has_wildcards, &failure));
     recording_close(recording);
     return json_object_get(part, "timeline");

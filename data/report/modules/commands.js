@@ -61,10 +61,13 @@ export function recordCommand({ path, rank_count, correction: { command } }, mon
  * @param {RecordingPart} part
  * @param {string[]} options
  */
-export function commandOn(command, { path, request: { table, monitor } }, ...options) {
+export function commandOn(command, { path, request: { libraries, table, monitor } }, ...options) {
   const words = ["mpitare", command, path.startsWith("-") ? `./${path}` : path];
   if (table) words.push("--table", table);
-  if (monitor && command !== "races") words.push("--monitor", monitor);
+  if (command !== "races") {
+    if (monitor) words.push("--monitor", monitor);
+    for (const pattern of libraries) words.push("--library", pattern);
+  }
   return shellLine(...words, ...options);
 }
 

@@ -1,220 +1,163 @@
 // What `explain` found: waits with their causes, the critical path, imbalance and overlap.
 import { commandOn } from "report/commands.js";
-import { aside, button, code, element, paragraph, section } from "report/dom.js";
-import { spellCount, spellSeconds } from "report/spell.js";
+import {
+  aside,
+  button,
+  code,
+  notice,
+  paragraph,
+  section,
+  stacked,
+  subheading,
+} from "report/dom.js";
+import { typeset } from "report/spell.js";
 import { leftOut, table } from "report/table.js";
 
-/** @type {Record<string, string | undefined>} */
-const KINDS = {
-  late_sender: "late sender",
-  late_receiver: "late receiver",
-  collective: "late at a collective",
-  one_sided: "late at a window",
-};
+/** @typedef {import("report/timeline.js").Show} Show */
+
 const FIRST_ROWS = 5;
-const SPELLED_RANKS = 3;
 
 /**
- * @param {string | Node} main
- * @param {string} rest
- */
-const twoLines = (main, rest) =>
-  element("div", {}, element("div", {}, main), element("div", { class: "faint" }, rest));
-
-/**
- * @param {string | null} name
- * @param {string | null} site
- */
-const spellPlace = (name, site) => (site ? `${name} at ${site}` : (name ?? "an unknown call"));
-
-/**
- * @param {{rank: number}[]} parts
- * @param {number} count
- */
-function spellRanks(parts, count) {
-  const ranks = parts.slice(0, SPELLED_RANKS).map((part) => part.rank);
-  const more = count > ranks.length ? ` and ${spellCount(count - ranks.length)} more` : "";
-  return `${count === 1 ? "rank" : "ranks"} ${ranks.join(", ")}${more}`;
-}
-
-/**
- * A time, with its interval beneath it.
- * @param {string} stem
+ * A time as `explain` spells it, with its interval beneath it if it has one.
+ * @param {string} key
  * @param {string} title
  * @returns {import("report/table.js").Column<object>}
  */
-function estimateColumn(stem, title) {
+function timeColumn(key, title) {
   /** @param {object} row */
   function show(row) {
-    const [value, low, high] = ["s", "low_s", "high_s"].map((end) =>
-      spellSeconds(Reflect.get(row, `${stem}_${end}`)),
-    );
-    return twoLines(value, `${low} to ${high}`);
+    const [value, interval] = [Reflect.get(row, key)].flat().map(typeset);
+    return stacked(value, interval);
   }
-  return { key: `${stem}_s`, title, show };
+  return { key, title, show, text: false };
 }
-
-/** @param {Wait} wait */
-const waitLabel = (wait) =>
-  `the longest wait of ${spellPlace(wait.function, wait.site)} for ` +
-  `${spellPlace(wait.cause_function, wait.cause_site)}, on rank ${wait.worst.rank}`;
 
 /**
+ * @template {object} Item
  * @param {string} label
- * @param {Wait[]} waits
- * @param {import("report/timeline.js").Show} show
+ * @param {import("report/table.js").Column<Item>[]} columns
+ * @param {Listing<Item>} listing
  */
-function waitsTable(label, waits, show) {
+const listingParts = (label, columns, { rows, left_out }) => [
+  table(label, columns, rows, FIRST_ROWS),
+  leftOut(left_out),
+];
+
+/**
+ * @param {Show} show
+ * @returns {import("report/table.js").Column<Wait>[]}
+ */
+function waitColumns(show) {
   /** @param {Wait} wait */
-  function link(wait) {
-    const { rank, gross_begin_s, gross_end_s, net_begin_s, net_end_s } = wait.worst;
-    const [gross, net] = /** @type {Extent[]} */ ([
-      [gross_begin_s * 1e9, gross_end_s * 1e9],
-      [net_begin_s * 1e9, net_end_s * 1e9],
-    ]);
-    const made = button("Show", () => show({ label: waitLabel(wait), rank, gross, net }));
-    made.ariaLabel = `Show ${waitLabel(wait)}`;
+  function link({ waiting, worst }) {
+    const label = `the longest of the waits of ${waiting}`;
+    const made = button("Show", () => show({ label, ...worst }));
+    made.ariaLabel = `Show ${label}`;
     return made;
   }
-  /** @type {import("report/table.js").Column<Wait>[]} */
-  const columns = [
+  return [
     { key: "worst", title: "the longest", text: true, show: link },
-    estimateColumn("net", "net"),
-    { key: "gross_s", title: "gross" },
+    timeColumn("net", "net"),
+    timeColumn("gross", "gross"),
     {
-      key: "count",
-      title: "times",
-      show: (it) => spellCount(it.monitor_made ? it.gross_count : it.count),
-    },
-    {
-      key: "site",
+      key: "waiting",
       title: "who waits",
-      text: true,
-      show: (it) => twoLines(spellPlace(it.function, it.site), spellRanks(it.ranks, it.rank_count)),
+      show: (wait) => stacked(wait.waiting, typeset(wait.suggestion)),
     },
-    {
-      key: "cause_site",
-      title: "for whom",
-      text: true,
-      show: (it) =>
-        twoLines(
-          spellPlace(it.cause_function, it.cause_site),
-          `${KINDS[it.kind] ?? it.kind}: ${spellRanks(it.cause_ranks, it.cause_rank_count)}`,
-        ),
-    },
+    { key: "late", title: "who is late", show: (wait) => stacked(wait.late, wait.kind) },
   ];
-  return table(label, columns, waits, FIRST_ROWS);
 }
 
-/** @param {PlacePair} pair */
-const spellWork = (pair) =>
-  twoLines(
-    `computing before ${spellPlace(pair.function, pair.site)}`,
-    `after ${spellPlace(pair.from_function, pair.from_site)}`,
-  );
-
-/** @param {Explanation["critical_path"]} path */
-function pathParts({ work_s, mpi_s, steps, left_out }) {
-  /** @type {import("report/table.js").Column<(typeof steps)[number]>[]} */
-  const columns = [
-    estimateColumn("net", "net"),
-    {
-      key: "site",
-      title: "where",
-      text: true,
-      show: (it) => (it.kind === "work" ? spellWork(it) : `in ${spellPlace(it.function, it.site)}`),
-    },
-    { key: "ranks", title: "on", text: true, show: (it) => spellRanks(it.ranks, it.rank_count) },
-  ];
-  return [
-    element("h3", {}, "The critical path"),
+/**
+ * @param {Findings} findings
+ * @param {Show} show
+ */
+function waitParts({ waits, monitors_waits }, show) {
+  const title = "Waits that are the monitor's doing";
+  const made = [
+    subheading(title),
     paragraph(
-      `Only what lies on it makes the run longer: ${spellSeconds(work_s)} of computing, and ${spellSeconds(mpi_s)} in MPI.`,
+      "Gross times show these, and net times all but lose them: they are not the program's fault.",
     ),
-    table("Critical path", columns, steps, FIRST_ROWS),
-    leftOut(left_out.steps),
+    ...listingParts(title, waitColumns(show), monitors_waits),
+  ];
+  return [
+    subheading("Waits, and who caused them"),
+    ...listingParts("Waits", waitColumns(show), waits),
+    ...(monitors_waits.rows.length ? made : []),
   ];
 }
 
-/** @param {Explanation["imbalance"]} imbalance */
-function imbalanceParts({
-  rank,
-  net_s,
-  net_low_s,
-  net_high_s,
-  gross_s,
-  gross_rank,
-  monitor_made,
-  lines,
-  left_out,
-}) {
-  /** @type {import("report/table.js").Column<(typeof lines)[number]>[]} */
+/** @param {Findings} findings */
+function pathParts({ path }) {
   const columns = [
-    estimateColumn("net", "net excess"),
-    { key: "gross_s", title: "gross excess" },
-    { key: "rank", title: "busiest rank" },
-    { key: "site", title: "where", text: true, show: spellWork },
-    { key: "monitor_made", title: "the monitor's doing" },
+    timeColumn("net", "net"),
+    { key: "share", title: "of the run", text: false },
+    { key: "what", title: "where" },
+    { key: "ranks", title: "on" },
   ];
   return [
-    element("h3", {}, "Load imbalance"),
+    subheading("The critical path"),
+    paragraph("Only what lies on it makes the run longer."),
+    ...listingParts("Critical path", columns, path),
+  ];
+}
+
+/** @param {Findings} findings */
+function imbalanceParts({ imbalances, balancing }) {
+  /** @type {import("report/table.js").Column<Imbalance>[]} */
+  const columns = [
+    timeColumn("net", "net excess"),
+    timeColumn("gross", "gross excess"),
+    timeColumn("mean", "mean"),
+    { key: "what", title: "where" },
+    {
+      key: "busiest",
+      title: "busiest",
+      show: ({ busiest, monitor_made, gross_rank }) =>
+        stacked(busiest, monitor_made && `The monitor's doing: gross blames rank ${gross_rank}.`),
+    },
+  ];
+  return [
+    subheading("Load imbalance"),
     paragraph(
-      `Rank ${rank} computes ${spellSeconds(net_s)} longer than the mean rank `,
-      `(${spellSeconds(net_low_s)} to ${spellSeconds(net_high_s)}).`,
-      monitor_made &&
-        ` Gross times blame rank ${gross_rank} for ${spellSeconds(gross_s)}: that is the monitor's doing.`,
+      "In each step, how much longer the busiest rank computes than the mean. ",
+      typeset(balancing),
     ),
-    lines.length > 0 && table("Imbalance", columns, lines, 3),
-    leftOut(left_out.lines),
+    ...listingParts("Imbalance", columns, imbalances),
   ];
 }
 
-/** @param {Explanation} explanation */
-function overlapParts({ overlaps, left_out }) {
-  /** @type {import("report/table.js").Column<(typeof overlaps)[number]>[]} */
+/** @param {Findings} findings */
+function overlapParts({ overlaps }) {
   const columns = [
-    estimateColumn("hidden", "could be hidden"),
-    estimateColumn("blocked", "blocked"),
-    { key: "site", title: "where", text: true, show: (it) => spellPlace(it.function, it.site) },
+    timeColumn("gain", "run gains at most"),
+    timeColumn("blocked", "blocked"),
+    { key: "what", title: "where" },
   ];
-  if (!overlaps.length) return [];
+  if (!overlaps.rows.length) return [];
   return [
-    element("h3", {}, "Blocking calls that computing could overlap"),
-    table("Overlap", columns, overlaps, 3),
-    leftOut(left_out.overlaps),
+    subheading("Blocking calls that computing could overlap"),
+    ...listingParts("Overlap", columns, overlaps),
   ];
 }
 
 /**
  * @param {RecordingPart} part
- * @param {Explanation} explanation
- * @param {import("report/timeline.js").Show} show
+ * @param {Findings} findings
+ * @param {Show} show
  */
-export function findingsSection(part, explanation, show) {
-  const real = explanation.waits.filter((wait) => !wait.monitor_made);
-  const made = d3.sort(
-    explanation.waits.filter((wait) => wait.monitor_made),
-    (wait) => -(wait.gross_s ?? 0),
-  );
-  const madeParts = [
-    element("h3", {}, "Waits that are the monitor's doing"),
-    paragraph(
-      "Gross times show these, and net times all but lose them: they are not the program's fault.",
-    ),
-    waitsTable("Waits that are the monitor's doing", made, show),
-  ];
-  return section(
+export const findingsSection = (part, findings, show) =>
+  section(
     "Findings",
+    paragraph(typeset(findings.verdict)),
+    notice(findings.advice),
     aside(
-      "Largest first, with intervals. Waits are summed over the ranks. For what the run would gain without them: ",
+      "Largest first, with intervals. Waits are summed over the ranks. The same as text: ",
       code(commandOn("explain", part)),
     ),
-    element("h3", {}, "Waits, and who caused them"),
-    waitsTable("Waits", real, show),
-    ...(made.length ? madeParts : []),
-    leftOut(explanation.left_out.waits),
-    ...pathParts(explanation.critical_path),
-    ...imbalanceParts(explanation.imbalance),
-    ...overlapParts(explanation),
+    ...waitParts(findings, show),
+    ...pathParts(findings),
+    ...imbalanceParts(findings),
+    ...overlapParts(findings),
   );
-}

@@ -11,8 +11,8 @@ import { weightsSection } from "report/weights.js";
 
 /** @param {RecordingPart} part */
 function traceSections(part) {
-  const { timeline, explanation, matrix, races } = part;
-  if (!timeline || !explanation || !matrix || !races) {
+  const { timeline, findings, matrix, races } = part;
+  if (!timeline || !findings || !matrix || !races) {
     const why =
       "This recording holds no single calls, so it has no timeline, findings, matrix or races. " +
       "For those, record the program under the monitor trace";
@@ -22,7 +22,7 @@ function traceSections(part) {
   const { element, show } = timelineSection(part, timeline, "list" in races ? races.list : []);
   return [
     element,
-    findingsSection(part, explanation, show),
+    findingsSection(part, findings, show),
     matrixSection(matrix),
     racesSection(part, races, show),
   ];
