@@ -42,6 +42,15 @@ libmonitor_la_SOURCES = \
 	monitor/output/output.c monitor/output/output.h \
 	monitor/output/stream.c monitor/output/stream.h \
 	monitor/output/termination.c monitor/output/termination.h \
+	monitor/regions/hooks.c monitor/regions/hooks.h \
+	monitor/regions/labels.c monitor/regions/labels.h \
+	monitor/regions/rehearse.c monitor/regions/rehearse.h \
+	monitor/regions/routes.c monitor/regions/routes.h \
+	monitor/regions/rows.c monitor/regions/rows.h \
+	monitor/regions/sampling.c monitor/regions/sampling.h \
+	monitor/regions/tracker.c monitor/regions/tracker.h \
+	monitor/regions/trackers.c monitor/regions/trackers.h \
+	monitor/regions/unweighed.c monitor/regions/unweighed.h \
 	monitor/sinks/sinks.def \
 	monitor/sinks/call.c monitor/sinks/collective.c monitor/sinks/discard.c monitor/sinks/end.c \
 	monitor/sinks/full.c monitor/sinks/map.c monitor/sinks/online.c monitor/sinks/ring.c \
@@ -53,6 +62,7 @@ libmonitor_la_SOURCES = \
 	monitor/strategies/null.c \
 	monitor/strategies/polls.c monitor/strategies/polls.h \
 	monitor/strategies/profile.c monitor/strategies/profile.h \
+	monitor/strategies/regions.c \
 	monitor/strategies/sample.c \
 	monitor/strategies/tally.c monitor/strategies/tally.h \
 	monitor/strategies/trace.c monitor/strategies/trace.h \

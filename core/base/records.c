@@ -182,6 +182,18 @@ static void event(struct codec *codec, struct event_record *value)
     }
 }
 
+static void region(struct codec *codec, struct region_record *value)
+{
+    number(codec, &value->parent);
+    number(codec, &value->home);
+    number(codec, &value->flags);
+    number(codec, &value->address);
+    text(codec, &value->name, 1536);
+    text(codec, &value->file, 768);
+    number_below(codec, &value->line, (uint64_t)UINT32_MAX + 1);
+    words(codec, &value->counters, sizeof value->counters);
+}
+
 static void body(struct codec *codec, struct record *record)
 {
     switch (record->type) {
@@ -265,6 +277,19 @@ static void body(struct codec *codec, struct record *record)
     case RECORD_COUNTS:
         number_below(codec, &record->counts.function, FUNCTION_SLOTS);
         words(codec, &record->counts.counts, sizeof record->counts.counts);
+        break;
+    case RECORD_HOOKS:
+        words(codec, &record->hooks, sizeof record->hooks);
+        break;
+    case RECORD_UNWEIGHED:
+        text(codec, &record->unweighed, 256);
+        break;
+    case RECORD_STEP:
+        number(codec, &record->step.visits);
+        number(codec, &record->step.ticks);
+        break;
+    case RECORD_REGION:
+        region(codec, &record->region);
         break;
     default:
         break;

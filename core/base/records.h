@@ -19,6 +19,7 @@ enum {
     HISTOGRAM_BINS = 40,
     CORES_MAX = 8192, /* of a host, as in Linux */
     AFFINITY_MAX_BYTES = 4096,
+    REGIONS_MAX_PATHS = 1 << 18, /* of a thread, and as many again that are REGION_FURTHER */
 };
 
 enum record_type {
@@ -34,6 +35,8 @@ enum record_type {
     RECORD_OUTSIDERS = 9, /* the MPI function that joined this rank to processes of another run */
     RECORD_GAUGE = 12,
     RECORD_SAMPLING = 13,
+    RECORD_HOOKS = 14,
+    RECORD_UNWEIGHED = 15, /* names a kind of probe that the run has, and the gauge does not see */
     /* In a thread's stream. */
     RECORD_BEGIN = 16,
     RECORD_FUNCTION = 17,
@@ -46,6 +49,8 @@ enum record_type {
     RECORD_OUTCOMES = 24, /* outcomes.h */
     RECORD_EVENT = 25,
     RECORD_COUNTS = 26,
+    RECORD_REGION = 27,
+    RECORD_STEP = 28,
     RECORD_SAMPLE = 40,
     /* Types from 64 up are kept for the analysis. */
 };
@@ -126,6 +131,11 @@ struct sample_record {
     uint64_t ticks, address;
 };
 
+/* Summed over a rank's threads that call MPI. Laid out like a tally's counters. */
+struct hooks_record {
+    double tool_ticks, own_ticks, tool_variance;
+};
+
 enum detail {
     DETAIL_COUNT = 1,   /* tallies of calls */
     DETAIL_TIMER = 2,   /* ... and samples */
@@ -136,6 +146,7 @@ enum detail {
     DETAIL_ORDER = 16,    /* outcomes */
     DETAIL_COUNTERS = 17, /* events and counts */
     DETAIL_HOTSPOTS = 18, /* samples of where the code is */
+    DETAIL_REGIONS = 19,  /* call paths; its threads are numbered apart from those that call MPI */
 };
 
 enum begin_flags {
@@ -143,6 +154,7 @@ enum begin_flags {
     BEGIN_WEIGHED = 1 << 1,  /* every probe is timed: BEFORE and AFTER, or `probe_ticks` */
     BEGIN_BY_SITE = 1 << 2,
     BEGIN_BY_PEER = 1 << 3,
+    BEGIN_CALLS_MPI = 1 << 4, /* a thread of DETAIL_REGIONS does; a later `begin` may say so */
 };
 
 /*
@@ -257,6 +269,38 @@ struct counts_record {
     struct event_counts counts;
 };
 
+/* The hooks since the last call that has such a record, up to the next call or the stream's end. */
+struct step_record {
+    uint64_t visits, ticks;
+};
+
+/* Where a sample of the visits was timed, the sums are estimates, with these variances. */
+struct region_counters {
+    uint64_t visits;
+    uint64_t mpi_calls;
+    double inside_ticks; /* between its two hooks, so with all that it called */
+    double mpi_ticks;    /* of that, the MPI calls that it made itself, with their probes */
+    double tool_ticks, own_ticks; /* of its hooks: the tool's, and the monitor's */
+    double inside_variance, tool_variance;
+};
+
+enum region_flags {
+    REGION_MANUAL = 1 << 0,
+    REGION_FURTHER = 1 << 1, /* all its caller's callees that came after REGIONS_MAX_PATHS */
+};
+
+/*
+ * A call path, laid out like a tally. A stream's paths are numbered from 1, and 0 is the top. In a
+ * recursion `home` is the earlier path that holds this one's callees; otherwise it is this path.
+ */
+struct region_record {
+    uint64_t parent, home, flags;
+    uint64_t address; /* in its function, if it has no name */
+    struct text name, file;
+    uint64_t line;
+    struct region_counters counters;
+};
+
 struct record {
     uint64_t type;
     union {
@@ -281,6 +325,10 @@ struct record {
         struct text outcomes;
         struct event_record event;
         struct counts_record counts;
+        struct hooks_record hooks;
+        struct text unweighed;
+        struct step_record step;
+        struct region_record region;
     };
 };
 

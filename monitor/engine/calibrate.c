@@ -97,6 +97,8 @@ void calibrate(struct lane *lane, enum calibration_effort effort)
     current_thread.idle = NULL;
     if (rehearsal->gauge)
         *rehearsal->gauge = held;
+    lane->thread->outside_ticks =
+        (double)(calibration.before_milliticks + calibration.after_milliticks) / 1000;
     struct gauge_cost *own = &lane->thread->gauge_cost;
     own->calibrations++;
     own->empty_milliticks += empty_milliticks;

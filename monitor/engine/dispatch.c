@@ -3,6 +3,7 @@
 #include "monitor/engine/library.h"
 #include "monitor/engine/monitor.h"
 #include "monitor/gauge/outer.h"
+#include "monitor/regions/routes.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -49,10 +50,12 @@ static void connect_to(enum library_fit fit, uintptr_t site)
         if (!dispatch_next[function])
             dispatch_next[function] = stop_for_lack;
     }
-    if (fit == LIBRARY_LEFT)
+    if (fit == LIBRARY_LEFT) {
         monitor_set_phase(PHASE_OVER);
-    else
+        routes_withdraw();
+    } else {
         monitor.gauged = gauge_connect(site);
+    }
     is_connected = true;
 }
 

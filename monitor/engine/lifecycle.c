@@ -8,6 +8,9 @@
 #include "monitor/gauge/outer.h"
 #include "monitor/gauge/slot.h"
 #include "monitor/output/output.h"
+#include "monitor/regions/routes.h"
+#include "monitor/regions/trackers.h"
+#include "monitor/regions/unweighed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,23 +53,34 @@ __attribute__((constructor)) static void load(int argument_count, char **argumen
     spec = spec_create(text && *text ? text : DEFAULT_MONITOR, &spec_error);
     bool is_none = spec && !spec->layer_count && !spec->foreign;
     gauge_prepare(spec, arguments);
+    routes_prepare(spec);
     if (is_none)
         monitor_set_phase(PHASE_OVER);
     dispatch_connect(0);
     pthread_atfork(NULL, NULL, leave_child_alone);
 }
 
+static void finish_regions(uint64_t end_ticks)
+{
+    if (current_thread.self)
+        trackers_take_step(&current_thread.self->hooks);
+    trackers_finish(end_ticks);
+}
+
 /* STOPPING is written now, since MPI_Finalize may hang. */
 static void end_recording(struct text function, uint64_t enter_ticks)
 {
     monitor_set_phase(PHASE_OVER);
+    finish_regions(enter_ticks);
     for (struct thread *thread = thread_newest(); thread; thread = thread->older)
         thread_finish(thread);
     monitor.ticks_per_ns = clock_ticks_per_ns(monitor.clock, first_mark);
     process_write_rate();
     gauge_write_cost();
-    if (monitor.rank == 0)
+    if (monitor.rank == 0) {
         gauge_tell_of_misses();
+        unweighed_record();
+    }
     if (!monitor_faulted())
         process_write(
             &(struct record){RECORD_STOPPING, .lifecycle = {function, .enter_ticks = enter_ticks}});
@@ -90,6 +104,7 @@ static void salvage(void)
     if (monitor.phase != PHASE_RUNNING)
         return;
     monitor_set_phase(PHASE_OVER);
+    finish_regions(monitor_now());
     for (struct thread *thread = thread_newest(); thread; thread = thread->older)
         if (thread == current_thread.self || !atomic_exchange(&thread->in_use, true))
             thread_finish(thread);
@@ -262,6 +277,7 @@ void lifecycle_started(struct call *call)
     if (monitor.rank == 0)
         gauge_tell_of_other_tools();
     cores_start_watch();
+    trackers_start();
     started.leave_ticks = monitor_now();
     process_write(&(struct record){RECORD_STARTED, .lifecycle = started});
     thread_mark_run(true);

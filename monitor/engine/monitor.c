@@ -72,9 +72,10 @@ int monitor_configure(const struct spec *spec, struct error *error)
             return -1;
     for (size_t index = 0; index < monitor.layer_count; index++) {
         records |= layer_times_calls(&monitor.layers[index]);
-        marks |= monitor.layers[index].strategy->mark != NULL;
+        marks |= monitor.layers[index].strategy->mark ||
+                 monitor.layers[index].strategy == &regions_strategy;
     }
-    /* The gauge and counters say little without the calls. */
+    /* The gauge, counters and regions say little without the calls. */
     if (!records && (monitor.gauged || marks) && monitor.layer_count < SPEC_MAX_LAYERS)
         records = add_layer(monitor.gauged ? &plain_trace : &plain_profile, error) == 0;
 
@@ -82,7 +83,7 @@ int monitor_configure(const struct spec *spec, struct error *error)
         records && (monitor.layer_count > 1 || monitor.gauged || monitor.needs & NEEDS_WEIGHING);
     if (monitor.weighed)
         monitor.needs |= NEEDS_TIMES;
-    if (monitor.layer_count == 1 && monitor.clock == CLOCK_SOURCE_COUNTER)
+    if (monitor.layer_count == 1 && monitor.clock == CLOCK_SOURCE_COUNTER && !monitor.has_hooks)
         monitor.path = choose_path(monitor.layers[0].strategy->hot_path);
     return 0;
 }
@@ -148,6 +149,16 @@ void monitor_owe(uint64_t ticks)
     debt_ticks += ticks;
     if (!atomic_exchange(&monitor.has_errand, true))
         dispatch_update();
+    unlock_state(&former);
+}
+
+void monitor_expect_hooks(void)
+{
+    sigset_t former;
+    lock_state(&former);
+    monitor.has_hooks = true;
+    monitor.path = PATH_ANY;
+    dispatch_update();
     unlock_state(&former);
 }
 

@@ -21,6 +21,7 @@ struct monitor {
     bool weighed;           /* every probe is timed, where a calibration could not tell its cost */
     bool gauged;
     _Atomic bool has_errand; /* for the next recorded call: see monitor_owe */
+    _Atomic bool has_hooks;  /* some thread tracks its regions */
     bool is_mixed;           /* some rank has another monitor, so sinks may not act together */
     bool has_probes;         /* some layer acts on entry or exit */
     bool is_threaded;        /* the program may call MPI from several threads at once */
@@ -57,6 +58,9 @@ void monitor_set_closed(bool closed); /* the program's sessions are, and it may 
  */
 void monitor_owe(uint64_t ticks);
 uint64_t monitor_take_debt(void);
+
+/* From now on calls take the general path, the only one that tells a tracker of them. */
+void monitor_expect_hooks(void);
 
 /* Stops recording for good, marks the run incomplete, and warns the first time. */
 void monitor_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));

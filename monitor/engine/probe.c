@@ -3,6 +3,7 @@
 #include "monitor/gauge/slot.h"
 #include "monitor/handles/scopes.h"
 #include "monitor/output/output.h"
+#include "monitor/regions/trackers.h"
 
 INLINE void mark(const struct call *call, enum probe_point point)
 {
@@ -56,6 +57,9 @@ void probe_decide(struct call *call)
 void probe_enter(struct call *call)
 {
     struct thread *thread = call->thread;
+    if (monitor.has_hooks && !thread->is_rehearsal)
+        thread->tracker = trackers_open_call(&thread->hooks, call->begin_ticks,
+                                             (uintptr_t)__builtin_frame_address(0));
     for (size_t index = 0; index < thread->lane_count; index++) {
         const struct layer *layer = &monitor.layers[index];
         if (layer->strategy->enter && layer->watches[call->operation.function])
@@ -125,6 +129,11 @@ static void settle(const struct call *call)
     struct thread *thread = call->thread;
     uint64_t since = call->needs & NEEDS_TIMES ? call->leave_ticks : thread->stalled_ticks;
     uint64_t after_ticks = ticks_between(since, monitor_now());
+    if (thread->tracker)
+        trackers_close_call(thread->tracker,
+                            (double)ticks_between(call->begin_ticks, since + after_ticks) +
+                                thread->outside_ticks);
+    thread->tracker = NULL;
     thread->weighed_ticks += monitor.weighed ? call->before_ticks + after_ticks : 0;
     for (size_t index = 0; index < thread->lane_count; index++) {
         const struct layer *layer = &monitor.layers[index];

@@ -21,10 +21,13 @@ struct thread {
     struct lane *marked; /* the one whose strategy has `mark`, or NULL */
     struct gauge_slot *gauge;
     struct gauge_cost gauge_cost;
-    uint64_t weighed_ticks; /* of its probes, less a gauged tool's part */
-    uint64_t steered_ticks; /* that replay waited, in this call, before a gauged tool got it */
-    uint32_t number;        /* of its streams */
-    _Atomic pid_t task;     /* the kernel's number for the thread that last took it */
+    uint64_t weighed_ticks;   /* of its probes, less a gauged tool's part */
+    uint64_t steered_ticks;   /* that replay waited, in this call, before a gauged tool got it */
+    uint32_t number;          /* of its streams */
+    _Atomic pid_t task;       /* the kernel's number for the thread that last took it */
+    struct tracker *tracker;  /* of its regions, while it is in a call */
+    struct step_record hooks; /* all so far, up to its latest call */
+    double outside_ticks;     /* of a probe: the calibrated part outside its timestamps */
     bool is_rehearsal;
     struct thread *rehearsal; /* a twin that records into nothing, for calibration */
     _Atomic bool in_use;

@@ -5,6 +5,7 @@
 #include "monitor/engine/loader.h"
 #include "monitor/engine/monitor.h"
 #include "monitor/gauge/gotcha.h"
+#include "monitor/regions/routes.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -160,9 +161,10 @@ static void connect_gauge(void)
         if (!gotcha_enclose(inner, user_site))
             refuse(loader_file(gotcha), "its GOTCHA did not let the gauge enclose it");
         enclosed_gotcha = gotcha;
-    } else if (!weighed_tool && !weighs_linked) {
-        refuse("", "no preloaded library defines an MPI function, so it watches nothing or "
-                   "failed to load");
+    } else if (!weighed_tool && !weighs_linked && !routes_weigh_tool()) {
+        refuse("",
+               "no preloaded library defines an MPI function or a hook, so it watches nothing or "
+               "failed to load");
     }
 }
 
@@ -174,10 +176,21 @@ void gauge_prepare(const struct spec *spec, char **arguments)
     program_arguments = arguments;
 }
 
+static struct gauge_inner *find_inner(void)
+{
+    struct gauge_inner *(*ask)(void) = dlsym(RTLD_DEFAULT, GAUGE_INNER_SYMBOL);
+    return ask ? ask() : NULL;
+}
+
+bool gauge_encloses(const char *name, const void *definition)
+{
+    const struct gauge_inner *found = find_inner();
+    return found && definition == loaded_next(name) && definition != found->find_behind(name);
+}
+
 bool gauge_connect(uintptr_t site)
 {
-    struct gauge_inner *(*find_inner)(void) = dlsym(RTLD_DEFAULT, GAUGE_INNER_SYMBOL);
-    loaded_inner = find_inner ? find_inner() : NULL;
+    loaded_inner = find_inner();
     user_site = site;
     calling_library = loaded_library((const void *)site);
     mpi_library = loaded_library(loader_find("PMPI_Get_library_version", site));
@@ -201,8 +214,8 @@ bool gauge_connect(uintptr_t site)
 
 void gauge_require_tool(void)
 {
-    if (inner && !weighed_tool && !enclosed_gotcha)
-        refuse("", "no library that the program is linked with defines an MPI function");
+    if (inner && !weighed_tool && !enclosed_gotcha && !routes_weigh_tool())
+        refuse("", "no library that the program is linked with defines an MPI function or a hook");
 }
 
 void gauge_tell_of_other_tools(void)
@@ -232,6 +245,9 @@ void gauge_tell_of_misses(void)
         monitor_say("warning: %s wrapped no MPI function, so only the gauge was weighed; switch "
                     "its MPI service on",
                     loader_file(enclosed_gotcha));
+    if (!monitor.has_hooks && (routes_time_all() || (inner && !weighed_tool && !enclosed_gotcha)))
+        monitor_say("warning: the program called no hook, so there are no regions; build it with "
+                    "-finstrument-functions");
     if (inner && mpip_lost_sites())
         monitor_say("warning: this mpiP walks the stack by itself, so the call sites in its report "
                     "are the gauge's; with MPIP=-k2, the second frame of each is the program's");

@@ -19,6 +19,9 @@ void gauge_prepare(const struct spec *spec, char **arguments);
  */
 bool gauge_connect(uintptr_t site);
 
+/* Whether the definition is that of a preloaded tool, which lies between our two libraries. */
+bool gauge_encloses(const char *name, const void *definition);
+
 /* As MPI starts: ends the process likewise if `linked` has found no tool. */
 void gauge_require_tool(void);
 

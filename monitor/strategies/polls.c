@@ -43,9 +43,12 @@ static struct spin *find_spin(struct polls *polls, struct stream *stream, uint16
     return polls->spins[polls->spin_count++] = spin;
 }
 
-bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const struct call *call)
+bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const struct call *call,
+                uint64_t hook_ticks)
 {
     uint64_t begin_ticks = call->enter_ticks - call->before_ticks;
+    uint64_t gap_ticks = ticks_between(polls->probe_end_ticks, begin_ticks);
+    begin_ticks -= hook_ticks < gap_ticks ? hook_ticks : gap_ticks;
     polls->last_was_empty = call->operation.flags & OPERATION_EMPTY;
     polls->last_spin = NULL;
     if (polls->last_was_empty && polls->loop_end == position(stream) &&
@@ -59,7 +62,7 @@ bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const
     }
     stream->clock_ticks = spin->end_ticks = call->leave_ticks;
     spin->inside_ticks += call->leave_ticks - call->enter_ticks;
-    spin->probe_ticks += call->before_ticks;
+    spin->probe_ticks += call->enter_ticks - begin_ticks;
     if (spin->calls++ == 0) {
         tag_commit(stream->cursor, TAG_SPIN);
         stream->cursor += 1 + sizeof *spin;

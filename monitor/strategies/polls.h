@@ -20,8 +20,12 @@ struct polls {
     struct spin *spins[POLLS_MAX_SPINS];
 };
 
-/* Takes every call on the general path, given room for one. False if the caller must write it. */
-bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const struct call *call);
+/*
+ * Takes every call on the general path, given room for one. False if the caller must write it. In a
+ * spin, the hooks since the last poll count as part of the probe.
+ */
+bool polls_fold(struct polls *polls, struct stream *stream, uint16_t slot, const struct call *call,
+                uint64_t hook_ticks);
 
 /* The same for the time after the call. */
 bool polls_fold_after(struct polls *polls, struct stream *stream, uint64_t after_ticks);

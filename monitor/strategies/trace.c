@@ -123,6 +123,18 @@ static void write_call(struct stream *stream, uint16_t slot, const struct call *
     trace_write_long(stream, slot, gap, call->leave_ticks - call->enter_ticks);
 }
 
+static void write_hooks(struct lane *lane)
+{
+    struct tracer *tracer = (struct tracer *)lane;
+    struct step_record all = lane->thread->hooks;
+    if (all.visits == tracer->hooks.visits && all.ticks == tracer->hooks.ticks)
+        return;
+    lane->stream.draft.type = RECORD_STEP;
+    lane->stream.draft.step =
+        (struct step_record){all.visits - tracer->hooks.visits, all.ticks - tracer->hooks.ticks};
+    stream_write(&lane->stream, &lane->stream.draft);
+}
+
 static void leave(struct lane *lane, const struct call *call)
 {
     struct tracer *tracer = (struct tracer *)lane;
@@ -137,11 +149,15 @@ static void leave(struct lane *lane, const struct call *call)
     uint16_t slot = find_slot(tracer, &operation, &stack);
     if (lane->stream.sink->flushes_each_call) {
         /* No folding: a spin is updated in place, and would already be gone. */
+        write_hooks(lane);
         write_call(&lane->stream, slot, call);
         stream_flush(&lane->stream);
-    } else if (!polls_fold(&tracer->polls, &lane->stream, slot, call)) {
+    } else if (!polls_fold(&tracer->polls, &lane->stream, slot, call,
+                           lane->thread->hooks.ticks - tracer->hooks.ticks)) {
+        write_hooks(lane);
         write_call(&lane->stream, slot, call);
     }
+    tracer->hooks = lane->thread->hooks;
     polls_mark(&tracer->polls, &lane->stream, call->leave_ticks);
 }
 
@@ -162,6 +178,7 @@ const struct strategy trace_strategy = {
     .state_bytes = sizeof(struct tracer),
     .hot_path = PATH_TRACE,
     .configure = configure,
+    .detach = write_hooks,
     .leave = leave,
     .settle = settle,
 };

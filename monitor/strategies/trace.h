@@ -13,6 +13,7 @@ struct tracer {
     uint16_t slots_taken;
     struct polls polls;
     struct cache cache;
+    struct step_record hooks; /* those of its thread that it has written */
 };
 
 void trace_add_part(struct tracer *tracer, const struct raw_operation *part);

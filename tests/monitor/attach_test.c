@@ -37,12 +37,13 @@ Test(attach, a_linked_monitor_never_overwrites_and_never_stops_the_program)
     assert_contains(mistyped.err, "no monitor is called 'tracer'");
 }
 
-Test(attach, the_library_exports_only_mpi_names_and_no_profiling_ones)
+Test(attach, the_library_exports_only_mpi_names_and_hooks_and_no_profiling_ones)
 {
-    const char *names = run_ok("nm -D --defined-only " LIBRARY " | cut -d' ' -f3 >names;"
-                               "grep -cx -e MPI_Send -e mpi_send_ -e mpi_barrier_f08_ names;"
-                               "grep -vE '^(MPI_[A-Z]|mpi_.*_$)' names; true")
-                            .out;
+    const char *names =
+        run_ok("nm -D --defined-only " LIBRARY " | cut -d' ' -f3 >names;"
+               "grep -cx -e MPI_Send -e mpi_send_ -e mpi_barrier_f08_ names;"
+               "grep -vE '^(MPI_[A-Z]|mpi_.*_$|__cyg_profile_|SCOREP_User_|scorep_)' names; true")
+            .out;
     cr_assert_str_eq(names, "3\n");
 }
 

@@ -1,0 +1,11 @@
+/* The hooks that the library exports. */
+#ifndef MPITARE_MONITOR_REGIONS_HOOKS_H
+#define MPITARE_MONITOR_REGIONS_HOOKS_H
+
+#include "core/base/hooks.h"
+
+/* The code of a function's two hooks, which here always goes to the thread's tracker. */
+__attribute__((visibility("hidden"))) void hooks_rehearse_enter(HOOK_PARAMETERS_2);
+__attribute__((visibility("hidden"))) void hooks_rehearse_exit(HOOK_PARAMETERS_2);
+
+#endif
