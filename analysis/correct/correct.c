@@ -1,6 +1,7 @@
 #include "analysis/correct/correct.h"
 
 #include "analysis/correct/cautions.h"
+#include "analysis/correct/hooks.h"
 #include "analysis/correct/net_recording.h"
 #include "analysis/recording/format.h"
 #include "analysis/recording/profile.h"
@@ -167,6 +168,14 @@ static void put_tool_on(void *context, const struct step *step, double *before_n
             after_ns[line] += (before_ns[line] + after_ns[line]) / 2;
 }
 
+static void put_hooks_on(void *context, uint32_t rank, const struct hooks *hooks, double *lines_ns)
+{
+    const struct recording *recording = context;
+    double own_ns = recording->ranks[rank].hooks_gauge_share * hooks->tare_ns;
+    FOR_EACH_LINE (line)
+        lines_ns[line] = hooks->tare_ns - own_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST));
+}
+
 /* NaN if that of some rank is not known. */
 static double total_gauge_ns(const struct recording *recording)
 {
@@ -194,8 +203,9 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
         return -1;
     struct replay_observer observer = {weighing, .call = on_call, .progress = on_progress,
                                        .next = options->observer};
-    const struct scenario scenarios[] = {{0}, {put_tool_on, .context = recording}};
-    bool gauged = total_gauge_ns(recording) > 0;
+    const struct scenario scenarios[] = {
+        {0}, {put_tool_on, .context = recording, .hooks = put_hooks_on}};
+    bool gauged = total_gauge_ns(recording) + correction->regions->sums.gauge_ns > 0;
     weighing->flips.rank_count = recording->rank_count;
     if ((correction->model = model_fit(recording, options->table, error)))
         correction->replay = replay_run(recording, correction->model, gauged ? scenarios : NULL, 2,
@@ -229,7 +239,8 @@ static void bound_run(struct correction *correction, const struct profile *profi
         error_s += rank->error_ns * SECONDS;
         most_s = fmax(most_s, (rank->wall_ns - rank->probes_ns) * SECONDS);
         if (profile->detail == DETAIL_PROFILE)
-            work_s = fmax(work_s, (rank->wall_ns - rank->mpi_ns - rank->error_ns) * SECONDS);
+            work_s = fmax(work_s, (rank->wall_ns - rank->mpi_ns - rank->hooks_ns - rank->error_ns) *
+                                      SECONDS);
     }
     double gross_s = correction->gross_s = profile->gross_ns * SECONDS;
     if (isnan(gross_s)) {
@@ -260,6 +271,8 @@ static int weigh_sums(struct weighing *weighing, struct error *error)
             add_function(weighing, row->function, row->calls, gross_ns,
                          gross_ns < row->probes_ns ? 0 : gross_ns - row->probes_ns);
     }
+    if (merged)
+        hooks_add_to_profile(correction->regions, profile);
     for (size_t index = 0; merged && index < correction->rank_count; index++) {
         const struct profile_rank *rank = &profile->ranks[index];
         const struct rank_info *info = &weighing->recording->ranks[index];
@@ -319,6 +332,8 @@ static int weigh(struct weighing *weighing, struct error *error)
         correction->clock_error_s =
             fmax(correction->clock_error_s, recording->ranks[rank].clock_error_ns * SECONDS);
     }
+    if (!(correction->regions = recording_regions(recording, error)))
+        return -1;
     bool has_sums =
         recording->detail ? recording->detail < DETAIL_TRACE : recording_is_sampled(recording);
     if (has_sums ? weigh_sums(weighing, error) : weigh_trace(weighing, error))
@@ -335,6 +350,7 @@ static int weigh(struct weighing *weighing, struct error *error)
         correction->net_low_s = 0;
     correction->tare_s = correction->gross_s - correction->net_s;
     cautions_find(correction, recording, weighing->options->table, &weighing->flips);
+    hooks_doubt(correction, recording);
     return 0;
 }
 
@@ -342,7 +358,7 @@ static int weigh(struct weighing *weighing, struct error *error)
 static bool keeps_calls(const char *monitor)
 {
     static const enum strategy_id keepers[] = {STRATEGY_count, STRATEGY_profile, STRATEGY_sample,
-                                               STRATEGY_trace};
+                                               STRATEGY_trace, STRATEGY_regions};
     struct error ignored;
     struct spec *spec = spec_create(monitor, &ignored);
     bool keeps = !spec || spec->foreign;
@@ -399,6 +415,7 @@ void correction_destroy(struct correction *correction)
         return;
     model_destroy(correction->model);
     replayed_destroy(correction->replay);
+    regions_destroy(correction->regions);
     free(correction->ranks);
     free(correction->functions);
     free(correction);

@@ -50,6 +50,7 @@ struct correction {
     size_t rank_count, function_count;
     struct corrected_rank *ranks;
     struct corrected_function *functions; /* by falling gross time */
+    struct regions *regions;              /* see regions.h and hooks.h; there may be none in it */
 
     /* For further replays, and to set them against. NULL unless it was replayed. */
     struct model *model;

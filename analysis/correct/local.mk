@@ -7,5 +7,6 @@ libanalysis_la_SOURCES += \
 	analysis/correct/doubts.h \
 	analysis/correct/flips.c \
 	analysis/correct/flips.h \
+	analysis/correct/hooks.c analysis/correct/hooks.h \
 	analysis/correct/net_recording.c \
 	analysis/correct/net_recording.h

@@ -61,6 +61,11 @@
 #define USUAL_COOLING_NS 100e3
 #define COLD_PROBE_NS 500.0 /* more than a warm one, where no table says; from the twins */
 
+/* Hooks, from docs/figures-regions.md. The first two are shares of their tare. */
+#define HOOKS_SLOWING_SHARE 0.10
+#define REGION_BLUR_SHARE 0.10   /* judged: of those around a region, either way */
+#define TELLING_ASIDE_SHARE 0.01 /* of the net time, in the hooks of a thread with no MPI calls */
+
 #define GAUGE_ERROR 0.25 /* judged: of the gauge's own cost, which is calibrated in a loop */
 
 /* Cautions. All are judged. */

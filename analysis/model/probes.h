@@ -50,7 +50,7 @@ static inline void probes_allowance(const struct call *call, double work_ns, dou
 static inline void hooks_allowance(const struct hooks *hooks, const struct rank_info *rank,
                                    double *lines_ns)
 {
-    lines_ns[LINE_LOW] = -(rank->hooks_error_share + SLOWING_SHARE) * hooks->tare_ns;
+    lines_ns[LINE_LOW] = -(rank->hooks_error_share + HOOKS_SLOWING_SHARE) * hooks->tare_ns;
     lines_ns[LINE_BEST] = 0;
     lines_ns[LINE_HIGH] = earlier(rank->hooks_error_share + HIDING_SHARE, 1) * hooks->tare_ns;
 }

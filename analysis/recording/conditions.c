@@ -28,6 +28,10 @@ void conditions_take(struct recording *recording, struct rank_info *info,
             (double)sums->unwatched_ns,
             (double)sums->moving_ns,
             sums->lost};
+    } else if (record->type == RECORD_UNWEIGHED &&
+               recording->unweighed_count < RECORDING_MAX_WARNINGS) {
+        recording->unweighed[recording->unweighed_count++] =
+            catalog_text(recording->catalog, record->unweighed);
     }
 }
 

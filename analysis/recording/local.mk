@@ -18,6 +18,7 @@ libanalysis_la_SOURCES += \
 	analysis/recording/native/definitions.c analysis/recording/native/definitions.h \
 	analysis/recording/native/files.c \
 	analysis/recording/native/native.c analysis/recording/native/native.h \
+	analysis/recording/native/paths.c \
 	analysis/recording/native/run.c \
 	analysis/recording/native/samples.c analysis/recording/activity.h \
 	analysis/recording/native/stream.c analysis/recording/native/stream.h

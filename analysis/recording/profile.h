@@ -39,6 +39,7 @@ struct profile_rank {
     double wall_ns;             /* NaN if its end is unknown */
     double mpi_ns;              /* summed over its threads; NaN if it was not measured */
     double probes_ns, error_ns; /* likewise summed */
+    double hooks_ns; /* of the probes, those of regions, once a correction has added them */
 };
 
 struct profile {

@@ -104,6 +104,9 @@ struct recording {
     size_t warning_count;
     const char *warnings[RECORDING_MAX_WARNINGS];
 
+    size_t unweighed_count;
+    const char *unweighed[RECORDING_MAX_WARNINGS]; /* kinds of probe that the gauge did not see */
+
     /* The reader's own. */
     const struct recording_format *format;
     uint32_t wanted_detail; /* 0: the fullest view of the calls */

@@ -40,7 +40,8 @@ int regions_define_path(struct regions *regions, uint32_t parent, uint32_t regio
                      path))
         return error_set(error, "out of memory");
     if (*path == regions->path_count)
-        regions->paths[regions->path_count++] = (struct region_path){parent, .region = region};
+        regions->paths[regions->path_count++] = (struct region_path){
+            parent, region, .depth = parent == PATH_TOP ? 0 : regions->paths[parent].depth + 1};
     return 0;
 }
 
@@ -61,6 +62,15 @@ static void add_sums(struct region_sums *sums, const struct region_sums *more)
     sums->gauge_ns += more->gauge_ns;
     sums->tare_error_ns += more->tare_error_ns;
     sums->gross_error_ns += more->gross_error_ns;
+    sums->inner_tare_ns += more->inner_tare_ns;
+}
+
+static void add_to_caller(struct region_path *caller, const struct region_path *path)
+{
+    caller->leads_to_mpi |= path->leads_to_mpi;
+    caller->sums.inner_tare_ns += path->sums.tare_ns;
+    caller->inclusive_visits += path->inclusive_visits;
+    caller->inclusive_ns += path->inclusive_ns;
 }
 
 static void sum_up(struct regions *regions)
@@ -72,8 +82,10 @@ static void sum_up(struct regions *regions)
         struct region *region = &regions->regions[path->region];
         path->leads_to_mpi |= path->calls_mpi;
         region->leads_to_mpi |= path->leads_to_mpi;
+        path->inclusive_visits += path->sums.visits;
+        path->inclusive_ns += path->sums.gross_ns;
         if (path->parent != PATH_TOP)
-            regions->paths[path->parent].leads_to_mpi |= path->leads_to_mpi;
+            add_to_caller(&regions->paths[path->parent], path);
         add_sums(&region->sums, &path->sums);
         add_sums(&regions->sums, &path->sums);
     }
@@ -125,5 +137,45 @@ const struct region **regions_by_gross_time(const struct regions *regions)
     for (size_t index = 0; index < regions->region_count; index++)
         sorted[index] = &regions->regions[index];
     qsort(sorted, regions->region_count, sizeof(void *), compare_regions);
+    return sorted;
+}
+
+/* Callers come before their callees, and of one caller's the dearest first. */
+static int compare_paths(const void *left, const void *right)
+{
+    const struct region_path *const *a = left, *const *b = right;
+    double a_ns = fmax((*a)->inclusive_ns, -INFINITY), b_ns = fmax((*b)->inclusive_ns, -INFINITY);
+    if ((*a)->depth != (*b)->depth)
+        return (*a)->depth < (*b)->depth ? -1 : 1;
+    return a_ns != b_ns ? (a_ns > b_ns ? -1 : 1) : (*a > *b) - (*a < *b);
+}
+
+const struct region_path **regions_in_tree_order(const struct regions *regions)
+{
+    size_t count = regions->path_count, top_place = 0;
+    const struct region_path **sorted = calloc(2 * count + 1, sizeof(void *));
+    struct {
+        size_t below, next_place;
+    } *trees = calloc(count + 1, sizeof *trees);
+    if (!sorted || !trees) {
+        free(sorted);
+        free(trees);
+        return NULL;
+    }
+    const struct region_path **queue = sorted + count;
+    for (size_t index = count; index--;) {
+        queue[index] = &regions->paths[index];
+        if (queue[index]->parent != PATH_TOP)
+            trees[queue[index]->parent].below += trees[index].below + 1;
+    }
+    qsort(queue, count, sizeof(void *), compare_paths);
+    for (size_t index = 0; index < count; index++) {
+        const struct region_path *path = queue[index];
+        size_t *place = path->parent == PATH_TOP ? &top_place : &trees[path->parent].next_place;
+        sorted[*place] = path;
+        trees[path - regions->paths].next_place = *place + 1;
+        *place += trees[path - regions->paths].below + 1;
+    }
+    free(trees);
     return sorted;
 }

@@ -19,6 +19,7 @@ struct region_sums {
     double gauge_ns;       /* of the tare, the gauge's own part and not the tool's */
     double tare_error_ns;  /* half of its interval */
     double gross_error_ns; /* likewise, where only a sample of the visits was timed; else 0 */
+    double inner_tare_ns;  /* that of its callees, which recording_regions() works out */
 };
 
 static inline double region_net_ns(const struct region_sums *sums)
@@ -50,12 +51,16 @@ struct region_path {
     /* Filled in by recording_regions(). */
     struct region_sums sums;
     bool leads_to_mpi; /* it or a path below it calls MPI */
+    uint32_t depth;
+    uint64_t inclusive_visits; /* with the paths below it */
+    double inclusive_ns;       /* likewise its gross time */
 };
 
 /* One thread's part of one path. Threads that make no MPI call have them too. */
 struct region_share {
     uint32_t path, rank, thread;
     struct region_sums sums;
+    bool aside; /* the thread makes no MPI call, so its hooks are in no step of work */
 };
 
 struct regions {
@@ -65,6 +70,7 @@ struct regions {
     size_t region_count, path_count, share_count;
     struct region_sums sums; /* of all */
     bool paths_unknown;      /* a flat profile: it is not known which regions lead to MPI */
+    bool overflowed;         /* some thread had too many paths, and the later ones are one region */
 
     /* The builder's own. */
     size_t region_capacity, path_capacity, share_capacity;
@@ -77,6 +83,9 @@ void regions_destroy(struct regions *regions);
 
 /* The regions by falling gross time, as an array that the caller frees; NULL if out of memory. */
 const struct region **regions_by_gross_time(const struct regions *regions);
+
+/* The same for the paths: each is followed by those below it, the dearest first. */
+const struct region_path **regions_in_tree_order(const struct regions *regions);
 
 /*
  * For a format's `read_regions`. The first two find or add, and give the number. A region is known

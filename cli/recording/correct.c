@@ -3,6 +3,7 @@
 #include "cli/recording/correction_json.h"
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
+#include "cli/recording/regions_view.h"
 #include "core/base/quantity.h"
 
 enum {
@@ -82,6 +83,10 @@ static void print_notes(const struct correction *correction)
                sheet_spell(UNIT_COUNT, (double)correction->messages).text,
                sheet_spell(UNIT_COUNT, (double)correction->unmatched).text);
     puts(".");
+    if (correction->regions->sums.visits)
+        printf(
+            "%s visits to regions. Net is this instrumented build with hooks that cost nothing.\n",
+            sheet_spell(UNIT_COUNT, (double)correction->regions->sums.visits).text);
     if (correction->clock_error_s > 0 || correction->clock_repairs) {
         printf(isnan(correction->clock_error_s)
                    ? "The ranks' clocks disagree%.0s"
@@ -120,6 +125,7 @@ static void print_text(const struct correction *correction, const struct recordi
         }
     if (json_array_size(functions))
         present_rows(function_columns, functions, all ? SIZE_MAX : SCREEN_FUNCTIONS);
+    regions_view_print(correction->regions, all ? SIZE_MAX : SCREEN_FUNCTIONS);
     json_decref(ranks);
     json_decref(functions);
     counters_view_print(counters);
@@ -151,7 +157,7 @@ static const struct argp_option option_table[] = {
     OPTION_TABLE_MONITOR,
     OPTION_OUTPUT("OUTPUT", "also write it in net time, in the same format"),
     OPTION_FORCE,
-    OPTION_ALL("list every rank and function in text"),
+    OPTION_ALL("list every rank, function and region in text"),
     OPTION_FORMAT,
     {0},
 };

@@ -1,6 +1,7 @@
 #include "cli/recording/correction_json.h"
 
 #include "cli/recording/presenting.h"
+#include "cli/recording/regions_view.h"
 
 static json_t *add_times(json_t *row, uint64_t calls, double gross_s, double net_s)
 {
@@ -77,6 +78,7 @@ json_t *correction_json(const struct correction *correction, const struct record
         {"clock_repairs", present_count(correction->clock_repairs)},
         {"largest_repair_s", sheet_number(correction->largest_repair_s)},
         {"functions", correction_json_functions(correction, false)},
+        {"regions", regions_view_rows(correction->regions)},
         {"ranks", correction_json_ranks(correction, recording)},
     };
     for (size_t index = 0; index < sizeof fields / sizeof *fields; index++)

@@ -4,4 +4,5 @@ mpitare_SOURCES += \
 	cli/recording/heap.c cli/recording/heap.h \
 	cli/recording/input.c cli/recording/input.h \
 	cli/recording/one_sided.c cli/recording/one_sided.h \
+	cli/recording/regions_view.c cli/recording/regions_view.h \
 	cli/recording/presenting.c cli/recording/presenting.h cli/recording/show.c

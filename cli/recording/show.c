@@ -3,6 +3,7 @@
 #include "cli/recording/input.h"
 #include "cli/recording/one_sided.h"
 #include "cli/recording/presenting.h"
+#include "cli/recording/regions_view.h"
 
 #include <string.h>
 
@@ -17,24 +18,31 @@ enum {
 struct show {
     struct shared_options options;
     unsigned keys;
-    bool histogram, shares_cores;
+    bool by_region, by_path, histogram, shares_cores;
     struct recording *recording;
     struct source_lines *lines;
     struct profile *profile;
+    struct regions *regions;
     json_t *one_sided;
     struct counters_view counters;
 };
 
-static void parse_keys(char *argument, struct argp_state *state, unsigned *keys)
+static void parse_keys(char *argument, struct argp_state *state, struct show *show)
 {
     for (const char *word; (word = strsep(&argument, ",/"));)
         if (!strcasecmp(word, "site"))
-            *keys |= PROFILE_BY_SITE;
+            show->keys |= PROFILE_BY_SITE;
         else if (!strcasecmp(word, "peer"))
-            *keys |= PROFILE_BY_PEER;
+            show->keys |= PROFILE_BY_PEER;
+        else if (!strcasecmp(word, "region"))
+            show->by_region = true;
+        else if (!strcasecmp(word, "path"))
+            show->by_path = true;
         else if (strcasecmp(word, "function") != 0)
-            argp_error(state, "--by: no key is called '%s'; choose from function, site, peer",
-                       word);
+            argp_error(
+                state,
+                "--by: no key is called '%s'; choose from function, site, peer, region, path",
+                word);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -45,7 +53,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         state->child_inputs[0] = &show->counters;
         return 0;
     case KEY_BY:
-        parse_keys(argument, state, &show->keys);
+        parse_keys(argument, state, show);
         return 0;
     case KEY_HISTOGRAM:
         show->histogram = true;
@@ -144,6 +152,10 @@ static json_t *list_ranks(const struct show *show)
 
 static void print_csv(const struct show *show)
 {
+    if (show->by_region || show->by_path) {
+        regions_view_print_csv(show->regions, show->by_path);
+        return;
+    }
     static const char *const keys[] = {
         "rank",        "function",     "calls", "bytes_sent", "gross_s",
         "gross_low_s", "gross_high_s", "min_s", "max_s",      "bytes_received",
@@ -165,6 +177,9 @@ static void print_json(const struct show *show)
         json_pack("{ss so so so sO?}", "detail", details[show->recording->detail], "gross_s",
                   seconds(show->profile->gross_ns), "ranks", list_ranks(show), "rows",
                   list_rows(show, show->profile, true, true), "one_sided", show->one_sided));
+    json_object_set_new(document, "regions", regions_view_rows(show->regions));
+    if (show->by_path)
+        json_object_set_new(document, "paths", regions_view_paths(show->regions));
     counters_view_add_fields(&show->counters, document);
     sheet_print_json(stdout, document);
     json_decref(document);
@@ -267,6 +282,10 @@ static int print_text(const struct show *show, struct error *error)
                   show->options.all ? SIZE_MAX : SCREEN_RANKS);
     json_decref(ranks);
     print_functions(show, merged);
+    if (show->by_path)
+        regions_view_print_paths(show->regions, show->options.all);
+    else
+        regions_view_print(show->regions, show->options.all ? SIZE_MAX : SCREEN_ROWS);
     if (show->one_sided)
         one_sided_print(show->one_sided, show->options.all ? SIZE_MAX : SCREEN_ROWS / 2);
     for (size_t index = 0; show->histogram && index < by_function->row_count; index++)
@@ -308,6 +327,13 @@ static int show_input(struct input *input, void *context, struct error *error)
                          : lacking & PROFILE_BY_SITE ? "call sites"
                                                      : "peers",
                          lacking ? ":by=site/peer" : "");
+    if (!(show->regions = recording_regions(recording, error)))
+        return -1;
+    if ((show->by_region || show->by_path) && !show->regions->region_count)
+        return error_set(error,
+                         "%s: it has no regions; build the program with -finstrument-functions, "
+                         "and record with -m regions",
+                         show->options.inputs[0]);
     char cores[1024];
     show->shares_cores = recording_describe_shared_cores(recording, cores, sizeof cores);
     if (show->shares_cores)
@@ -335,7 +361,8 @@ static int show_input(struct input *input, void *context, struct error *error)
 }
 
 static const struct argp_option option_table[] = {
-    {"by", KEY_BY, "KEY,...", 0, "what gets a row of its own: function, site, peer", 0},
+    {"by", KEY_BY, "KEY,...", 0,
+     "what gets a row of its own: function, site, peer; or region, path", 0},
     {"histogram", KEY_HISTOGRAM, NULL, 0, "draw each function's call times in text", 0},
     OPTION_ALL("list every rank and row in text"),
     OPTION_FORMAT,
@@ -350,7 +377,8 @@ int show_main(int argc, char **argv)
         .argp.parser = parse,
         .argp.args_doc = "RECORDING",
         .argp.doc =
-            "Print a recording's calls, bytes and gross times. Text sums the ranks; CSV and JSON "
+            "Print a recording's calls, bytes, gross times and regions. Text sums the ranks; CSV "
+            "and JSON "
             "have a row for each. RECORDING may also be an OTF2 archive, an mpiP report or a "
             "folder of TAU profiles.",
         .argp.children = (const struct argp_child[]){{.argp = &counters_view_parser}, {0}},
@@ -359,6 +387,7 @@ int show_main(int argc, char **argv)
     options_parse(&syntax, argc, argv, &show.options, &show);
     int status = input_use(&show.options, show_input, &show);
     json_decref(show.one_sided);
+    regions_destroy(show.regions);
     source_lines_destroy(show.lines);
     profile_destroy(show.profile);
     return status;

@@ -69,6 +69,15 @@ static inline void place_call(struct native_stream *stream, const struct probe_c
     call->error_ns = cost->error_ns;
 }
 
+/* A step's hooks are mostly estimated, so the next step takes what does not fit in this one. */
+static void place_hooks(struct native_stream *stream, struct hooks hooks, double free_ns,
+                        struct call *call)
+{
+    call->hooks =
+        (struct hooks){hooks.visits, earlier(hooks.tare_ns, call->probe_enter_ns - free_ns)};
+    stream->hooks.tare_ns += hooks.tare_ns - call->hooks.tare_ns;
+}
+
 static double spin_probes_ns(const struct native_stream *stream, const struct spin *spin)
 {
     const struct probe_cost *cost = &stream->cost;
@@ -185,8 +194,10 @@ static __attribute__((noinline)) int read_any_call(struct native_stream *stream,
         return -1;
     if (stream->raw.tag != TAG_CALL && read_parts(stream, &count, &before_ticks, error))
         return -1;
-    if (!stream->held)
+    if (!stream->held) {
+        stream->base.last_hooks = stream->hooks;
         return 0;
+    }
     if (stream->raw.tag == TAG_SPIN)
         return read_loop(stream, call, error);
 
@@ -197,10 +208,14 @@ static __attribute__((noinline)) int read_any_call(struct native_stream *stream,
     double enter_ns = timebase_ns(timebase, stream->clock_ticks += numbers[1]);
     double leave_ns = timebase_ns(timebase, stream->clock_ticks += numbers[2]);
     struct probe_cost cost = stream->cost;
+    struct hooks hooks = stream->hooks;
+    double free_ns = stream->free_ns;
+    stream->hooks = (struct hooks){0};
     if (read_ahead(stream, &after_ticks, error))
         return -1;
     place_call(stream, &cost, enter_ns, leave_ns, before_ticks * timebase->tick_ns,
                after_ticks * timebase->tick_ns, call);
+    place_hooks(stream, hooks, free_ns, call);
     call->operations = stream->operations;
     call->operation_count = count;
     stream->base.position_bytes = stream->cursor.read_bytes;
@@ -214,6 +229,7 @@ int native_next_call(struct stream *base, struct call *call, struct error *error
     const struct definitions *definitions = &stream->definitions;
     const uint64_t *numbers = stream->raw.numbers;
     if (!stream->held || stream->raw.tag != TAG_CALL || stream->spins_given < stream->spin_count ||
+        stream->hooks.tare_ns + stream->hooks.visits > 0 ||
         !cursor_has_short_call(&stream->cursor) || numbers[0] >= definitions->signature_capacity ||
         !definitions->signatures[numbers[0]].defined)
         return read_any_call(stream, call, error);

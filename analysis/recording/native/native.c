@@ -23,6 +23,7 @@ static void native_close(struct recording *recording)
     free(native->processes);
     free(native->stream_lists);
     free(native->sample_lists);
+    free(native->region_lists);
     free(native);
 }
 
@@ -34,4 +35,5 @@ const struct recording_format native_format = {
     .next_call = native_next_call,
     .next_tally = native_next_tally,
     .next_record = native_next_record,
+    .read_regions = native_read_regions,
 };

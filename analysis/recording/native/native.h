@@ -73,6 +73,8 @@ struct native {
     struct process *processes;        /* by rank */
     struct extent_list *stream_lists; /* beside recording->streams */
     struct extent_list *sample_lists; /* ... and its sample_streams */
+    struct extent_list *region_lists; /* the streams of DETAIL_REGIONS, by rank */
+    size_t region_list_count, region_list_capacity;
     struct descriptor {
         bool open;
         uint32_t file;
@@ -101,6 +103,10 @@ int run_describe(struct recording *recording, struct native *native, struct erro
 
 /* clocks.c: gives every rank its timebase. */
 int clocks_align(struct recording *recording, struct native *native, struct error *error);
+
+/* paths.c: half the interval of what hooks cost, in ticks; and the regions. */
+double paths_tare_error(double own_ticks, double tool_variance);
+int native_read_regions(struct recording *recording, struct regions *regions, struct error *error);
 
 /* stream.c and calls.c */
 struct stream *native_open_stream(struct recording *recording, size_t index, struct error *error);

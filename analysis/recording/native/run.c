@@ -137,6 +137,18 @@ static int note_module(struct survey *survey, struct process *process)
                           &mapping->module, survey->error);
 }
 
+static void note_hooks(const struct recording *recording, struct rank_info *info,
+                       const struct hooks_record *sums)
+{
+    double ticks = sums->tool_ticks + sums->own_ticks;
+    if (!(ticks > 0 && isfinite(ticks) && sums->tool_variance >= 0))
+        return;
+    info->hooks_error_share =
+        fmin(paths_tare_error(sums->own_ticks, sums->tool_variance) / ticks, 1);
+    if (recording->flags & PROCESS_GAUGED)
+        info->hooks_gauge_share = fmin(fmax(sums->own_ticks / ticks, 0), 1);
+}
+
 static int note_process_record(struct survey *survey, uint32_t rank)
 {
     struct catalog *catalog = survey->recording->catalog;
@@ -155,6 +167,9 @@ static int note_process_record(struct survey *survey, uint32_t rank)
         return 0;
     case RECORD_GAUGE:
         info->gauge_ns = stream_gauge_ns(&record->gauge, process->ticks_per_s);
+        return 0;
+    case RECORD_HOOKS:
+        note_hooks(survey->recording, info, &record->hooks);
         return 0;
     case RECORD_RATE:
         process->ticks_per_s = record->rate.ticks_per_s;
@@ -213,6 +228,16 @@ static int add_sample_stream(struct survey *survey, struct extent_list list)
     return 0;
 }
 
+static int add_region_list(struct survey *survey, struct extent_list list)
+{
+    struct native *native = survey->native;
+    if (!array_reserve(&native->region_lists, &native->region_list_capacity,
+                       native->region_list_count, sizeof list))
+        return error_set(survey->error, "out of memory");
+    native->region_lists[native->region_list_count++] = list;
+    return 0;
+}
+
 /* Streams come by rank, thread and layer, so a thread's layers follow one another. */
 static int add_stream(struct survey *survey, struct extent_list list)
 {
@@ -226,6 +251,8 @@ static int add_stream(struct survey *survey, struct extent_list list)
     const struct begin_record *begin = &survey->record.begin;
     if (found > 0 && begin->detail == DETAIL_HOTSPOTS)
         return add_sample_stream(survey, list);
+    if (found > 0 && begin->detail == DETAIL_REGIONS)
+        return add_region_list(survey, list);
     if (found <= 0 ||
         (recording->wanted_detail ? begin->detail != recording->wanted_detail
                                   : begin->detail < DETAIL_COUNT || begin->detail > DETAIL_TRACE))

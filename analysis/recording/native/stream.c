@@ -51,6 +51,9 @@ int stream_take_typed(struct native_stream *stream, struct record *record, struc
         stream->cost = cost_from(&record->calibration, stream->timebase.tick_ns);
         if (stream->weighed)
             add_cost_in_place(&stream->cost);
+    } else if (record->type == RECORD_STEP) {
+        stream->hooks.visits += (double)record->step.visits;
+        stream->hooks.tare_ns += (double)record->step.ticks * stream->timebase.tick_ns;
     } else if (stream->begun && definitions_add(&stream->definitions, record, error)) {
         cursor_place_error(&stream->cursor, error);
         return -1;

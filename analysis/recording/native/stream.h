@@ -15,6 +15,7 @@ struct native_stream {
     uint64_t clock_ticks;
     double free_ns; /* when the last probe ended */
     double debt_ns;
+    struct hooks hooks; /* read, and not yet given to a call */
     struct probe_cost cost;
     bool begun, ended, weighed;
     bool held; /* `raw` was read ahead, and opens the next call */
