@@ -18,5 +18,6 @@ mpitare_workload_SOURCES = \
 	perturb/workloads/persistent.c \
 	perturb/workloads/pingpong.c \
 	perturb/workloads/pipeline.c \
+	perturb/workloads/regions.c \
 	perturb/workloads/skewed.c
 endif

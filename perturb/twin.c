@@ -39,14 +39,23 @@ static void *allocate(size_t size_bytes)
     return memory;
 }
 
+void enter_hook(void *function, void *caller) __asm__("__cyg_profile_func_enter");
+void exit_hook(void *function, void *caller) __asm__("__cyg_profile_func_exit");
+
+static void empty_hook(void *function, void *caller)
+{
+    (void)function, (void)caller;
+}
+
 static void create_arms(struct twins *twins)
 {
     /* A tool may define the profiling names too, but has no cause to define this one. */
     void *mpi = loaded_library((void *)PMPI_T_init_thread);
 #define BARE(name) .name = loaded_symbol(mpi, "PMPI_" #name, (void *)PMPI_##name),
 #define MONITORED(name) .name = MPI_##name,
-    twins->arms[ARM_BARE] = (struct arm){ARM_CALLS(BARE)};
-    twins->arms[ARM_MONITORED] = (struct arm){ARM_CALLS(MONITORED)};
+    twins->arms[ARM_BARE] = (struct arm){.enter = empty_hook, .exit = empty_hook, ARM_CALLS(BARE)};
+    twins->arms[ARM_MONITORED] =
+        (struct arm){.enter = enter_hook, .exit = exit_hook, ARM_CALLS(MONITORED)};
     for (struct arm *arm = twins->arms; arm < twins->arms + ARM_COUNT; arm++) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &arm->rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &arm->ranks);

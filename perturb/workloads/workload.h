@@ -14,11 +14,12 @@
     CALL(Win_allocate) CALL(Win_free) CALL(Win_fence) CALL(Put) CALL(Get)
 /* clang-format on */
 
-/* One of the twins. A workload makes every MPI call through it. */
+/* One of the twins. A workload makes every MPI call, and calls every hook, through it. */
 struct arm {
 #define ARM_MEMBER(name) __typeof__(MPI_##name) *(name);
     ARM_CALLS(ARM_MEMBER)
 #undef ARM_MEMBER
+    void (*enter)(void *function, void *caller), (*exit)(void *function, void *caller); /* hooks */
     int rank, ranks;
     int left, right; /* neighbours on a ring */
     void *state;     /* the workload's `state_bytes`, zeroed at first */
