@@ -92,6 +92,13 @@ static void put_slice(struct exporting *exporting, struct slice *slice, double b
     exporting->format->slice(&exporting->export, slice);
 }
 
+static void on_enter(void *context, const struct step *step, const double *entry_ns)
+{
+    (void)entry_ns;
+    struct exporting *exporting = context;
+    exporting->format->enter(&exporting->export, step->rank, step->call);
+}
+
 static void on_call(void *context, const struct replayed_call *event)
 {
     struct exporting *exporting = context;
@@ -112,7 +119,7 @@ static void on_call(void *context, const struct replayed_call *event)
         struct arrow arrow = {
             message->sent->stream == JOINED ? message->sent->caller.rank
                                             : exporting->timelines[message->sent->stream],
-            slice.timeline,
+            slice.timeline, .receive = &slice,
             .sent_ns = whole_ns(exporting, exporting->gross ? message->sent->gross_ns
                                                             : replayed_sent_ns(message))};
         /* A viewer ties an arrow to the slice that it ends inside. */
@@ -192,7 +199,8 @@ static struct correction *put_calls(struct exporting *exporting,
                                     const struct correction_options *options, struct error *error)
 {
     struct recording *recording = exporting->export.recording;
-    struct replay_observer observer = {exporting, .call = on_call};
+    struct replay_observer observer = {exporting, exporting->format->enter ? on_enter : NULL,
+                                       .call = on_call};
     struct correction_options replaying = *options;
     replaying.output = NULL;
     replaying.observer = &observer;

@@ -25,6 +25,7 @@ struct slice {
 struct arrow {
     size_t from, to; /* timelines */
     uint64_t sent_ns, received_ns;
+    const struct slice *receive;
 };
 
 struct export
@@ -46,6 +47,7 @@ struct export_format {
     const char *name;
     bool (*belongs)(const char *folder, const char *name); /* as in struct output */
     int (*begin)(struct export *export, struct error *error);
+    void (*enter)(struct export *export, uint32_t rank, const struct call *call); /* optional */
     void (*slice)(struct export *export, const struct slice *slice);
     void (*arrow)(struct export *export, const struct arrow *arrow); /* optional */
     /* Optional. Follows every `begin`, and returns `result` unless it fails itself. */

@@ -4,7 +4,8 @@ libanalysis_la_SOURCES += \
 
 if HAVE_OTF2
 libanalysis_la_SOURCES += \
-	analysis/export/otf2.h analysis/export/otf2_definitions.c analysis/export/otf2_events.c
+	analysis/export/otf2.h analysis/export/otf2_definitions.c analysis/export/otf2_events.c \
+	analysis/export/otf2_received.c analysis/export/otf2_windows.c
 else
 libanalysis_la_SOURCES += analysis/export/otf2_absent.c
 endif

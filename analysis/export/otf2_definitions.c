@@ -1,21 +1,18 @@
 /* Strict readers want each kind numbered from 0, and everything defined before it is used. */
 #include "analysis/export/otf2.h"
+#include "core/base/array.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    EMPTY_STRING = 0,
-};
-
 struct defining {
     struct export *export;
     const struct exported_archive *state;
     OTF2_GlobalDefWriter *writer;
-    uint32_t string_count, group_count, node_count;
-    struct map numbers; /* of hosts and groups, by address */
-    uint64_t *members;  /* room for every rank */
+    uint32_t string_count;
+    struct map hosts;  /* their numbers, by their names' addresses */
+    uint64_t *members; /* room for every rank */
 };
 
 static __attribute__((format(printf, 2, 3))) OTF2_StringRef put_string(struct defining *defining,
@@ -30,15 +27,14 @@ static __attribute__((format(printf, 2, 3))) OTF2_StringRef put_string(struct de
     return defining->string_count++;
 }
 
-/* Whether the thing is new, and so takes the next of `count`. Numbers start from 1. */
-static bool number(struct defining *defining, const void *thing, uint32_t *count, uint32_t *ref)
+/* Whether the host is new. Numbers start from 1. */
+static bool number_host(struct defining *defining, const char *host, uint32_t *ref)
 {
-    uint32_t *known =
-        map_obtain(&defining->numbers, (struct map_key){(uintptr_t)thing, 0, 0}, sizeof *known);
+    uint32_t *known = map_obtain(&defining->hosts, map_word((uintptr_t)host), sizeof *known);
     bool is_new = known && !*known;
     defining->export->out_of_memory |= !known;
     if (is_new)
-        *known = ++*count;
+        *known = (uint32_t)defining->hosts.count;
     *ref = known ? *known : 0;
     return is_new;
 }
@@ -54,7 +50,7 @@ static void put_system(struct defining *defining)
     for (uint32_t rank = 0; rank < export->recording->rank_count; rank++) {
         const char *host = export->recording->ranks[rank].host;
         uint32_t node;
-        if (number(defining, host, &defining->node_count, &node))
+        if (number_host(defining, host, &node))
             OTF2_GlobalDefWriter_WriteSystemTreeNode(
                 writer, node, put_string(defining, "%s", host && *host ? host : "unknown"),
                 node_class, 0);
@@ -66,6 +62,9 @@ static void put_system(struct defining *defining)
     for (size_t index = 0; index < export->timeline_count; index++) {
         const struct timeline *timeline = &export->timelines[index];
         uint64_t events = 0;
+        if (index == timeline->rank)
+            OTF2_EvtWriter_ProgramEnd(defining->state->writers[index], NULL, timeline->end_ns,
+                                      OTF2_UNDEFINED_INT64);
         OTF2_EvtWriter_GetNumberOfEvents(defining->state->writers[index], &events);
         OTF2_Archive_CloseEvtWriter(defining->state->archive, defining->state->writers[index]);
         archive_write_no_definitions(defining->state->archive, index);
@@ -104,6 +103,16 @@ static OTF2_RegionRole role_of(const struct function_info *function)
     }
 }
 
+static void put_program_name(struct defining *defining)
+{
+    const char *command = defining->export->recording->command;
+    const char *end = command + strcspn(command, " "), *name = end;
+    while (name > command && name[-1] != '/')
+        name--;
+    put_string(defining, "%.*s", (int)(end - name), name);
+}
+
+/* Scalasca tells a call's kind by its canonical name, and knows no large-count forms. */
 static void put_regions(struct defining *defining)
 {
     OTF2_StringRef mpi = put_string(defining, "MPI");
@@ -112,24 +121,45 @@ static void put_regions(struct defining *defining)
     for (uint32_t ref = 0; ref < defining->state->function_count; ref++) {
         const struct function_info *function = recording_function(defining->export->recording, ref);
         OTF2_StringRef name = put_string(defining, "%s", function->name);
-        OTF2_GlobalDefWriter_WriteRegion(defining->writer, ref, name, name, EMPTY_STRING,
+        const char *suffix = strrchr(function->name, '_');
+        OTF2_StringRef canonical =
+            suffix && !strcmp(suffix, "_c")
+                ? put_string(defining, "%.*s", (int)(suffix - function->name), function->name)
+                : name;
+        OTF2_GlobalDefWriter_WriteRegion(defining->writer, ref, name, canonical, EMPTY_STRING,
                                          role_of(function), OTF2_PARADIGM_MPI,
                                          OTF2_REGION_FLAG_NONE, mpi, 0, 0);
     }
+    OTF2_GlobalDefWriter_WriteRegion(defining->writer, defining->state->function_count,
+                                     PROGRAM_STRING, PROGRAM_STRING, EMPTY_STRING,
+                                     OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM,
+                                     OTF2_REGION_FLAG_NONE, EMPTY_STRING, 0, 0);
 }
 
-static OTF2_GroupRef put_group(struct defining *defining, const struct group *group)
+OTF2_GroupRef otf2_number_group(struct export *export, const struct group *group)
 {
-    uint32_t ref;
-    if (!number(defining, group, &defining->group_count, &ref))
-        return ref;
-    uint32_t size = 0;
-    for (; size < group->size && size < defining->export->recording->rank_count; size++)
-        defining->members[size] = (uint64_t)group->members[size];
-    OTF2_GlobalDefWriter_WriteGroup(defining->writer, ref, EMPTY_STRING, OTF2_GROUP_TYPE_COMM_GROUP,
-                                    OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, size,
-                                    defining->members);
-    return ref;
+    struct exported_archive *state = export->state;
+    uint32_t *ref = map_obtain(&state->group_numbers, map_word((uintptr_t)group), sizeof *ref);
+    if (ref && !*ref &&
+        array_reserve(&state->groups, &state->group_capacity, state->group_count, sizeof(void *))) {
+        state->groups[state->group_count++] = group;
+        *ref = (uint32_t)state->group_count;
+    }
+    export->out_of_memory |= !ref || !*ref;
+    return ref ? *ref : 0;
+}
+
+static void put_groups(struct defining *defining)
+{
+    for (uint32_t index = 0; index < defining->state->group_count; index++) {
+        const struct group *group = defining->state->groups[index];
+        uint32_t size = 0;
+        for (; size < group->size && size < defining->export->recording->rank_count; size++)
+            defining->members[size] = (uint64_t)group->members[size];
+        OTF2_GlobalDefWriter_WriteGroup(defining->writer, index + 1, EMPTY_STRING,
+                                        OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+                                        OTF2_GROUP_FLAG_NONE, size, defining->members);
+    }
 }
 
 static void put_scopes(struct defining *defining)
@@ -138,14 +168,13 @@ static void put_scopes(struct defining *defining)
     for (uint32_t ref = 0; ref < state->scope_count; ref++) {
         const struct exported_scope *scope = state->scopes[ref];
         OTF2_StringRef name = put_string(defining, "Communicator %u", ref);
-        OTF2_GroupRef local = put_group(defining, scope->local);
         if (scope->remote)
-            OTF2_GlobalDefWriter_WriteInterComm(defining->writer, ref, name, local,
-                                                put_group(defining, scope->remote),
-                                                OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+            OTF2_GlobalDefWriter_WriteInterComm(defining->writer, ref, name, scope->local_ref,
+                                                scope->remote_ref, OTF2_UNDEFINED_COMM,
+                                                OTF2_COMM_FLAG_NONE);
         else
-            OTF2_GlobalDefWriter_WriteComm(defining->writer, ref, name, local, OTF2_UNDEFINED_COMM,
-                                           OTF2_COMM_FLAG_NONE);
+            OTF2_GlobalDefWriter_WriteComm(defining->writer, ref, name, scope->local_ref,
+                                           OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     }
     for (uint32_t ref = 0; ref < state->window_count; ref++)
         OTF2_GlobalDefWriter_WriteRmaWin(defining->writer, ref,
@@ -167,10 +196,12 @@ void otf2_write_definitions(struct export *export)
         OTF2_GlobalDefWriter_WriteClockProperties(defining.writer, 1000000000, 0, length_ns + 1,
                                                   OTF2_UNDEFINED_TIMESTAMP);
         put_string(&defining, "%s", "");
+        put_program_name(&defining);
         put_regions(&defining);
         put_system(&defining);
+        put_groups(&defining);
         put_scopes(&defining);
     }
-    map_clear(&defining.numbers, free);
+    map_clear(&defining.hosts, free);
     free(defining.members);
 }

@@ -11,17 +11,9 @@ struct request {
     struct request *older; /* with the same handle */
     uint64_t number;
     struct operation operation;
-    OTF2_CommRef communicator; /* undefined if it left no event */
-    bool has_twin;             /* MPI_Isendrecv: the older one ends with it */
-};
-
-/* One slice being written. */
-struct pen {
-    struct export *export;
-    struct exported_archive *state;
-    const struct slice *slice;
-    OTF2_EvtWriter *writer;
-    uint32_t rank;
+    OTF2_CommRef communicator; /* or an access's window; undefined if it left no event */
+    uint64_t collective_number;
+    bool has_twin; /* MPI_Isendrecv: the older one ends with it */
 };
 
 static bool all_present(const struct group *group)
@@ -56,9 +48,12 @@ static struct exported_scope *find_scope(const struct pen *pen, const struct sco
         *known = (struct exported_scope){
             scope->local, scope->remote, .window = OTF2_UNDEFINED_RMA_WIN,
             .usable = all_present(scope->local) && all_present(scope->remote)};
-        pen->export->out_of_memory |=
-            known->usable && !enlist(&state->scopes, &state->scope_count, &state->scope_capacity,
-                                     known, &known->ref);
+        if (!known->usable)
+            return NULL;
+        known->local_ref = otf2_number_group(pen->export, scope->local);
+        known->remote_ref = scope->remote ? otf2_number_group(pen->export, scope->remote) : 0;
+        pen->export->out_of_memory |= !enlist(&state->scopes, &state->scope_count,
+                                              &state->scope_capacity, known, &known->ref);
     }
     return known && known->usable ? known : NULL;
 }
@@ -79,7 +74,10 @@ static OTF2_RmaWinRef find_window(const struct pen *pen, const struct operation 
     return scope ? scope->window : OTF2_UNDEFINED_RMA_WIN;
 }
 
-/* False for those that OTF2 has no name for: a neighbourhood's, and a file's. */
+/*
+ * False for those that OTF2 has no name for, a neighbourhood's and a file's, and for those that
+ * make or free a handle, on which Scalasca 2.6 aborts.
+ */
 static bool find_collective(const struct pen *pen, const struct operation *operation,
                             OTF2_CollectiveOp *kind)
 {
@@ -105,8 +103,6 @@ static bool find_collective(const struct pen *pen, const struct operation *opera
         {"alltoall", OTF2_COLLECTIVE_OP_ALLTOALL},
         {"exscan", OTF2_COLLECTIVE_OP_EXSCAN},
         {"scan", OTF2_COLLECTIVE_OP_SCAN},
-        {"free", OTF2_COLLECTIVE_OP_DESTROY_HANDLE},
-        {"disconnect", OTF2_COLLECTIVE_OP_DESTROY_HANDLE},
     };
     const struct function_info *function =
         recording_function(pen->export->recording, operation->function);
@@ -117,8 +113,7 @@ static bool find_collective(const struct pen *pen, const struct operation *opera
             *kind = kinds[index].kind;
             return true;
         }
-    *kind = OTF2_COLLECTIVE_OP_CREATE_HANDLE;
-    return function->function_class == CLASS_COMM || function->function_class == CLASS_RMA;
+    return false;
 }
 
 static bool is_send(const struct operation *operation)
@@ -129,6 +124,20 @@ static bool is_send(const struct operation *operation)
 static bool is_collective(const struct operation *operation)
 {
     return operation->action >= ACTION_ALL_TO_ALL && operation->action <= ACTION_NEIGHBOURS;
+}
+
+static bool is_access(const struct operation *operation)
+{
+    return operation->action >= ACTION_PUT && operation->action <= ACTION_ACCUMULATE;
+}
+
+/* Undefined unless the operation synchronises one. */
+static OTF2_RmaWinRef synchronised_window(const struct pen *pen, const struct operation *operation)
+{
+    return operation->action >= ACTION_FENCE && operation->action <= ACTION_FLUSH &&
+                   operation->peer != PEER_NULL
+               ? find_window(pen, operation)
+               : OTF2_UNDEFINED_RMA_WIN;
 }
 
 static uint32_t root_of(const struct operation *operation)
@@ -158,7 +167,7 @@ static OTF2_CommRef communicator_of(const struct pen *pen, const struct operatio
     return tells ? find_communicator(pen, operation) : OTF2_UNDEFINED_COMM;
 }
 
-static void start_request(const struct pen *pen, const struct operation *operation)
+static struct request *add_request(const struct pen *pen, const struct operation *operation)
 {
     struct exported_archive *state = pen->state;
     const struct operation *main = pen->slice->operations;
@@ -167,16 +176,26 @@ static void start_request(const struct pen *pen, const struct operation *operati
     struct request *request = entry ? malloc(sizeof *request) : NULL;
     pen->export->out_of_memory |= !request;
     if (!request)
-        return;
-    OTF2_CollectiveOp kind;
+        return NULL;
     *request = (struct request){entry->value, ++state->request_count, *operation,
-                                communicator_of(pen, operation, &kind),
                                 .has_twin = operation->action == ACTION_RECEIVE && is_send(main) &&
                                             main->handle == operation->handle};
     map_fill(&state->requests, entry, request);
+    return request;
+}
+
+static void start_request(const struct pen *pen, const struct operation *operation)
+{
+    OTF2_CollectiveOp kind;
+    struct request *request = add_request(pen, operation);
+    if (!request)
+        return;
+    request->communicator = communicator_of(pen, operation, &kind);
     uint64_t time = pen->slice->begin_ns;
     if (request->communicator == OTF2_UNDEFINED_COMM)
         return;
+    if (is_collective(operation))
+        request->collective_number = otf2_received_number(pen->export, pen->rank, operation);
     if (is_send(operation))
         OTF2_EvtWriter_MpiIsend(pen->writer, NULL, time, (uint32_t)operation->peer,
                                 request->communicator, (uint32_t)operation->tag, operation->bytes,
@@ -196,14 +215,19 @@ static void put_completion(const struct pen *pen, const struct request *request,
     bool wildcard =
         start->peer == PEER_ANY || (start->flags & (OPERATION_ANY_SOURCE | OPERATION_ANY_TAG));
     const struct operation *envelope = wildcard ? outcome : start;
-    if (outcome->flags & OPERATION_CANCELLED)
+    if (is_access(start))
+        OTF2_EvtWriter_RmaOpCompleteNonBlocking(pen->writer, NULL, time, request->communicator,
+                                                request->number);
+    else if (outcome->flags & OPERATION_CANCELLED)
         OTF2_EvtWriter_MpiRequestCancelled(pen->writer, NULL, time, request->number);
     else if (is_send(start))
         OTF2_EvtWriter_MpiIsendComplete(pen->writer, NULL, time, request->number);
     else if (is_collective(start) && find_collective(pen, start, &kind))
         OTF2_EvtWriter_NonBlockingCollectiveComplete(
             pen->writer, NULL, time, kind, request->communicator, root_of(start),
-            bytes_if(start, OPERATION_SENDS), bytes_if(start, OPERATION_RECEIVES), request->number);
+            bytes_if(start, OPERATION_SENDS),
+            otf2_received_bytes(pen->export, start, kind, request->collective_number),
+            request->number);
     else if (outcome->action == ACTION_COMPLETION && envelope->peer >= 0)
         OTF2_EvtWriter_MpiIrecv(pen->writer, NULL, time, (uint32_t)envelope->peer,
                                 request->communicator, (uint32_t)envelope->tag, outcome->bytes,
@@ -233,20 +257,15 @@ static void end_request(const struct pen *pen, const struct operation *outcome)
 
 static void put_access(const struct pen *pen, const struct operation *operation)
 {
-    uint64_t time = pen->slice->begin_ns, number = ++pen->state->request_count;
     OTF2_RmaWinRef window =
         operation->peer >= 0 ? find_window(pen, operation) : OTF2_UNDEFINED_RMA_WIN;
-    uint32_t target = (uint32_t)operation->peer;
-    if (window == OTF2_UNDEFINED_RMA_WIN)
-        return;
-    if (operation->action == ACTION_PUT)
-        OTF2_EvtWriter_RmaPut(pen->writer, NULL, time, window, target, operation->bytes, number);
-    else if (operation->action == ACTION_GET)
-        OTF2_EvtWriter_RmaGet(pen->writer, NULL, time, window, target, operation->bytes, number);
-    else
-        OTF2_EvtWriter_RmaAtomic(
-            pen->writer, NULL, time, window, target, OTF2_RMA_ATOMIC_TYPE_ACCUMULATE,
-            bytes_if(operation, OPERATION_SENDS), bytes_if(operation, OPERATION_RECEIVES), number);
+    struct request *request =
+        operation->flags & OPERATION_NONBLOCKING ? add_request(pen, operation) : NULL;
+    if (request)
+        request->communicator = window;
+    if (window != OTF2_UNDEFINED_RMA_WIN)
+        otf2_put_access(pen, operation, window,
+                        request ? request->number : ++pen->state->request_count);
 }
 
 static void put_opening(const struct pen *pen, const struct operation *operation)
@@ -254,11 +273,10 @@ static void put_opening(const struct pen *pen, const struct operation *operation
     uint64_t time = pen->slice->begin_ns;
     OTF2_CollectiveOp kind;
     OTF2_CommRef ref;
-    if (operation->action >= ACTION_PUT && operation->action <= ACTION_ACCUMULATE)
+    if (is_access(operation))
         put_access(pen, operation);
-    else if (operation->action == ACTION_FENCE &&
-             find_window(pen, operation) != OTF2_UNDEFINED_RMA_WIN)
-        OTF2_EvtWriter_RmaCollectiveBegin(pen->writer, NULL, time);
+    else if ((ref = synchronised_window(pen, operation)) != OTF2_UNDEFINED_RMA_WIN)
+        otf2_open_synchronisation(pen, operation, ref);
     else if (!is_send(operation) && !is_collective(operation) &&
              operation->action != ACTION_RECEIVE)
         return;
@@ -280,18 +298,17 @@ static void put_closing(const struct pen *pen, const struct operation *operation
     uint32_t ref;
     if (operation->action == ACTION_COMPLETION || operation->action == ACTION_FREE_REQUEST)
         end_request(pen, operation);
-    else if (operation->action == ACTION_FENCE &&
-             (ref = find_window(pen, operation)) != OTF2_UNDEFINED_RMA_WIN)
-        OTF2_EvtWriter_RmaCollectiveEnd(pen->writer, NULL, time, kind,
-                                        OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY,
-                                        ref, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+    else if ((ref = synchronised_window(pen, operation)) != OTF2_UNDEFINED_RMA_WIN)
+        otf2_close_synchronisation(pen, operation, ref);
     else if ((operation->flags & OPERATION_NONBLOCKING) || is_send(operation) ||
              (ref = communicator_of(pen, operation, &kind)) == OTF2_UNDEFINED_COMM)
         return;
     else if (is_collective(operation))
-        OTF2_EvtWriter_MpiCollectiveEnd(pen->writer, NULL, time, kind, ref, root_of(operation),
-                                        bytes_if(operation, OPERATION_SENDS),
-                                        bytes_if(operation, OPERATION_RECEIVES));
+        OTF2_EvtWriter_MpiCollectiveEnd(
+            pen->writer, NULL, time, kind, ref, root_of(operation),
+            bytes_if(operation, OPERATION_SENDS),
+            otf2_received_bytes(pen->export, operation, kind,
+                                otf2_received_number(pen->export, pen->rank, operation)));
     else
         OTF2_EvtWriter_MpiRecv(pen->writer, NULL, time, (uint32_t)operation->peer, ref,
                                (uint32_t)operation->tag, operation->bytes);
@@ -309,6 +326,17 @@ static void put_polls(const struct pen *pen)
                                    : slice->end_ns;
         OTF2_EvtWriter_Leave(pen->writer, NULL, time, slice->operations->function);
     }
+}
+
+static void enter_call(struct export *export, uint32_t rank, const struct call *call)
+{
+    const struct operation *end = call->operations + call->operation_count;
+    struct pen pen = {export, export->state, .rank = rank};
+    OTF2_CollectiveOp kind;
+    for (const struct operation *operation = call->operations; operation < end; operation++)
+        if (is_collective(operation) && !(operation->flags & OPERATION_FAILED) &&
+            communicator_of(&pen, operation, &kind) != OTF2_UNDEFINED_COMM)
+            otf2_received_enter(export, rank, operation);
 }
 
 static void put_slice(struct export *export, const struct slice *slice)
@@ -348,6 +376,9 @@ static int begin(struct export *export, struct error *error)
     for (size_t index = 0; index < export->timeline_count; index++)
         if (!(state->writers[index] = OTF2_Archive_GetEvtWriter(state->archive, index)))
             return archive_fail(error, "cannot write %s", export->output.path);
+    /* Scalasca gives the work between two calls to the region around them, so there must be one. */
+    for (size_t rank = 0; rank < export->recording->rank_count; rank++)
+        OTF2_EvtWriter_ProgramBegin(state->writers[rank], NULL, 0, PROGRAM_STRING, 0, NULL);
     const char *note = export->net ? "Net time: the monitor's probes are taken off."
                                    : "Gross time: each call holds its probe.";
     OTF2_Archive_SetCreator(state->archive, "mpitare " PACKAGE_VERSION);
@@ -380,6 +411,11 @@ static int end(struct export *export, int result, struct error *error)
         result = archive_fail(error, "cannot write %s", export->output.path);
     map_clear(&state->requests, free_requests);
     map_clear(&state->scopes_by_identity, free);
+    map_clear(&state->group_numbers, free);
+    map_clear(&state->series, free);
+    map_clear(&state->gifts, free);
+    map_clear(&state->epochs, otf2_free_epochs);
+    free(state->groups);
     free(state->scopes);
     free(state->windows);
     free(state->writers);
@@ -387,5 +423,9 @@ static int end(struct export *export, int result, struct error *error)
     return result;
 }
 
-const struct export_format otf2_export = {
-    .name = "otf2", .belongs = archive_owns, .begin = begin, .slice = put_slice, .end = end};
+const struct export_format otf2_export = {.name = "otf2",
+                                          .belongs = archive_owns,
+                                          .begin = begin,
+                                          .enter = enter_call,
+                                          .slice = put_slice,
+                                          .end = end};

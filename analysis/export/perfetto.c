@@ -9,6 +9,11 @@
 #define MICROSECONDS_FORMAT "%" PRIu64 ".%03" PRIu64
 #define MICROSECONDS_OF(ns) (ns) / 1000, (ns) % 1000
 
+struct flows {
+    uint64_t count;
+    bool arrived; /* the last slice has one for its arrivals inside it */
+};
+
 static char *quote(const char *text)
 {
     json_t *string = json_string(text);
@@ -35,7 +40,7 @@ static void put_place(const struct export *export, const char *phase, size_t tim
 static int begin(struct export *export, struct error *error)
 {
     char *monitor = quote(export->recording->label), *command = quote(export->recording->command);
-    export->state = calloc(1, sizeof(uint64_t));
+    export->state = calloc(1, sizeof(struct flows));
     bool ready = monitor && command && export->state;
     if (ready)
         fprintf(export->file,
@@ -65,6 +70,7 @@ static void put_slice(struct export *export, const struct slice *slice)
 {
     const struct operation *main = slice->operations;
     struct traffic traffic = slice_traffic(slice);
+    ((struct flows *)export->state)->arrived = false;
     put_place(export, "X", slice->timeline);
     fprintf(export->file,
             "\"ts\":" MICROSECONDS_FORMAT ",\"dur\":" MICROSECONDS_FORMAT
@@ -82,9 +88,23 @@ static void put_slice(struct export *export, const struct slice *slice)
     fputs("}}", export->file);
 }
 
+/*
+ * Perfetto draws a flow from whichever of its two slices began first. So where the receive began
+ * before the send, the arrow ends on a slice of its own, in the receive's last nanosecond.
+ */
 static void put_arrow(struct export *export, const struct arrow *arrow)
 {
-    uint64_t number = ++*(uint64_t *)export->state;
+    struct flows *flows = export->state;
+    uint64_t number = ++flows->count, end_ns = arrow->receive->end_ns;
+    if (arrow->sent_ns > arrow->receive->begin_ns && !flows->arrived) {
+        flows->arrived = true;
+        put_place(export, "X", arrow->to);
+        fprintf(export->file,
+                "\"ts\":" MICROSECONDS_FORMAT ",\"dur\":" MICROSECONDS_FORMAT
+                ",\"cat\":\"message\",\"name\":\"arrival\"}",
+                MICROSECONDS_OF(arrow->received_ns),
+                MICROSECONDS_OF((uint64_t)(end_ns > arrow->received_ns)));
+    }
     for (int head = 0; head < 2; head++) {
         put_place(export, head ? "f" : "s", head ? arrow->to : arrow->from);
         fprintf(export->file,

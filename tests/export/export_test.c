@@ -42,7 +42,7 @@ Test(export, perfetto_has_an_arrow_from_inside_the_send_to_inside_the_receive)
         assert_near(field(event, "ts"), phase == 's' ? 1006 : 1007.999, 1e-6);
     }
     json_decref(trace);
-    cr_assert(slices == 6 && ends == 2);
+    cr_assert(slices == 7 && ends == 2);
     assert_contains(run_ok("cat trace").out, "\"name\":\"<script>\\\"?\"");
 }
 

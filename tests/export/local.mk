@@ -1,1 +1,1 @@
-tests_bin_suite_SOURCES += tests/export/export_test.c
+tests_bin_suite_SOURCES += tests/export/export_test.c tests/export/waits_test.c
