@@ -1,4 +1,5 @@
 #include "cli/common/command.h"
+#include "cli/common/memory.h"
 #include "config.h"
 #include "launch/builds.h"
 
@@ -80,6 +81,7 @@ static void let_the_write_fail(int signal_number)
 
 int main(int argc, char **argv)
 {
+    memory_reserve();
     argp_err_exit_status = STATUS_BAD_INPUT;
     argp_program_version = PACKAGE_STRING;
     if (signal(SIGXFSZ, let_the_write_fail) == SIG_IGN)

@@ -66,6 +66,8 @@ static bool write_file(const char *text, const char *path, const char *mode)
     FILE *file = fopen(path, mode);
     if (!file)
         return false;
+    /* With no buffer to allocate, running out of memory cannot leave the file behind. */
+    setbuf(file, NULL);
     size_t length = strlen(text);
     bool written =
         fputs(text, file) >= 0 && (!length || text[length - 1] == '\n' || fputc('\n', file) != EOF);

@@ -10,6 +10,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The scratch folders of the outputs under way. No command has more at once. */
+static char unfinished[4][PATH_MAX];
+
+static void replace_unfinished(const char *old, const char *new)
+{
+    for (size_t index = 0; index < sizeof unfinished / sizeof *unfinished; index++)
+        if (!strcmp(unfinished[index], old)) {
+            snprintf(unfinished[index], PATH_MAX, "%s", new);
+            return;
+        }
+}
+
+void output_abandon_all(void)
+{
+    for (size_t index = 0; index < sizeof unfinished / sizeof *unfinished; index++)
+        if (*unfinished[index])
+            folder_remove(unfinished[index]);
+}
+
+static void forget_scratch(struct output *output)
+{
+    replace_unfinished(output->scratch, "");
+    *output->scratch = '\0';
+}
+
 static bool holds_input(const struct output *output)
 {
     char outer[PATH_MAX], inner[PATH_MAX];
@@ -67,6 +92,7 @@ int output_begin(struct output *output, struct error *error)
     if (check_destination(output, error) || folder_create_scratch(dirname(copy), scratch, error))
         return -1;
     memcpy(output->scratch, scratch, sizeof scratch);
+    replace_unfinished("", scratch);
     if (folder_join(scratch, "new", output->staged, error))
         return -1;
     if (output->belongs && mkdir(output->staged, 0777))
@@ -107,7 +133,7 @@ static int put_in_place(struct output *output, struct error *error)
     error_format(error, "cannot write %s: %s", output->path, strerror(errno));
     if (moved && rename(old, output->path)) {
         error_append(error, "; its old content is in %s", old);
-        *output->scratch = '\0';
+        forget_scratch(output);
     }
     return -1;
 }
@@ -118,7 +144,7 @@ int output_end(struct output *output, int result, struct error *error)
         result = put_in_place(output, error);
     if (*output->scratch)
         folder_remove(output->scratch);
-    *output->scratch = '\0';
+    forget_scratch(output);
     return result;
 }
 

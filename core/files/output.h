@@ -24,6 +24,9 @@ int output_begin(struct output *output, struct error *error);
 /* Puts the output in place if `result` is 0, and clears up. Returns the result of both. */
 int output_end(struct output *output, int result, struct error *error);
 
+/* Removes what every output under way has written, for a process that cannot return to them. */
+void output_abandon_all(void);
+
 /* Closes a file that was written for the output, and fails if any write did. */
 int output_close(const struct output *output, FILE *file, struct error *error);
 

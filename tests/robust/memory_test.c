@@ -1,0 +1,125 @@
+/*
+ * Short of memory, a command gives its whole answer or status 2, and leaves nothing half written.
+ * `make check` refuses a few allocations of each command, and `make check-memory` each in turn.
+ */
+#include "core/base/random.h"
+#include "tests/support/run.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define STORED SRCDIR "/tests/stored/1"
+#define TRACE STORED "/recordings/trace-race"
+#define SEEDS SRCDIR "/tests/fuzz/seeds"
+#define TABLE " --table " STORED "/table.json"
+#define TOOL TABLE " --monitor tool"
+
+/* One line for each command and each kind of file that it reads. An output is called `out`. */
+static const char *const commands[] = {
+    "monitors",
+    "show " TRACE " --by site",
+    "show " STORED "/recordings/profile --format json",
+    "correct " TRACE " -o out",
+    "explain " TRACE " --graph out",
+    "predict " TRACE TABLE,
+    "races " TRACE " " STORED "/recordings/order",
+    "export " TRACE " --to perfetto -o out",
+    "report " TRACE " -o out",
+    "report " STORED "/results -o out --force",
+    "compare " STORED "/results --format csv",
+    "compare " SEEDS "/run.sko " SEEDS "/run.sko",
+    "table " STORED "/results -o out",
+    "correct " SEEDS "/report.mpiP -o out" TOOL,
+    "correct " SEEDS "/profile.0.0.0 -o out" TOOL,
+#ifdef HAVE_OTF2
+    "export " STORED "/recordings/trace-epochs --to otf2 -o out",
+    "correct archive -o out" TOOL,
+#endif
+#ifdef HAVE_CUBEX
+    "correct " SEEDS "/profile.cubex" TOOL,
+#endif
+};
+
+static void set_up(void)
+{
+    scratch_enter();
+#ifdef HAVE_OTF2
+    run_ok(MPITARE " export " TRACE " --gross --to otf2 -o archive");
+#endif
+}
+
+TestSuite(memory, .init = set_up, .fini = scratch_leave);
+
+/* What it prints, and the sizes of what it writes: outputs hold dates and random numbers. */
+static struct run run_short(const char *shortage, const char *command)
+{
+    return run("rm -rf out; (%s " MPITARE " %s); status=$?; test $status = 2 || test ! -e out || "
+               "find out -type f -printf '%%p %%s\\n' | sort; "
+               "ls -d mpitare-scratch-* *.partial 2>/dev/null && exit 99; exit $status",
+               shortage, command);
+}
+
+/* Returns whether it was the whole answer. */
+static bool check(struct run whole, const char *shortage, const char *command)
+{
+    struct run result = run_short(shortage, command);
+    bool same = !result.status && !strcmp(result.out, whole.out) && !strcmp(result.err, whole.err);
+    cr_expect(same || (result.status == 2 && strcasestr(result.err, "memory")),
+              "%s mpitare %s: status %d:\n%.1000s\n%.1000s", shortage, command, result.status,
+              result.err, result.out);
+    return same;
+}
+
+#define PRELOADED "LD_PRELOAD=" TEST_BIN "/.libs/failing_allocator.so"
+
+Test(memory, a_refused_allocation_gives_the_whole_answer_or_status_2)
+{
+#if defined(__clang__) && defined(__has_feature)
+#if __has_feature(address_sanitizer)
+    cr_skip_test("clang's sanitizer keeps the allocator to itself");
+#endif
+#endif
+    const char *asked = getenv("MPITARE_TRIALS");
+    size_t most = asked ? strtoul(asked, NULL, 10) : 3;
+    uint64_t random = random_mix(most);
+    for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
+        struct run whole = run_short("COUNT_FILE=count " PRELOADED, commands[index]);
+        cr_assert_eq(whole.status, 0, "%s: %s", commands[index], whole.err);
+        size_t count = strtoul(run_ok("cat count").out, NULL, 10), refusals = 0;
+        size_t trials = count < most ? count : most;
+        for (size_t trial = 0; trial < trials; trial++) {
+            size_t first = trial * count / trials, end = (trial + 1) * count / trials;
+            char shortage[PATH_MAX + 64];
+            snprintf(shortage, sizeof shortage, "FAIL_AT=%zu " PRELOADED,
+                     1 + first + (size_t)random_below(&random, end - first));
+            refusals += !check(whole, shortage, commands[index]);
+        }
+        cr_expect_gt(refusals, 0, "no allocation of '%s' was refused", commands[index]);
+        if (asked)
+            fprintf(stderr, "%zu of %zu allocations: %s\n", trials, count, commands[index]);
+    }
+}
+
+/* A limit also refuses mappings and the stack. Below some size, the loader itself gives up. */
+Test(memory, a_limit_on_address_space_gives_the_whole_answer_or_status_2)
+{
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("the sanitizer reserves terabytes");
+#endif
+    size_t least_kib = 0, step_kib = getenv("MPITARE_TRIALS") ? 16 : 512;
+    for (size_t span_kib = 1 << 20; span_kib >= 16; span_kib /= 2)
+        if (run("ulimit -v %zu; " MPITARE " --help", least_kib + span_kib).status > 2)
+            least_kib += span_kib;
+    for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
+        struct run whole = run_short("", commands[index]);
+        size_t limit_kib = least_kib + 64;
+        for (char shortage[64];; limit_kib += step_kib) {
+            snprintf(shortage, sizeof shortage, "ulimit -v %zu;", limit_kib);
+            if (check(whole, shortage, commands[index]))
+                break;
+            cr_assert_lt(limit_kib, least_kib + 100000, "'%s' never has enough", commands[index]);
+        }
+        cr_expect_gt(limit_kib, least_kib + 64, "'%s' was never short", commands[index]);
+    }
+}
