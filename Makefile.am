@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(GSL_CFLAGS) $(JANSSON_CFLAGS) $(INIH_CFLAGS) \
-	$(ZSTD_CFLAGS) $(LIBDW_CFLAGS) $(OTF2_CFLAGS)
+	$(ZSTD_CFLAGS) $(LIBDW_CFLAGS) $(OTF2_CFLAGS) $(CUBEX_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -Wshadow -fvisibility=hidden $(WERROR)
 MPI_SIDE_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CPPFLAGS) $(HWLOC_CFLAGS)
 
@@ -26,7 +26,7 @@ PHONY =
 # core/files and analysis: everything that the command uses, with no MPI.
 libanalysis_la_SOURCES =
 libanalysis_la_LIBADD = libbase.la $(GSL_LIBS) $(JANSSON_LIBS) $(INIH_LIBS) $(ZSTD_LIBS) \
-	$(LIBDW_LIBS) $(OTF2_LIBS) -lstdc++ -lm
+	$(LIBDW_LIBS) $(OTF2_LIBS) $(CUBEX_LIBS) -lstdc++ -lm
 
 mpitare_SOURCES =
 mpitare_LDADD = liblaunch.la libanalysis.la

@@ -36,6 +36,7 @@ PKG_CHECK_MODULES([INIH], [inih])
 MPITARE_OPTIONAL([ZSTD], [libzstd], [compressed recordings])
 MPITARE_OPTIONAL([LIBDW], [libdw], [source lines for call sites])
 MPITARE_OPTIONAL([OTF2], [otf2 >= 3.0], [reading or writing of OTF2 archives])
+MPITARE_OPTIONAL([CUBEX], [libarchive expat zlib], [reading of .cubex profiles])
 MPITARE_OPTIONAL([PAPI], [papi], [counters strategy])
 MPITARE_OPTIONAL([CRITERION], [criterion], [tests])
 AS_IF([test "$have_papi" = yes], [

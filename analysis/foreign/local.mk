@@ -11,6 +11,8 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/speed.h \
 	analysis/foreign/sums.h \
 	analysis/recording/formats.def \
+	analysis/foreign/cube/file.c \
+	analysis/foreign/cube/file.h \
 	analysis/foreign/mpip/mpip.h \
 	analysis/foreign/mpip/read.c \
 	analysis/foreign/mpip/reading.h \
@@ -23,6 +25,15 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/tau/tau.h \
 	analysis/foreign/otf2/anchor.c \
 	analysis/foreign/otf2/anchor.h
+
+if HAVE_CUBEX
+libanalysis_la_SOURCES += \
+	analysis/foreign/cube/cube.c \
+	analysis/foreign/cube/cube.h \
+	analysis/foreign/cube/definitions.c \
+	analysis/foreign/cube/members.c \
+	analysis/foreign/cube/values.c
+endif
 
 if HAVE_OTF2
 libanalysis_la_SOURCES += \

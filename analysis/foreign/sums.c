@@ -42,6 +42,24 @@ struct sum *sums_find(const struct sums *sums, uint32_t rank, uint32_t thread, u
                : NULL;
 }
 
+void sums_note_lifecycle(struct rank_info *info, enum mpi_role role, uint32_t function, double ns)
+{
+    *(role == ROLE_INIT ? &info->start : &info->stop) =
+        (struct lifecycle){.entered = true, .function = function, .leave_ns = ns};
+}
+
+void sums_span_rank(struct rank_info *info, double whole_ns)
+{
+    double wall_ns = fmax(whole_ns - info->start.leave_ns - info->stop.leave_ns, 0);
+    info->complete = !info->start.entered || info->stop.entered;
+    info->start.enter_ns = -info->start.leave_ns;
+    info->start.leave_ns = 0;
+    info->stop.implied = !info->stop.entered;
+    info->stop.enter_ns = wall_ns;
+    info->stop.leave_ns += wall_ns;
+    info->present = info->start.left = info->stop.entered = info->stop.left = true;
+}
+
 int sums_settle(struct recording *recording, uint32_t begin_flags, struct error *error)
 {
     struct sums *sums = recording->source;

@@ -32,6 +32,13 @@ struct sums {
 
 struct sum *sums_add(struct sums *sums, struct sum row, struct error *error);
 
+/*
+ * A profile has no timestamps. A rank's run is the timer around all of it, less MPI_Init and
+ * MPI_Finalize, which are noted first.
+ */
+void sums_note_lifecycle(struct rank_info *info, enum mpi_role role, uint32_t function, double ns);
+void sums_span_rank(struct rank_info *info, double whole_ns);
+
 /* Sorts the rows into streams. The ranks' lifecycles must be known. */
 int sums_settle(struct recording *recording, uint32_t begin_flags, struct error *error);
 struct sum *sums_find(const struct sums *sums, uint32_t rank, uint32_t thread, uint64_t key);

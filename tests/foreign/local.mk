@@ -2,6 +2,10 @@ tests_bin_suite_SOURCES += \
 	tests/foreign/mpip_test.c tests/foreign/support.c tests/foreign/support.h \
 	tests/foreign/tau_test.c
 
+if HAVE_CUBEX
+tests_bin_suite_SOURCES += tests/foreign/cube_test.c
+endif
+
 EXTRA_DIST += tests/foreign/accuracy.py
 
 PHONY += bench-otf2

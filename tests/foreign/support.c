@@ -63,6 +63,11 @@ double function_field(const json_t *correction, const char *name, const char *ke
     return field(find(json_object_get(correction, "functions"), "name", name), key);
 }
 
+double region_field(const json_t *correction, const char *name, const char *key)
+{
+    return field(find(json_object_get(correction, "regions"), "name", name), key);
+}
+
 bool doubts(const json_t *correction, const char *kind)
 {
     return find(json_object_get(correction, "doubts"), "kind", kind);

@@ -16,6 +16,7 @@ void write_text(const char *path, const char *text);
 const json_t *correct_json(const char *arguments);
 double field(const json_t *object, const char *key);
 double function_field(const json_t *correction, const char *name, const char *key);
+double region_field(const json_t *correction, const char *name, const char *key);
 bool doubts(const json_t *correction, const char *kind);
 
 /* `show`, `correct` and `explain` must all give this gross time. The last needs a trace. */

@@ -5,7 +5,7 @@ export LC_ALL=C
 parser=$1 seeds=$2
 source=$(cd "$(dirname "$0")/../.." && pwd)
 stored=$source/tests/stored/1 own=$source/tests/fuzz/seeds samples=$source/../shared/samples
-parsers='recording results table spec suite mpip tau skampi'
+parsers='recording results table spec suite mpip tau cube skampi'
 case " $parsers " in
 *" $parser "*) mkdir -p "$seeds" ;;
 *) echo "no parser is called '$parser'; choose from $parsers" >&2 && exit 2 ;;
@@ -79,6 +79,14 @@ tau)
     for folder in "$samples"/halo/tau* "$samples/tau-profile"; do
         pack "${folder##*/}" profile.0.0.0 "$folder/profile.0.0.0"
     done
+    ;;
+cube)
+    # As it is, and member by member, so that a change of length leaves the archive whole.
+    cp "$own/profile.cubex" "$seeds/whole"
+    for member in $(tar -tf "$own/profile.cubex"); do
+        printf '\f%s\n' "$member"
+        tar -xOf "$own/profile.cubex" "$member"
+    done >"$seeds/members"
     ;;
 skampi)
     pack own bare "$own/run.sko" monitored "$own/run.sko"

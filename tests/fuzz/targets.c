@@ -12,6 +12,8 @@
 #include "analysis/predict/predict.h"
 #include "analysis/races/races.h"
 #include "analysis/recording/profile.h"
+#include "analysis/recording/regions.h"
+#include "config.h"
 #include "analysis/report/distributions.h"
 #include "core/base/container.h"
 #include "core/files/document.h"
@@ -193,6 +195,23 @@ static bool run_tau(const uint8_t *bytes, size_t size)
     return analyse("in", show_and_correct);
 }
 
+#ifdef HAVE_CUBEX
+static void show_and_weigh(struct recording *recording)
+{
+    struct correction_options options = {stored_table(), .monitor = "tool"};
+    show(recording);
+    correction_destroy(correction_create(recording, &options, &error));
+    regions_destroy(recording_regions(recording, &error));
+}
+
+static bool run_cube(const uint8_t *bytes, size_t size)
+{
+    fuzz_unpack_files(bytes, size, "profile.cubex");
+    fuzz_pack_files("profile.cubex");
+    return analyse("in/profile.cubex", show_and_weigh);
+}
+#endif
+
 static void compare(const struct survey *survey)
 {
     struct gate gate = gate_create(survey->cells, survey->cell_count, (struct limit){5, true});
@@ -321,6 +340,9 @@ const struct fuzz_target *fuzz_find_target(const char *name)
         {"suite", FUZZ_TEXT, run_suite},
         {"mpip", FUZZ_TEXT, run_mpip},
         {"tau", FUZZ_TEXT, run_tau},
+#ifdef HAVE_CUBEX
+        {"cube", FUZZ_TEXT, run_cube},
+#endif
         {"skampi", FUZZ_TEXT, run_skampi},
     };
     for (size_t index = 0; index < sizeof targets / sizeof *targets; index++)

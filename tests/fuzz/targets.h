@@ -29,4 +29,7 @@ const struct fuzz_target *fuzz_find_target(const char *name);
 void fuzz_unpack_files(const uint8_t *bytes, size_t size, const char *first_name);
 void fuzz_unpack_recording(const uint8_t *bytes, size_t size);
 
+/* Makes a tar archive in `in` of the files there, unless there is a file of that name already. */
+void fuzz_pack_files(const char *name);
+
 #endif

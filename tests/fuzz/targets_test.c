@@ -20,11 +20,11 @@ static bool accepts(const char *parser, const char *path)
 /* A target that refused its seeds would search nothing but error paths. */
 Test(fuzz, every_target_accepts_its_seeds)
 {
-#if !defined(HAVE_ZSTD) || !defined(HAVE_PAPI)
-    cr_skip_test("some seeds need zstd or PAPI");
+#if !defined(HAVE_ZSTD) || !defined(HAVE_PAPI) || !defined(HAVE_CUBEX)
+    cr_skip_test("some seeds need zstd, PAPI or libarchive");
 #endif
-    static const char *const parsers[] = {"recording", "results", "table", "spec",
-                                          "suite",     "mpip",    "tau",   "skampi"};
+    static const char *const parsers[] = {"recording", "results", "table", "spec",  "suite",
+                                          "mpip",      "tau",     "cube",  "skampi"};
     for (size_t index = 0; index < sizeof parsers / sizeof *parsers; index++) {
         run_ok("rm -rf seeds; " SRCDIR "/tests/fuzz/seed.sh %s seeds", parsers[index]);
         glob_t seeds;

@@ -1,4 +1,5 @@
 /* From a fuzzer's one input to a folder of files. */
+#include "config.h"
 #include "core/base/container.h"
 #include "core/files/folder.h"
 #include "tests/fuzz/targets.h"
@@ -7,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#ifdef HAVE_CUBEX
+#include <archive.h>
+#include <archive_entry.h>
+#include <glob.h>
+#include <unistd.h>
+#endif
 
 enum {
     MAX_FILES = 16,
@@ -58,6 +65,40 @@ void fuzz_unpack_files(const uint8_t *bytes, size_t size, const char *first_name
         bytes = next;
     }
 }
+
+#ifdef HAVE_CUBEX
+static void pack_file(struct archive *writer, const char *path)
+{
+    static char content[1 << 20];
+    FILE *file = fopen(path, "re");
+    size_t size = file ? fread(content, 1, sizeof content, file) : 0;
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_set_pathname(entry, path + strlen("in/"));
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, (la_int64_t)size);
+    if (!archive_write_header(writer, entry))
+        archive_write_data(writer, content, size);
+    archive_entry_free(entry);
+    if (file)
+        fclose(file);
+}
+
+void fuzz_pack_files(const char *name)
+{
+    char path[80];
+    glob_t files;
+    snprintf(path, sizeof path, "in/%s", name);
+    if (!access(path, F_OK) || glob("in/*", 0, NULL, &files))
+        return;
+    struct archive *writer = archive_write_new();
+    if (archive_write_set_format_ustar(writer) || archive_write_open_filename(writer, path))
+        abort();
+    for (char **member = files.gl_pathv; *member; member++)
+        pack_file(writer, *member);
+    archive_write_free(writer);
+    globfree(&files);
+}
+#endif
 
 /* Gives the chunk the length and the checksum of what it now holds, so that it will be read. */
 static void write_chunk(const uint8_t *bytes, size_t size, FILE *file)

@@ -137,13 +137,11 @@ static int list_files(struct recording *recording, struct error *error)
     return 0;
 }
 
-/* A profile has no timestamps: the run is the main timer, less MPI_Init and MPI_Finalize. */
 static void describe_rank(struct recording *recording, const struct tau_file *file,
                           struct rank_info *info)
 {
     struct tau *tau = recording->source;
     double longest_ns = 0, main_ns = NAN;
-    info->stop.implied = true;
     for (size_t index = 0; index < file->timer_count; index++) {
         const struct timer *timer = &file->timers[index];
         longest_ns = fmax(longest_ns, timer->inclusive_ns);
@@ -151,19 +149,10 @@ static void describe_rank(struct recording *recording, const struct tau_file *fi
             main_ns = timer->inclusive_ns;
         if (timer->kind != TIMER_LIFECYCLE)
             continue;
-        struct lifecycle call = {
-            .entered = true, .function = timer->function, .leave_ns = timer->inclusive_ns};
-        *(timer->role == ROLE_INIT ? &info->start : &info->stop) = call;
+        sums_note_lifecycle(info, timer->role, timer->function, timer->inclusive_ns);
         tau->nests_calls |= timer->children > 0;
     }
-    double wall_ns = fmax(
-        (isnan(main_ns) ? longest_ns : main_ns) - info->start.leave_ns - info->stop.leave_ns, 0);
-    info->start.enter_ns = -info->start.leave_ns;
-    info->start.leave_ns = 0;
-    info->stop.enter_ns = wall_ns;
-    info->stop.leave_ns += wall_ns;
-    info->present = info->start.left = info->stop.entered = info->stop.left = true;
-    info->complete = !info->start.entered || !info->stop.implied;
+    sums_span_rank(info, isnan(main_ns) ? longest_ns : main_ns);
     /* TAU leaves out of the other ranks' metadata whatever is the same as in rank 0's. */
     struct text host = tau_file_attribute(file, "Hostname");
     info->host =
