@@ -231,4 +231,6 @@ Test(cube, other_settings_damage_and_excess_are_refused_by_name)
     run_ok("truncate -s 7000 run/profile.cubex && echo '<cube>' >old.cube");
     assert_refused("show run", "cut short");
     assert_refused("show old.cube", "cube3to4");
+    run_ok("rm run/profile.cubex && touch run/scorep.cfg");
+    assert_refused("show run", "SCOREP_ENABLE_PROFILING");
 }

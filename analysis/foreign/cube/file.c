@@ -34,15 +34,28 @@ static size_t search(const char *path, char file[PATH_MAX])
     return recorded ? 0 : usual ? 1 : count;
 }
 
+static bool is_experiment(const char *path)
+{
+    char settings[PATH_MAX];
+    return snprintf(settings, sizeof settings, "%s/scorep.cfg", path) < PATH_MAX &&
+           !access(settings, F_OK);
+}
+
 bool cube_claims(const char *path)
 {
     char file[PATH_MAX];
-    return search(path, file);
+    return search(path, file) || is_experiment(path);
 }
 
 int cube_find(const char *path, char file[PATH_MAX], struct error *error)
 {
-    if (search(path, file) != 1)
+    size_t count = search(path, file);
+    if (!count)
+        return error_set(error,
+                         "%s: Score-P left no profile or trace here. The run may have been killed; "
+                         "else set SCOREP_ENABLE_PROFILING=true and SCOREP_PROFILING_FORMAT=cube4",
+                         path);
+    if (count > 1)
         return error_set(error, "%s holds several .cubex files; name one", path);
     if (!fnmatch("*.cube?(.gz)", file, FNM_EXTMATCH))
         return error_set(error, "%s is in Cube's version 3; cube3to4 makes a .cubex of it", file);
