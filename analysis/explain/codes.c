@@ -2,6 +2,7 @@
 
 #include "analysis/recording/demangle.h"
 #include "analysis/recording/format.h"
+#include "analysis/recording/user_frame.h"
 #include "core/base/array.h"
 
 #include <stdio.h>
@@ -83,14 +84,17 @@ static struct hotspot_line choose_line(const struct source_chain *chain)
 static struct code_line *find_line(struct codes *codes, struct frame frame)
 {
     /* The kernel's own module, with its clocks, has no file. */
-    bool has_file = strchr(recording_module(codes->recording, frame.module)->path, '/');
+    const char *path = recording_module(codes->recording, frame.module)->path;
+    bool has_file = strchr(path, '/');
     const struct source_chain *chain =
         has_file ? source_lines_at(codes->source_lines, frame.module, frame.offset)
                  : symbols_at(NULL, 0);
     struct code *code = find_function(codes, frame.module, chain->places[chain->count - 1].symbol);
     if (!code)
         return NULL;
-    struct hotspot_line line = choose_line(chain);
+    /* Nobody is going to change a line of memcpy. */
+    struct hotspot_line line =
+        module_is_runtime(path) ? (struct hotspot_line){0} : choose_line(chain);
     struct map_key key = {code->number, (uintptr_t)line.file, (uint64_t)line.line};
     struct code_line *found = map_obtain(&codes->lines, key, sizeof *found);
     if (found && !found->code)

@@ -10,6 +10,7 @@ enum {
 };
 
 #define NAMED_SHARE 0.1 /* of a finding, for all but its largest part */
+#define MUCH_SHARE 0.2  /* of all time */
 
 static void append_line(struct words *words, const struct hotspot_line *line)
 {
@@ -37,13 +38,18 @@ struct words spell_hottest_line(const struct hotspot *hotspot)
     return words;
 }
 
-static void append_hotspot(struct words *words, const struct hotspot *hotspot)
+/* "smooth at heat.c:12", or "dgemm in libblas.so.3". */
+static struct words spell_hotspot(const struct hotspot *hotspot)
 {
-    words_append(words, "%s", hotspot->name);
-    if (!hotspot->line_count)
-        return;
-    words_append(words, " at ");
-    append_line(words, hotspot->lines);
+    struct words words = {""};
+    words_append(&words, "%s", hotspot->name);
+    if (hotspot->line_count) {
+        words_append(&words, " at ");
+        append_line(&words, hotspot->lines);
+    } else if (*spell_hottest_line(hotspot).text) {
+        words_append(&words, " %s", spell_hottest_line(hotspot).text);
+    }
+    return words;
 }
 
 static size_t named_count(const struct hotspot_parts *parts, double whole_s)
@@ -62,12 +68,10 @@ static struct words spell_parts(const struct hotspot_parts *parts, double whole_
 {
     struct words words = {""};
     for (size_t index = 0; index < named_count(parts, whole_s); index++) {
-        words_append(&words, "%s", index ? ", " : "");
-        if (with_lines)
-            append_hotspot(&words, parts->items[index].hotspot);
-        else
-            words_append(&words, "%s", parts->items[index].hotspot->name);
-        words_append(&words, " (%.0f%%)", 100 * parts->items[index].net_s.value / whole_s);
+        const struct hotspot_part *part = &parts->items[index];
+        words_append(&words, "%s%s (%.0f%%)", index ? ", " : "",
+                     with_lines ? spell_hotspot(part->hotspot).text : part->hotspot->name,
+                     100 * part->net_s.value / whole_s);
     }
     if (parts->rest_s.value >= NAMED_SHARE * whole_s && whole_s > 0)
         words_append(&words, "%s%s (%.0f%%)", *words.text ? ", " : "", other,
@@ -97,6 +101,14 @@ struct words spell_work(const struct place *from, const struct place *to,
     return words;
 }
 
+static bool covers_most(const struct hotspot_parts *parts, double whole_s)
+{
+    double sum_s = parts->rest_s.value;
+    for (size_t index = 0; index < parts->count; index++)
+        sum_s += parts->items[index].net_s.value;
+    return sum_s > whole_s / 2;
+}
+
 struct words spell_delay(const struct wait_finding *wait)
 {
     const struct hotspot_parts *parts = &wait->hotspots;
@@ -105,14 +117,14 @@ struct words spell_delay(const struct wait_finding *wait)
         spell_parts(parts, wait->net_s.value, true, name_rest(parts->source, true));
     if (*functions.text && parts->is_excess)
         words_append(&words, "the late rank spent longer in %s", functions.text);
-    else if (*functions.text)
+    else if (*functions.text && covers_most(parts, wait->net_s.value))
         words_append(
             &words, "no function stands out; the late rank had been in %s",
             spell_parts(parts, wait->net_s.value, false, name_rest(parts->source, true)).text);
     return words;
 }
 
-/* The largest on the critical path, after `bound`. */
+/* The largest with a name on the critical path, other than `bound`. */
 static const struct hotspot *next_on_path(const struct hotspots *hotspots,
                                           const struct hotspot *bound)
 {
@@ -125,28 +137,40 @@ static const struct hotspot *next_on_path(const struct hotspots *hotspots,
     return next;
 }
 
+/* The largest code with no symbol, if it is large. */
+static const struct hotspot *find_nameless(const struct hotspots *hotspots)
+{
+    for (const struct hotspot *hotspot = hotspots->items;
+         hotspot < hotspots->items + hotspots->count; hotspot++)
+        if (!hotspot->symbol && hotspot->module && !module_is_runtime(hotspot->module) &&
+            hotspot->net_s.value >= NAMED_SHARE * hotspots->whole_s)
+            return hotspot;
+    return NULL;
+}
+
 struct words spell_dearest_code(const struct explanation *explanation)
 {
-    struct words words = {""};
+    const struct hotspots *hotspots = &explanation->hotspots;
+    const struct hotspot *first = next_on_path(hotspots, NULL);
+    const struct hotspot *second = next_on_path(hotspots, first);
     double run_s = explanation->correction->net_s;
-    const struct hotspot *first = next_on_path(&explanation->hotspots, NULL);
-    const struct hotspot *second = next_on_path(&explanation->hotspots, first);
-    if (explanation->hotspots.source == HOTSPOTS_SAMPLES &&
-        explanation->hotspots.rest_s.low > explanation->hotspots.whole_s / 3) {
-        words_append(&words, "Much of the time outside MPI is not in the program's code: it is in "
-                             "system calls and page faults, asleep, or without a core.");
-        return words;
+    struct words words = {""};
+    if (first && first->path_s.low >= SMALL_SHARE * run_s) {
+        words_append(&words, "The dearest %s%s is %s, which is %.0f%% of the critical path",
+                     hotspots->source == HOTSPOTS_SAMPLES ? "function" : "region",
+                     find_nameless(hotspots) ? " with a name" : "", spell_hotspot(first).text,
+                     100 * first->path_s.value / run_s);
+        if (second && second->path_s.low >= SMALL_SHARE * run_s)
+            words_append(&words, "; next is %s, with %.0f%%", second->name,
+                         100 * second->path_s.value / run_s);
+        words_append(&words, ".");
     }
-    if (!first || first->path_s.low < SMALL_SHARE * run_s)
-        return words;
-    words_append(&words, "The function to make faster is ");
-    append_hotspot(&words, first);
-    words_append(&words, ", which is %.0f%% of the critical path",
-                 100 * first->path_s.value / run_s);
-    if (second && second->path_s.low >= SMALL_SHARE * run_s)
-        words_append(&words, "; next is %s, with %.0f%%", second->name,
-                     100 * second->path_s.value / run_s);
-    words_append(&words, ".");
+    if (hotspots->source == HOTSPOTS_SAMPLES &&
+        hotspots->rest_s.low > MUCH_SHARE * hotspots->whole_s)
+        words_append(&words,
+                     "%s%.0f%% of the time is outside both MPI and the program's code: in system "
+                     "calls and page faults, asleep, or without a core.",
+                     *words.text ? " " : "", 100 * hotspots->rest_s.value / hotspots->whole_s);
     return words;
 }
 
@@ -163,6 +187,11 @@ struct words spell_missing_hotspots(const struct explanation *explanation)
                   "trace+regions."
                 : "To see the functions and lines that the computation is in, record with "
                   "-m trace+hotspots. That needs no rebuild.");
+    else if (find_nameless(hotspots))
+        words_append(&words,
+                     "%s has no symbols, so its functions cannot be named. Install its debug "
+                     "package and explain again, or record a build that is not stripped.",
+                     basename(find_nameless(hotspots)->module));
     else if (!explanation->is_traced)
         words_append(&words, "%sTo see waits and the critical path, record with -m trace+%s.",
                      hotspots->holds_mpi ? "These include the time in MPI calls. " : "",

@@ -1,6 +1,6 @@
 tests_bin_suite_SOURCES += \
 	tests/explain/command_test.c tests/explain/findings_test.c \
-	tests/explain/model.c tests/explain/model.h
+	tests/explain/hotspots_test.c tests/explain/model.c tests/explain/model.h
 
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/explain/real_test.c
@@ -9,6 +9,14 @@ tests_bin_planted_SOURCES = tests/explain/planted.c
 tests_bin_planted_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_planted_CFLAGS = $(AM_CFLAGS) -g
 tests_bin_planted_LDADD = libbase.la $(MPI_LIBS)
+
+tests_bin_suite_SOURCES += tests/explain/sampling_test.c
+check_PROGRAMS += tests/bin/hot
+tests_bin_hot_SOURCES = tests/explain/hot.c
+tests_bin_hot_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_hot_CFLAGS = $(AM_CFLAGS) -g
+tests_bin_hot_LDFLAGS = -export-dynamic
+tests_bin_hot_LDADD = $(MPI_LIBS)
 
 check_PROGRAMS += tests/bin/bench-explain
 tests_bin_bench_explain_SOURCES = tests/explain/benchmark.c tests/explain/model.c $(BENCHING)

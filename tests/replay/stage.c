@@ -9,7 +9,6 @@
 enum {
     MOST_RANKS = 4,
     MOST_THREADS = 3,
-    START_TICKS = 1000000,
 };
 
 static struct {

@@ -12,6 +12,8 @@
 #define STAGED "staged"
 #define US UINT64_C(1000) /* times are in ns from the return from MPI_Init */
 
+#define START_TICKS UINT64_C(1000000) /* of that return */
+
 /* What may be changed after stage_begin, before a thread's first call. */
 struct stage_setting {
     uint64_t detail, begin_flags;
