@@ -2,6 +2,8 @@ tests_bin_suite_SOURCES += \
 	tests/explain/command_test.c tests/explain/findings_test.c \
 	tests/explain/hotspots_test.c tests/explain/model.c tests/explain/model.h
 
+EXTRA_DIST += tests/explain/beside_perf.py
+
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/explain/real_test.c
 check_PROGRAMS += tests/bin/planted
