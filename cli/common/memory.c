@@ -24,8 +24,8 @@ static __attribute__((noinline)) void grow_stack(void)
 
 void memory_reserve(void)
 {
-    reserve = malloc(2 * (size_t)RESERVE_BYTES);
-    free(reserve);
+    void *volatile room = malloc(2 * (size_t)RESERVE_BYTES);
+    free(room);
     grow_stack();
     reserve = malloc(RESERVE_BYTES);
 }

@@ -6,7 +6,7 @@ if HAVE_CUBEX
 tests_bin_suite_SOURCES += tests/foreign/cube_test.c
 endif
 
-EXTRA_DIST += tests/foreign/accuracy.py
+EXTRA_DIST += tests/foreign/accuracy.py tests/foreign/agreement.py
 
 PHONY += bench-otf2
 if HAVE_OTF2

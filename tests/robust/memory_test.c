@@ -3,7 +3,7 @@
  * `make check` refuses a few allocations of each command, and `make check-memory` each in turn.
  */
 #include "core/base/random.h"
-#include "tests/support/run.h"
+#include "tests/foreign/support.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -38,12 +38,14 @@ static const char *const commands[] = {
 #endif
 #ifdef HAVE_CUBEX
     "correct " SEEDS "/profile.cubex" TOOL,
+    "filter " SEEDS "/profile.cubex --budget 0.1% --for scorep -o out --table regions.json",
 #endif
 };
 
 static void set_up(void)
 {
     scratch_enter();
+    write_table("regions.json", "scorep", 100, 100);
 #ifdef HAVE_OTF2
     run_ok(MPITARE " export " TRACE " --gross --to otf2 -o archive");
 #endif

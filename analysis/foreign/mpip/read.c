@@ -228,6 +228,7 @@ static int read_times(struct reading *reading, const struct words *words)
         site->stated = row;
         return 0;
     }
+    reading->tasks[row.rank].rows_ns += row.timed_ns;
     site->listed.calls += row.calls;
     site->listed.timed_ns += row.timed_ns;
     struct site_on_rank *place = obtain(reading, &reading->sites_on_ranks,

@@ -9,6 +9,7 @@ struct site {
     size_t depth;
     struct frame frames[STACK_MAX_FRAMES];
     struct sum stated, listed; /* by the line for all ranks, and by those for each */
+    struct sum rest;           /* what those leave out, and no rank has been given yet */
 };
 
 /* One site on one rank. The lists of sizes have it even where -t drops it from the times. */
@@ -20,6 +21,7 @@ struct site_on_rank {
 struct task {
     const char *host;
     double wall_ns, mpi_ns;
+    double rows_ns; /* of the latter, what its rows hold so far */
 };
 
 struct reading {

@@ -13,7 +13,7 @@ enum {
 static struct sum rest_of(const struct site *site)
 {
     struct sum rest = site->stated;
-    rest.calls = site->stated.calls > site->listed.calls ? rest.calls - site->listed.calls : 0;
+    rest.calls -= site->listed.calls;
     rest.timed_ns =
         fmax(site->stated.timed_ns - site->listed.timed_ns, (double)rest.calls * rest.least_ns);
     /* The extremes are those of all ranks. */
@@ -32,25 +32,48 @@ static int give_calls(struct reading *reading, struct sum *rest, uint32_t rank, 
     row.timed_ns *= (double)row.calls / (double)rest->calls;
     rest->calls -= row.calls;
     rest->timed_ns -= row.timed_ns;
+    reading->tasks[rank].rows_ns += row.timed_ns;
     return sums_add(&reading->mpip->sums, row, reading->error) ? 0 : -1;
 }
 
-/* The sizes tell some ranks' calls. The ranks of which nothing is told share the rest evenly. */
-static int share_out(struct reading *reading, struct sum rest)
+static const struct site_on_rank *told_of(const struct reading *reading, const struct sum *rest,
+                                          uint32_t rank)
 {
-    uint64_t untold_ranks = 0;
-    for (uint32_t rank = 0; rank < reading->task_count; rank++) {
-        const struct site_on_rank *told =
-            map_get(&reading->sites_on_ranks, site_on_rank_key(rest.key, rank));
-        untold_ranks += !told;
-        if (told && !told->listed && give_calls(reading, &rest, rank, told->calls))
+    return map_get(&reading->sites_on_ranks, site_on_rank_key(rest->key, rank));
+}
+
+/* The lists of sizes tell some ranks' calls. */
+static int give_told_calls(struct reading *reading, struct sum *rest)
+{
+    for (uint32_t rank = 0; rest->calls && rank < reading->task_count; rank++) {
+        const struct site_on_rank *told = told_of(reading, rest, rank);
+        if (told && !told->listed && give_calls(reading, rest, rank, told->calls))
             return -1;
     }
-    for (size_t turn = 0; untold_ranks && turn < reading->task_count; turn++) {
-        uint32_t rank = (uint32_t)((rest.key + turn) % reading->task_count);
-        if (!map_get(&reading->sites_on_ranks, site_on_rank_key(rest.key, rank)) &&
-            give_calls(reading, &rest, rank, rest.calls / untold_ranks--))
+    return 0;
+}
+
+/* The other ranks share them evenly. Odd ones go first to the rank that lacks the most time. */
+static int share_out(struct reading *reading, struct sum *rest)
+{
+    uint64_t untold = 0;
+    size_t first = 0;
+    double most_ns = -INFINITY;
+    for (uint32_t rank = 0; rest->calls && rank < reading->task_count; rank++) {
+        double lacking_ns = reading->tasks[rank].mpi_ns - reading->tasks[rank].rows_ns;
+        if (told_of(reading, rest, rank))
+            continue;
+        untold++;
+        first = lacking_ns > most_ns ? rank : first;
+        most_ns = fmax(most_ns, lacking_ns);
+    }
+    for (size_t turn = 0; untold; turn++) {
+        uint32_t rank = (uint32_t)((first + turn) % reading->task_count);
+        if (told_of(reading, rest, rank))
+            continue;
+        if (give_calls(reading, rest, rank, (rest->calls + untold - 1) / untold))
             return -1;
+        untold--;
     }
     return 0;
 }
@@ -59,7 +82,7 @@ int totals_restore(struct reading *reading)
 {
     uint64_t unlisted_calls = 0, places = 0;
     for (size_t at = 0; at < reading->sites.capacity; at++) {
-        const struct site *site = reading->sites.entries[at].value;
+        struct site *site = reading->sites.entries[at].value;
         if (!site || site->stated.calls == site->listed.calls || !site->stated.calls)
             continue;
         if (!reading->has_threshold || site->stated.calls < site->listed.calls) {
@@ -72,8 +95,14 @@ int totals_restore(struct reading *reading)
         if ((places += reading->task_count) > FREE_PLACES + reading->report_bytes)
             return error_set(reading->error, "its threshold hides too many lines; run mpiP "
                                              "without -t");
-        unlisted_calls += rest_of(site).calls;
-        if (share_out(reading, rest_of(site)))
+        site->rest = rest_of(site);
+        unlisted_calls += site->rest.calls;
+        if (give_told_calls(reading, &site->rest))
+            return -1;
+    }
+    for (size_t at = 0; at < reading->sites.capacity; at++) {
+        struct site *site = reading->sites.entries[at].value;
+        if (site && share_out(reading, &site->rest))
             return -1;
     }
     if (unlisted_calls)
