@@ -53,6 +53,7 @@ include analysis/replay/local.mk
 include analysis/report/local.mk
 include analysis/stats/local.mk
 include analysis/validation/local.mk
+include analysis/weigh/local.mk
 include bench/local.mk
 include cli/explain/local.mk
 include cli/export/local.mk
@@ -63,6 +64,7 @@ include cli/races/local.mk
 include cli/recording/local.mk
 include cli/report/local.mk
 include cli/validation/local.mk
+include cli/weigh/local.mk
 include core/files/local.mk
 include core/timing/local.mk
 include data/local.mk

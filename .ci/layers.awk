@@ -13,7 +13,7 @@ BEGIN {
 
     # Inside analysis, each folder may use only those before it.
     count = split("stats recording counters match model replay correct foreign overhead races " \
-        "order explain predict filter export report validation", order)
+        "order explain predict filter export report weigh validation", order)
     for (place = 1; place <= count; place++)
         rank["analysis/" order[place]] = place
 }

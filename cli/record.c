@@ -25,7 +25,7 @@ static const struct argp_option option_table[] = {
     OPTION_OUTPUT("RECORDING", "the folder to write, the same for all ranks"),
     OPTION_FORCE,
     {"no-gauge", KEY_NO_GAUGE, NULL, 0, "load a foreign tool alone, without weighing it", 0},
-    {"bracket", KEY_BRACKET, NULL, OPTION_HIDDEN, NULL, 0},
+    {"bracket", KEY_BRACKET, "alone", OPTION_HIDDEN | OPTION_ARG_OPTIONAL, NULL, 0},
     {0},
 };
 
@@ -43,6 +43,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case KEY_BRACKET:
         options->bracket = true;
+        options->no_gauge = argument != NULL;
         return 0;
     case ARGP_KEY_ARG:
         options->program = state->argv + state->next - 1;
@@ -111,7 +112,7 @@ int record_main(int argc, char **argv)
     struct error error;
     options_parse(&syntax, argc, argv, &options.shared, &options);
     if (options.bracket) {
-        attach_bracket(options.program, &error);
+        attach_bracket(options.program, !options.no_gauge, &error);
         return command_fail(STATUS_LAUNCH_FAILED, "%s", error.text);
     }
     struct spec *spec = spec_create(options.monitor ? options.monitor : DEFAULT_MONITOR, &error);

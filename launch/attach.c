@@ -2,6 +2,7 @@
 
 #include "analysis/order/plan.h"
 #include "config.h"
+#include "core/base/clock.h"
 #include "core/base/environment.h"
 #include "launch/choice.h"
 #include "launch/listing.h"
@@ -252,13 +253,13 @@ static int become(char **arguments, struct error *error)
     return error_set(error, "cannot run '%s': %s", arguments[0], strerror(errno));
 }
 
-static int run_gauged(char **program, struct error *error)
+static int run_bracketed(char **program, bool gauged, struct error *error)
 {
-    return preload_own(*program, true, error) < 0 ? -1 : become(program, error);
+    return preload_own(*program, gauged, error) < 0 ? -1 : become(program, error);
 }
 
 /* The tool has been loaded into this step too, and TAU, for one, then unsets LD_PRELOAD. */
-int attach_bracket(char **program, struct error *error)
+int attach_bracket(char **program, bool gauged, struct error *error)
 {
     FILE *original = fopen("/proc/self/environ", "r");
     if (!original)
@@ -272,13 +273,14 @@ int attach_bracket(char **program, struct error *error)
     }
     free(setting);
     fclose(original);
-    return run_gauged(program, error);
+    return run_bracketed(program, gauged, error);
 }
 
-static int run_wrapped(const struct spec *spec, bool bracket, char **program, struct error *error)
+static int run_wrapped(const struct spec *spec, bool bracket, bool gauged, char **program,
+                       struct error *error)
 {
     char self[PATH_MAX];
-    char *step[] = {self, "record", "--bracket", "--"};
+    char *step[] = {self, "record", gauged ? "--bracket" : "--bracket=alone", "--"};
     wordexp_t words;
     if (paths_find(PATHS_COMMAND, "mpitare", self, error) < 0 ||
         words_split(spec->foreign_text, &words, error) < 0)
@@ -300,6 +302,16 @@ static int run_wrapped(const struct spec *spec, bool bracket, char **program, st
     return code;
 }
 
+/* The switching layer is part of the monitor library, which records nothing of a tool alone. */
+static void prepare_switching(bool is_tool_alone)
+{
+    char now[24];
+    snprintf(now, sizeof now, "%ju", (uintmax_t)clock_monotonic_ns());
+    setenv(ENVIRONMENT_BEGAN, now, 1);
+    if (is_tool_alone)
+        setenv(ENVIRONMENT_MONITOR, "none", 1);
+}
+
 int attach_run(const struct spec *spec, const char *folder, bool gauge, char **program,
                struct error *error)
 {
@@ -312,14 +324,14 @@ int attach_run(const struct spec *spec, const char *folder, bool gauge, char **p
         return error_set(error, "%s: %s", folder, strerror(errno));
 
     /* Only the gauge can pass a call from our strategies on to a foreign tool. */
-    bool bracket = spec->foreign && (gauge || spec->layer_count);
+    bool gauged = spec->foreign && (gauge || spec->layer_count);
+    bool switched = getenv(ENVIRONMENT_SWITCH);
+    if (switched)
+        prepare_switching(spec->foreign && !gauged);
     if (spec->foreign == SPEC_FOREIGN_WRAP)
-        return run_wrapped(spec, bracket, program, error);
+        return run_wrapped(spec, gauged || switched, gauged, program, error);
     if (spec->foreign && for_each_library(spec, append_library, error) < 0)
         return -1;
-    if (bracket)
-        return run_gauged(program, error);
-    if (spec->layer_count && preload_own(*program, false, error) < 0)
-        return -1;
-    return become(program, error);
+    return gauged || switched || spec->layer_count ? run_bracketed(program, gauged, error)
+                                                   : become(program, error);
 }

@@ -28,7 +28,8 @@ int attach_prepare(const struct spec *spec, struct error *error);
 int attach_run(const struct spec *spec, const char *folder, bool gauge, char **program,
                struct error *error);
 
-/* The step that a wrap: command runs: puts the gauge around whatever that command preloaded. */
-int attach_bracket(char **program, struct error *error);
+/* The step that a wrap: command runs: puts the monitor in front of whatever that command preloaded,
+ * and the gauge behind. */
+int attach_bracket(char **program, bool gauged, struct error *error);
 
 #endif

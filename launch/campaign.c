@@ -1,88 +1,36 @@
 #include "launch/campaign.h"
 
-#include "core/base/environment.h"
-#include "core/files/folder.h"
-#include "launch/attach.h"
-#include "launch/paths.h"
-#include "launch/sandbox.h"
+#include "launch/runner.h"
+#include "launch/scale.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    TWIN_WORDS = 7,
     TWIN_PATIENCE_S = 120,
     PROGRAM_PATIENCE_S = 3600,
 };
 
-struct runner {
-    const struct campaign *campaign;
-    char command[PATH_MAX], program[PATH_MAX], folder[PATH_MAX];
-    const char **words;
-    const struct observer *observer;
-    size_t launches_done, launch_count;
-    const char *label;
-    const struct spec *last_failed;
-};
-
-/* Between launches, where the launcher does not catch it: the scratch folder must still go. */
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int signal_number)
-{
-    interruption = signal_number;
-}
-
-static void tell_progress(void *context)
-{
-    struct runner *runner = context;
-    runner->observer->progress(runner->observer->context,
-                               (double)runner->launches_done / (double)runner->launch_count,
-                               runner->label);
-}
-
-static int launch_recorded(struct runner *runner, const struct series *series,
-                           const struct sandbox *sandbox, struct launch_outcome *outcome,
-                           struct error *error)
+static int launch_recorded(struct runner *runner, struct series *series, struct run *run)
 {
     const struct campaign *campaign = runner->campaign;
     char milliseconds[24], seed[24];
     snprintf(milliseconds, sizeof milliseconds, "%ju", (uintmax_t)campaign->twin_ms);
     snprintf(seed, sizeof seed, "%zu", runner->launches_done + 1);
-    const char **program = attach_spell(runner->words, runner->command,
-                                        campaign->here ? series->monitor->text : sandbox->monitor,
-                                        sandbox->recording, true);
-    const char *twin[TWIN_WORDS] = {runner->program,
-                                    series->subject,
-                                    sandbox->truth,
-                                    "--milliseconds",
-                                    milliseconds,
-                                    "--seed",
-                                    seed};
-    if (!campaign->program)
-        memcpy((void *)program, (void *)twin, sizeof twin);
-    for (size_t index = 0; campaign->program && campaign->program[index]; index++)
-        program[index] = index ? campaign->program[index] : runner->program;
-    if (campaign->program && !campaign->here && sandbox_link_inputs(sandbox, error) < 0)
-        return -1;
-    const char *const without_tool[] = {ENVIRONMENT_BYPASS "=1", NULL};
-    bool weighs_linked = campaign->monitors[0]->foreign == SPEC_FOREIGN_LINKED;
-    struct launch launch = {
-        .ranks = (unsigned)campaign->ranks,
-        .argv = runner->words,
-        .environment = series == campaign->bare && weighs_linked ? without_tool : NULL,
-        .folder = campaign->here ? NULL : sandbox->files,
-        .limit_s = (double)campaign->limit_s,
-        .tick = tell_progress,
-        .context = runner,
-    };
-    int result = launcher_run(campaign->launcher, &launch, outcome, error);
-    if (outcome->interruption)
-        interruption = outcome->interruption;
+    const char *const twin[] = {runner->program,
+                                series->subject,
+                                run->sandbox.truth,
+                                "--milliseconds",
+                                milliseconds,
+                                "--seed",
+                                seed,
+                                NULL};
+    run->monitor = series->monitor;
+    run->words = campaign->program ? (const char *const *)campaign->program : twin;
+    run->gauge = true;
+    run->is_bare = series == campaign->bare;
+    int result = runner_launch(runner, run, &series->failure);
+    run->words = NULL;
     return result;
 }
 
@@ -110,44 +58,21 @@ static int read_trial(const struct campaign *campaign, struct series *series,
                              : evidence_add_truth(sandbox->truth, trial, &series->doubts, error);
 }
 
-static void report_failure(struct runner *runner, const struct series *series, const char *output)
-{
-    bool bare = series == runner->campaign->bare;
-    observer_tell(runner->observer, NOTICE_FAILURE, "%s, %s%s: %s", series->subject,
-                  bare ? "bare" : "under ", bare ? "" : series->monitor->label,
-                  series->failure.text);
-    if (*output && series->monitor != runner->last_failed)
-        observer_tell(runner->observer, NOTICE_DETAIL, "Its output ended with:\n%.*s",
-                      (int)strlen(output) - (output[strlen(output) - 1] == '\n'), output);
-    if (bare && !runner->campaign->here)
-        observer_tell(runner->observer, NOTICE_DETAIL,
-                      "It ran in a scratch folder, among links to this one's files: see --here.");
-    runner->last_failed = series->monitor;
-}
-
 static void add_trial(struct runner *runner, struct series *series)
 {
     const struct campaign *campaign = runner->campaign;
-    struct sandbox sandbox = {0};
-    struct launch_outcome outcome = {0};
-    char name[64];
+    struct run run = {.subject = series->subject};
     if (series == campaign->bare)
-        snprintf(name, sizeof name, "bare-%zu", series->trial_count + 1);
+        snprintf(run.name, sizeof run.name, "bare-%zu", series->trial_count + 1);
     else
-        snprintf(name, sizeof name, "result%td-%s-%zu", series - campaign->series + 1,
+        snprintf(run.name, sizeof run.name, "result%td-%s-%zu", series - campaign->series + 1,
                  campaign->program ? "program" : series->subject, series->trial_count + 1);
-    runner->label = series->subject;
-    tell_progress(runner);
-    if (sandbox_create(&sandbox, runner->folder, name, series->monitor, &series->failure) == 0 &&
-        launch_recorded(runner, series, &sandbox, &outcome, &series->failure) == 0 &&
-        read_trial(campaign, series, &sandbox) == 0) {
+    if (launch_recorded(runner, series, &run) == 0 &&
+        read_trial(campaign, series, &run.sandbox) == 0)
         series->trial_count++;
-    } else if (!interruption) {
-        series->failed = true;
-        report_failure(runner, series, outcome.output);
-    }
-    if (!campaign->kept_folder && *sandbox.top)
-        folder_remove(sandbox.top);
+    else
+        series->failed = runner_tell_failure(runner, &run, &series->failure);
+    runner_clear_up(runner, &run);
 }
 
 /* A program has one bare launch a round, whose place among the monitored ones keeps moving. */
@@ -155,11 +80,12 @@ static enum launch_status run_rounds(struct runner *runner)
 {
     const struct campaign *campaign = runner->campaign;
     size_t width = campaign->series_count + (campaign->bare != NULL), failures = 0;
-    runner->launch_count = width * campaign->rounds;
-    for (size_t launch = 0; launch < runner->launch_count; launch = ++runner->launches_done) {
+    size_t launch_count = width * campaign->rounds;
+    for (size_t launch = 0; launch < launch_count; launch = ++runner->launches_done) {
+        runner->done = (double)launch / (double)launch_count / (campaign->switches ? 2 : 1);
         size_t turn = campaign->bare ? launch + launch / width + width - 1 : launch;
         struct series *series = &campaign->series[turn % width];
-        if (interruption || failures == campaign->series_count ||
+        if (runner_interruption() || failures == campaign->series_count ||
             (campaign->bare && campaign->bare->failed))
             break;
         if (!series->failed) {
@@ -184,34 +110,6 @@ static void pair_trials(struct campaign *campaign)
     }
 }
 
-static int prepare_words(struct runner *runner, struct error *error)
-{
-    char *const *program = runner->campaign->program;
-    if (paths_find(PATHS_COMMAND, "mpitare", runner->command, error) < 0 ||
-        (program ? paths_find_program(program[0], runner->program, error)
-                 : build_find_part(launcher_build(runner->campaign->launcher), "mpitare-workload",
-                                   runner->program, error)) < 0)
-        return -1;
-    size_t count = 0;
-    while (program && program[count])
-        count++;
-    runner->words =
-        (const char **)calloc(ATTACH_MAX_WORDS + TWIN_WORDS + count + 1, sizeof(char *));
-    return runner->words ? 0 : error_set(error, "out of memory");
-}
-
-/* Not in /tmp, which ranks on other hosts would not share. */
-static int prepare_folder(struct runner *runner, struct error *error)
-{
-    const char *kept = runner->campaign->kept_folder;
-    if (kept && (mkdir(kept, 0777) < 0 || !realpath(kept, runner->folder)))
-        return error_set(error, "cannot make the new folder %s: %s", kept, strerror(errno));
-    if (kept || folder_create_scratch(".", runner->folder, error) == 0)
-        return 0;
-    error_append(error, "; name one elsewhere with --keep");
-    return -1;
-}
-
 static int prepare_series(struct campaign *campaign, struct error *error)
 {
     size_t width = campaign->program ? 1 : campaign->workload_count;
@@ -223,14 +121,18 @@ static int prepare_series(struct campaign *campaign, struct error *error)
         struct series *series = &campaign->series[index];
         if (index == count)
             campaign->bare = series;
-        series->monitor = index < count
-                              ? campaign->monitors[index / width]
-                              : spec_create(campaign->of_orders ? "order" : "null", error);
+        series->monitor = index < count ? campaign->monitors[index / width]
+                                        : spec_create(campaign->of_orders     ? "order"
+                                                      : campaign->weighs_only ? "none"
+                                                                              : "null",
+                                                      error);
         series->subject =
             campaign->program ? campaign->program[0] : campaign->workloads[index % width];
+        series->weighing = campaign->switches && index < count ? weighing_create() : NULL;
         series->trials = calloc(campaign->rounds, sizeof *series->trials);
         series->orders = (struct order **)calloc(campaign->rounds, sizeof(struct order *));
-        if (!series->monitor || !series->trials || !series->orders)
+        if (!series->monitor || !series->trials || !series->orders ||
+            (campaign->switches && index < count && !series->weighing))
             return error_set(error, "out of memory");
     }
     return 0;
@@ -254,23 +156,21 @@ enum launch_status campaign_run(struct campaign *campaign, const struct observer
     if (!campaign->limit_s)
         campaign->limit_s =
             campaign->program ? PROGRAM_PATIENCE_S : TWIN_PATIENCE_S + campaign->twin_ms / 1000;
-    for (const int *stop = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *stop; stop++)
-        if (signal(*stop, note_interruption) == SIG_IGN)
-            signal(*stop, SIG_IGN);
     if (!(campaign->launcher = create_launcher(campaign, &error))) {
         status = observer_fail(observer, LAUNCH_FAILED, "%s", error.text);
-    } else if (prepare_series(campaign, &error) < 0 || prepare_words(&runner, &error) < 0 ||
-               prepare_folder(&runner, &error) < 0) {
+    } else if (prepare_series(campaign, &error) < 0 || runner_open(&runner, &error) < 0) {
         observer_tell(observer, NOTICE_FAILURE, "%s", error.text);
     } else {
-        status = run_rounds(&runner);
+        status = campaign->weighs_only ? LAUNCH_DONE : run_rounds(&runner);
         pair_trials(campaign);
-        if (!campaign->kept_folder)
-            folder_remove(runner.folder);
+        if (campaign->switches && (campaign->weighs_only || campaign->measured) &&
+            scale_weigh(&runner) < 0)
+            status = LAUNCH_FAILED;
+        runner_close(&runner);
     }
-    free((void *)runner.words);
-    if (interruption)
-        return observer_fail(observer, LAUNCH_FAILED, "interrupted (%s)", strsignal(interruption));
+    if (runner_interruption())
+        return observer_fail(observer, LAUNCH_FAILED, "interrupted (%s)",
+                             strsignal(runner_interruption()));
     return status;
 }
 
@@ -282,6 +182,7 @@ void campaign_clear(struct campaign *campaign)
             order_destroy(series->orders[round]);
         free((void *)series->orders);
         free(series->trials);
+        weighing_destroy(series->weighing);
     }
     if (campaign->bare)
         spec_destroy((struct spec *)campaign->bare->monitor);

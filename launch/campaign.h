@@ -4,6 +4,7 @@
 
 #include "analysis/order/orders.h"
 #include "analysis/validation/evidence.h"
+#include "analysis/weigh/weighing.h"
 #include "core/base/spec.h"
 #include "launch/launcher.h"
 #include "launch/observer.h"
@@ -19,7 +20,8 @@ struct series {
     const char *subject; /* the workload, or the program's first word */
     size_t trial_count;
     struct trial *trials;
-    struct order **orders; /* one for each trial, where those are compared instead of times */
+    struct order **orders;     /* one for each trial, where those are compared instead of times */
+    struct weighing *weighing; /* if the campaign switches */
     struct doubts doubts;
     bool failed; /* then it was not launched again, and `failure` says why */
     struct error failure;
@@ -33,6 +35,11 @@ struct campaign {
     const char *kept_folder;   /* a new folder that keeps each launch's files; or NULL */
     bool here;                 /* the program runs in the current folder */
     bool of_orders;            /* every monitor has `order` in it, and bare is that alone */
+    bool switches;             /* each monitor is also weighed on the program */
+    bool weighs_only;          /* ... and nothing is recorded for correction, nor gauged */
+    bool has_rounds;           /* their number was given, and does not follow from these two: */
+    double precision_percent, time_s;
+    char *const *bare_program; /* another build to weigh against; or NULL */
     uint64_t ranks, rounds, twin_ms, limit_s;
     size_t monitor_count, workload_count;
     struct spec *monitors[CAMPAIGN_MAX_MONITORS];

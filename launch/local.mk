@@ -8,7 +8,9 @@ liblaunch_la_SOURCES = \
 	launch/listing.c launch/listing.h \
 	launch/observer.c launch/observer.h \
 	launch/paths.c launch/paths.h \
+	launch/runner.c launch/runner.h \
 	launch/sandbox.c launch/sandbox.h \
+	launch/scale.c launch/scale.h \
 	launch/schedule.c launch/schedule.h \
 	launch/trial.c launch/trial.h \
 	launch/watch.c launch/watch.h \

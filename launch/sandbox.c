@@ -56,6 +56,7 @@ int sandbox_create(struct sandbox *sandbox, const char *parent, const char *name
         folder_join(sandbox->top, "files", sandbox->files, error) < 0 ||
         folder_join(sandbox->top, "recording", sandbox->recording, error) < 0 ||
         folder_join(sandbox->top, "truth.json", sandbox->truth, error) < 0 ||
+        folder_join(sandbox->top, "windows", sandbox->windows, error) < 0 ||
         folder_join(sandbox->top, ORIGIN, origin, error) < 0)
         return -1;
     FILE *out = NULL;

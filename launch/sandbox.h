@@ -12,6 +12,7 @@ struct sandbox {
     char files[PATH_MAX];              /* where the ranks run */
     char recording[PATH_MAX];          /* not made yet */
     char truth[PATH_MAX];              /* likewise */
+    char windows[PATH_MAX];            /* likewise */
     char monitor[2 * SPEC_MAX_LENGTH]; /* the spec, with paths that lead from `files` */
 };
 

@@ -2,7 +2,8 @@ generate = $(srcdir)/monitor/generate
 generator_inputs = monitor/generate/roles.txt monitor/generate/parse.awk monitor/generate/body.awk \
 	monitor/generate/c.awk monitor/generate/entries.awk monitor/generate/fortran.awk \
 	monitor/generate/functions.awk monitor/generate/gauge.awk monitor/generate/next.awk \
-	monitor/generate/weak.awk monitor/generate/build.awk
+	monitor/generate/weak.awk monitor/generate/build.awk monitor/generate/passage.awk \
+	monitor/generate/switch.awk
 EXTRA_DIST += $(generator_inputs)
 
 if HAVE_MPI
@@ -66,6 +67,13 @@ libmonitor_la_SOURCES = \
 	monitor/strategies/sample.c \
 	monitor/strategies/tally.c monitor/strategies/tally.h \
 	monitor/strategies/trace.c monitor/strategies/trace.h \
+	monitor/switch/leases.c monitor/switch/leases.h \
+	monitor/switch/passage.c monitor/switch/passage.h \
+	monitor/switch/report.c monitor/switch/report.h \
+	monitor/switch/requests.c monitor/switch/requests.h \
+	monitor/switch/steps.c monitor/switch/steps.h \
+	monitor/switch/switch.c monitor/switch/switch.h \
+	monitor/switch/trial.c monitor/switch/trial.h \
 	monitor/wrappers/arguments.h \
 	monitor/wrappers/collectives.c monitor/wrappers/collectives.h \
 	monitor/wrappers/fortran.c monitor/wrappers/fortran.h \
@@ -104,7 +112,7 @@ libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 noinst_LTLIBRARIES += libwrappers.la
 nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
 	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
-	generated/gauged.c
+	generated/gauged.c generated/switch.c
 libwrappers_la_CPPFLAGS = $(weak_mpi_flags)
 generated/%.lo: override CFLAGS += $(WRAPPER_OPTIMIZATION) -g1 -fno-stack-protector -fno-tree-vectorize
 
@@ -143,7 +151,10 @@ generated/entries.c generated/gauge.c generated/next.c generated/weak.h: generat
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/$(basename $(@F)).awk)
 
 generated/fortran.c: generated/mpi.i $(generator_inputs)
-	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/fortran.awk)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/passage.awk -f $(generate)/fortran.awk)
+
+generated/switch.c: generated/mpi.i $(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,-f $(generate)/passage.awk -f $(generate)/switch.awk)
 
 generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
 		generated/gauged.c: generated/mpi.i $(generator_inputs)

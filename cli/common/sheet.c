@@ -3,6 +3,7 @@
 #include "core/base/quantity.h"
 #include "core/files/csv.h"
 #include "core/files/document.h"
+#include "core/files/output.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -202,6 +203,15 @@ void sheet_print_json(FILE *out, const json_t *document)
 {
     json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
     fputc('\n', out);
+}
+
+int sheet_save_json(const json_t *document, const char *path, bool replace, struct error *error)
+{
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
+    int result =
+        text ? output_write_text(text, path, replace, error) : error_set(error, "out of memory");
+    free(text);
+    return result;
 }
 
 void sheet_print(FILE *out, enum sheet_format format, const struct sheet_column *columns,

@@ -2,7 +2,10 @@
 #ifndef MPITARE_CLI_COMMON_SHEET_H
 #define MPITARE_CLI_COMMON_SHEET_H
 
+#include "core/base/error.h"
+
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 enum {
@@ -38,6 +41,7 @@ struct sheet_column {
 void sheet_print(FILE *out, enum sheet_format format, const struct sheet_column *columns,
                  const json_t *rows);
 void sheet_print_json(FILE *out, const json_t *document);
+int sheet_save_json(const json_t *document, const char *path, bool replace, struct error *error);
 
 /* A JSON number, or null for NaN. */
 json_t *sheet_number(double value);

@@ -12,4 +12,8 @@ extern const struct argp campaign_parser;
 /* Runs it with progress and failures on standard error, and returns an enum status. */
 int campaign_run_on_console(struct campaign *campaign);
 
+/* For a command's own parser: each exits on bad usage. */
+void campaign_add_monitor(struct campaign *campaign, const char *typed, struct argp_state *state);
+void campaign_check_linked(const struct campaign *campaign, struct argp_state *state);
+
 #endif

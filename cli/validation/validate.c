@@ -80,15 +80,6 @@ static bool leaves_calls(const struct spec *spec)
     return spec->foreign != SPEC_FOREIGN_NONE;
 }
 
-static void add_monitor(struct campaign *campaign, const char *typed, struct argp_state *state)
-{
-    struct error error;
-    if (campaign->monitor_count == CAMPAIGN_MAX_MONITORS)
-        argp_error(state, "at most %d monitors can be validated at once", CAMPAIGN_MAX_MONITORS);
-    else if (!(campaign->monitors[campaign->monitor_count++] = spec_create(typed, &error)))
-        argp_error(state, "%s", error.text);
-}
-
 /* The monitor keeps its label. */
 static void stack_order_on(struct spec **monitor, struct argp_state *state)
 {
@@ -120,19 +111,6 @@ static void finish_twins(struct campaign *campaign, struct argp_state *state)
         campaign->twin_ms = DEFAULT_TWIN_MS;
 }
 
-/* The bare launches are the program's without its tool, which no other monitor switches off. */
-static void check_linked(const struct campaign *campaign, struct argp_state *state)
-{
-    size_t count = 0;
-    for (size_t index = 0; index < campaign->monitor_count; index++)
-        count += campaign->monitors[index]->foreign == SPEC_FOREIGN_LINKED;
-    if (count && !campaign->program)
-        argp_error(state, "the twins are linked with no tool: name your program after --");
-    if (count && count < campaign->monitor_count)
-        argp_error(state,
-                   "validate linked apart from other monitors, under which its tool runs on");
-}
-
 static void finish_options(struct campaign *campaign, struct argp_state *state)
 {
     if (!campaign->program)
@@ -142,8 +120,8 @@ static void finish_options(struct campaign *campaign, struct argp_state *state)
     if (campaign->of_orders && (campaign->rounds < 4 || campaign->rounds > SHIFT_MAX_RUNS))
         argp_error(state, "--orders takes 4 to %d launches", SHIFT_MAX_RUNS);
     if (!campaign->monitor_count)
-        add_monitor(campaign, "trace", state);
-    check_linked(campaign, state);
+        campaign_add_monitor(campaign, "trace", state);
+    campaign_check_linked(campaign, state);
     for (size_t index = 0; index < campaign->monitor_count && campaign->monitors[index]; index++)
         if (campaign->of_orders)
             stack_order_on(&campaign->monitors[index], state);
@@ -162,7 +140,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case KEY_LAUNCH_MS:
         return options_parse_count("--launch-ms", argument, 100000, &campaign->twin_ms, state);
     case 'm':
-        add_monitor(campaign, argument, state);
+        campaign_add_monitor(campaign, argument, state);
         return 0;
     case KEY_WORKLOADS:
         add_workloads(campaign, argument, state);

@@ -11,6 +11,8 @@
 #define ENVIRONMENT_MPI "MPITARE_MPI"             /* to the command, where it cannot tell */
 #define ENVIRONMENT_PLAN "MPITARE_PLAN"           /* a descriptor, from record to replay only */
 #define ENVIRONMENT_BYPASS "MPITARE_BYPASS_TOOLS" /* if set, calls go past every linked tool */
+#define ENVIRONMENT_SWITCH "MPITARE_SWITCH"       /* from weigh and validate only: switching.h */
+#define ENVIRONMENT_BEGAN "MPITARE_SWITCH_BEGAN"  /* when record did, on the monotonic clock */
 
 #define DEFAULT_MONITOR "trace"
 #define DEFAULT_OUTPUT "mpitare-recording"

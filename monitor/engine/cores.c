@@ -4,6 +4,7 @@
 #include "core/base/ranges.h"
 #include "monitor/engine/process.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +15,10 @@ static pid_t watched;
 static uint64_t start_ns, start_waited_ns;
 
 /* The second field of schedstat. The third counts time slices, and is 0 if none is kept. */
-static bool read_waited_ns(uint64_t *waited_ns)
+static bool read_waited_ns(pid_t thread, uint64_t *waited_ns)
 {
     char path[64], text[96], *at = text;
-    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)watched);
+    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)thread);
     process_read_start(path, text, sizeof text);
     strtoull(at, &at, 10);
     *waited_ns = strtoull(at, &at, 10);
@@ -49,15 +50,28 @@ void cores_describe(void)
 
 void cores_start_watch(void)
 {
+    watched = (pid_t)syscall(SYS_gettid);
     start_ns = clock_monotonic_ns();
-    read_waited_ns(&start_waited_ns);
+    read_waited_ns(watched, &start_waited_ns);
+}
+
+double cores_waited_ns(void)
+{
+    uint64_t waited_ns;
+    return read_waited_ns(watched, &waited_ns) ? (double)(waited_ns - start_waited_ns) : NAN;
+}
+
+uint64_t cores_own_waited_ns(void)
+{
+    uint64_t waited_ns;
+    return read_waited_ns((pid_t)syscall(SYS_gettid), &waited_ns) ? waited_ns : 0;
 }
 
 void cores_record_watch(void)
 {
-    uint64_t waited_ns;
-    if (read_waited_ns(&waited_ns))
-        write_record(clock_monotonic_ns() - start_ns, waited_ns - start_waited_ns);
-    else
+    double waited_ns = cores_waited_ns();
+    if (isnan(waited_ns))
         write_record(0, 0);
+    else
+        write_record(clock_monotonic_ns() - start_ns, (uint64_t)waited_ns);
 }

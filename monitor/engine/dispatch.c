@@ -4,6 +4,7 @@
 #include "monitor/engine/monitor.h"
 #include "monitor/gauge/outer.h"
 #include "monitor/regions/routes.h"
+#include "monitor/switch/switch.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -32,7 +33,8 @@ void dispatch_update(void)
     if (!is_connected)
         return;
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        atomic_store_explicit(&dispatch_table[function], choose(function), memory_order_relaxed);
+        atomic_store_explicit(&dispatch_table[function], switch_route(function, choose(function)),
+                              memory_order_relaxed);
 }
 
 /* But for our name, the dynamic loader would have stopped the program in the same way. */
@@ -56,6 +58,7 @@ static void connect_to(enum library_fit fit, uintptr_t site)
     } else {
         monitor.gauged = gauge_connect(site);
     }
+    switch_connect(fit == LIBRARY_JOINED, site);
     is_connected = true;
 }
 

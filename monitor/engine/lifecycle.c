@@ -11,6 +11,7 @@
 #include "monitor/regions/routes.h"
 #include "monitor/regions/trackers.h"
 #include "monitor/regions/unweighed.h"
+#include "monitor/switch/switch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,7 @@ __attribute__((constructor)) static void load(int argument_count, char **argumen
     bool is_none = spec && !spec->layer_count && !spec->foreign;
     gauge_prepare(spec, arguments);
     routes_prepare(spec);
+    switch_prepare(spec);
     if (is_none)
         monitor_set_phase(PHASE_OVER);
     dispatch_connect(0);

@@ -22,6 +22,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+#define CALL_SITE ((uintptr_t)__builtin_return_address(0))
+
 /* Safe in a library that is preloaded or linked, and free of any call. */
 #define THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
 

@@ -59,7 +59,7 @@ static bool is_own_code(const void *address)
     return (uintptr_t)address >= own_start && (uintptr_t)address < (uintptr_t)&monitor;
 }
 
-static bool program_defines(enum function function)
+bool gauge_program_defines(enum function function)
 {
     Dl_info info;
     const ElfW(Sym) *symbol = NULL;
@@ -72,16 +72,17 @@ static bool program_defines(enum function function)
 /* The program's calls to a function of its own never pass the loader, nor us. */
 static void check_program(void)
 {
-    if (weighs_linked && program_defines(FUNCTION_Init))
+    if (weighs_linked && gauge_program_defines(FUNCTION_Init))
         refuse("", "it is linked statically, so nothing can come between it and the program. "
                    "Link its shared libraries, or weigh it with 'mpitare bench --driver'");
     if (!environment_is_first_rank())
         return;
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        if (program_defines(function)) {
-            monitor_say("warning: the program defines %s itself, as when a tool is linked "
-                        "statically; the functions that it defines are not recorded",
-                        function_name(program_defines(FUNCTION_Init) ? FUNCTION_Init : function));
+        if (gauge_program_defines(function)) {
+            monitor_say(
+                "warning: the program defines %s itself, as when a tool is linked "
+                "statically; the functions that it defines are not recorded",
+                function_name(gauge_program_defines(FUNCTION_Init) ? FUNCTION_Init : function));
             return;
         }
 }
@@ -251,6 +252,16 @@ void gauge_tell_of_misses(void)
     if (inner && mpip_lost_sites())
         monitor_say("warning: this mpiP walks the stack by itself, so the call sites in its report "
                     "are the gauge's; with MPIP=-k2, the second frame of each is the program's");
+}
+
+routine gauge_past_tools(enum function function)
+{
+    return (routine)mpi_own(function);
+}
+
+bool gauge_found_tool(void)
+{
+    return weighed_tool || other_tool || enclosed_gotcha;
 }
 
 struct gauge_slot *gauge_slot(void)

@@ -2,7 +2,8 @@
 #ifndef MPITARE_MONITOR_GAUGE_OUTER_H
 #define MPITARE_MONITOR_GAUGE_OUTER_H
 
-#include "core/base/spec.h"
+#include "core/base/functions.h"
+#include "monitor/engine/symbols.h"
 
 #include <stdint.h>
 
@@ -28,6 +29,15 @@ void gauge_require_tool(void);
 /* One rank calls these as MPI has started and as it stops, to say what the user should know. */
 void gauge_tell_of_other_tools(void);
 void gauge_tell_of_misses(void);
+
+/* MPI's own function, or NULL if it cannot be told from a tool's. */
+routine gauge_past_tools(enum function function);
+
+/* Whether some other tool wraps a call, be it weighed or not. */
+bool gauge_found_tool(void);
+
+/* Whether the executable has the function in it, as when a tool is linked statically. */
+bool gauge_program_defines(enum function function);
 
 /* This thread's, or NULL with no gauge. */
 struct gauge_slot *gauge_slot(void);

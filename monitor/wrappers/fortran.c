@@ -47,7 +47,7 @@ static void find_special_arguments(uintptr_t site)
     pthread_mutex_unlock(&lock);
 }
 
-static void find_routine(const struct fortran_entry *entry)
+void fortran_find_routine(const struct fortran_entry *entry)
 {
     struct fortran_routine *named = entry->routine;
     dispatch_connect(entry->site);
@@ -75,13 +75,13 @@ void fortran_open(struct call *call, const struct fortran_entry *entry)
     /* The loader is slow, and its time is the probe's. */
     uint64_t start_ticks = monitor_now();
     if (lacks_routine)
-        find_routine(entry);
+        fortran_find_routine(entry);
     if (lacks_special)
         find_special_arguments(entry->site);
     call->before_ticks += monitor_now() - start_ticks;
 }
 
-int fortran_forward(const struct fortran_entry *entry)
+int fortran_call(const struct fortran_entry *entry, routine target)
 {
     struct fortran_routine *named = entry->routine;
     void *all[MAX_ARGUMENTS] = {0};
@@ -97,10 +97,14 @@ int fortran_forward(const struct fortran_entry *entry)
     /* Every argument is the size of a pointer, and the caller removes those that go unread. */
     typedef void any_routine(void *, void *, void *, void *, void *, void *, void *, void *, void *,
                              void *, void *, void *, void *, void *, void *, void *);
-    ((any_routine *)atomic_load(&named->next))(all[0], all[1], all[2], all[3], all[4], all[5],
-                                               all[6], all[7], all[8], all[9], all[10], all[11],
-                                               all[12], all[13], all[14], all[15]);
+    ((any_routine *)target)(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7], all[8],
+                            all[9], all[10], all[11], all[12], all[13], all[14], all[15]);
     return *code;
+}
+
+int fortran_forward(const struct fortran_entry *entry)
+{
+    return fortran_call(entry, atomic_load(&entry->routine->next));
 }
 
 const void *fortran_buffer(const struct fortran_entry *entry, const void *argument)

@@ -12,8 +12,8 @@ struct fortran_routine {
     enum function function;
     enum binding binding;
     int argument_count;
-    int error_at; /* ierror's place, or -1 */
-    _Atomic(routine) next;
+    int error_at;                /* ierror's place, or -1 */
+    _Atomic(routine) next, bare; /* the second is for the switching layer */
     _Atomic int first_index;
     _Atomic bool first_index_is_known;
 };
@@ -24,10 +24,17 @@ struct fortran_entry {
     void **arguments;
 };
 
+/* A generated wrapper. It returns the routine's ierror. */
+typedef int fortran_body(const struct fortran_entry *entry);
+
+/* Sets `next`. */
+void fortran_find_routine(const struct fortran_entry *entry);
+
 void fortran_open(struct call *call, const struct fortran_entry *entry);
 
 /* Calls the MPI library's routine, and returns its ierror. */
 int fortran_forward(const struct fortran_entry *entry);
+int fortran_call(const struct fortran_entry *entry, routine target);
 
 /* MPI_IN_PLACE if the argument is Fortran's, else something that is not. */
 const void *fortran_buffer(const struct fortran_entry *entry, const void *argument);

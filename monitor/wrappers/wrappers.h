@@ -7,8 +7,6 @@
 #include "monitor/wrappers/keep.h"
 #include "monitor/wrappers/messages.h"
 
-#define CALL_SITE ((uintptr_t)__builtin_return_address(0))
-
 INLINE bool call_describes(const struct call *call)
 {
     return call->needs & NEEDS_ARGUMENTS && !call->failed;

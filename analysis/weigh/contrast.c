@@ -1,0 +1,292 @@
+#include "analysis/weigh/contrast.h"
+
+#include "core/files/document.h"
+
+#include <string.h>
+
+enum {
+    BLOCK_WINDOWS = 4, /* of each arm: in fewer, one stall would count many times over */
+    LEAST_WINDOWS = 2,
+    JACKKNIFE_PARTS = 12,
+    NONE_LEFT_OUT = JACKKNIFE_PARTS,
+
+    STEPS_A_WINDOW = 8,
+    FEWEST_WINDOWS = 24,
+    MOST_WINDOWS = 256,
+    MOST_DISTURBED_WINDOWS = 16 * MOST_WINDOWS, /* for a launch that outlasts its pilot */
+};
+
+#define LEAST_WINDOW_S 2e-3 /* its margin outlasts the refilling of a core's caches */
+#define SHORTEST_WINDOW_S 1e-4
+#define DISTURBING_SHARE 0.02 /* of a window */
+#define TYPICAL_TIME_SHARE 0.8
+
+struct method {
+    const struct windows *windows;
+    double window_s;
+    bool pauses;
+    unsigned left_out;
+    bool is_disturbed[MOST_DISTURBED_WINDOWS];
+};
+
+/* Cells in a row, of one group. */
+struct block {
+    double clean_steps[ARM_COUNT], clean_s[ARM_COUNT], steps[ARM_COUNT], time_s;
+    size_t windows[ARM_COUNT];
+};
+
+/* Of a group or a thread. `incurred_s` is what the monitored windows did cost. */
+struct sums {
+    double overhead_s, incurred_s, steps, time_s;
+};
+
+static void add_cell(const struct method *method, const struct thread_steps *thread,
+                     const struct switch_cell *cell, struct block *block)
+{
+    enum arm arm = switch_arm(method->windows->seed, cell->window);
+    block->steps[arm] += (double)(cell->clean_steps + cell->mixed_steps);
+    block->time_s += (double)(cell->clean_ticks + cell->mixed_ticks) * thread->tick_s;
+    if (!cell->clean_steps || cell->window / 2 % JACKKNIFE_PARTS == method->left_out ||
+        (cell->window < MOST_DISTURBED_WINDOWS && method->is_disturbed[cell->window]))
+        return;
+    block->clean_steps[arm] += (double)cell->clean_steps;
+    block->clean_s[arm] += (double)cell->clean_ticks * thread->tick_s;
+    block->windows[arm]++;
+}
+
+static double steps_of(const struct block *block)
+{
+    return block->steps[ARM_BARE] + block->steps[ARM_MONITORED];
+}
+
+static bool has_windows(const size_t *windows, size_t least)
+{
+    return windows[ARM_BARE] >= least && windows[ARM_MONITORED] >= least;
+}
+
+static void add_block(struct sums *sums, const struct block *block)
+{
+    double step_s = block->clean_s[ARM_MONITORED] / block->clean_steps[ARM_MONITORED] -
+                    block->clean_s[ARM_BARE] / block->clean_steps[ARM_BARE];
+    sums->overhead_s += step_s * steps_of(block);
+    sums->incurred_s += step_s * block->steps[ARM_MONITORED];
+}
+
+struct group {
+    const char *function;
+    const struct switch_cell *first, *end;
+    struct block whole;
+};
+
+/* Moves on to the next group, which is the first if `end` is the thread's first cell. */
+static bool next_group(const struct method *method, const struct thread_steps *thread,
+                       struct group *group)
+{
+    const struct switch_cell *last = thread->cells + thread->totals.cell_count;
+    if (group->end == last)
+        return false;
+    *group = (struct group){thread->groups[group->end->group].function, group->end, group->end,
+                            .whole.time_s = 0};
+    for (; group->end < last && group->end->group == group->first->group; group->end++)
+        add_cell(method, thread, group->end, &group->whole);
+    return true;
+}
+
+/* While one thread takes a long step, the others go through both arms. */
+static bool is_compared(const struct method *method, const struct group *group)
+{
+    return has_windows(group->whole.windows, LEAST_WINDOWS) &&
+           group->whole.time_s <= steps_of(&group->whole) * method->window_s / 2;
+}
+
+static struct sums compare_group(const struct method *method, const struct thread_steps *thread,
+                                 const struct group *group)
+{
+    struct sums sums = {.steps = steps_of(&group->whole), .time_s = group->whole.time_s};
+    struct block block = {0};
+    size_t left[ARM_COUNT];
+    memcpy(left, group->whole.windows, sizeof left);
+    for (const struct switch_cell *cell = group->first; cell < group->end; cell++) {
+        add_cell(method, thread, cell, &block);
+        size_t after[] = {left[0] - block.windows[0], left[1] - block.windows[1]};
+        if (has_windows(block.windows, BLOCK_WINDOWS) && has_windows(after, BLOCK_WINDOWS)) {
+            add_block(&sums, &block);
+            memcpy(left, after, sizeof left);
+            block = (struct block){0};
+        }
+    }
+    add_block(&sums, &block);
+    return sums;
+}
+
+static bool is_of_hooks(const struct group *group)
+{
+    return !strcmp(group->function, SWITCH_HOOKS_NAME);
+}
+
+static bool is_poll(const struct group *group)
+{
+    const char *name = group->function + strlen("MPI_");
+    return !strncmp(name, "Test", 4) || !strcmp(name, "Iprobe") || !strcmp(name, "Improbe") ||
+           !strcmp(name, "Win_test") || !strcmp(name, "Parrived") || strstr(name, "get_status");
+}
+
+static void add_to_function(json_t *functions, const char *name, double seconds)
+{
+    if (functions)
+        document_set_number(functions, name,
+                            json_number_value(json_object_get(functions, name)) + seconds);
+}
+
+struct thread_sums {
+    struct sums compared[2]; /* calls, then hooks */
+    double guessed_s, guessed_incurred_s, layer_s, polling_s;
+};
+
+/* A step that cannot be compared is taken to cost what the thread's others of its kind do. */
+static struct thread_sums sum_thread(const struct method *method, const struct thread_steps *thread,
+                                     json_t *functions)
+{
+    struct thread_sums all = {0};
+    for (struct group group = {.end = thread->cells}; next_group(method, thread, &group);) {
+        all.layer_s += steps_of(&group.whole) * thread->layer_s;
+        if (!is_compared(method, &group))
+            continue;
+        struct sums own = compare_group(method, thread, &group);
+        struct sums *kind = &all.compared[is_of_hooks(&group)];
+        *kind = (struct sums){kind->overhead_s + own.overhead_s, kind->incurred_s + own.incurred_s,
+                              kind->steps + own.steps, kind->time_s + own.time_s};
+        add_to_function(functions, group.function, own.overhead_s);
+    }
+    for (struct group group = {.end = thread->cells}; next_group(method, thread, &group);) {
+        const struct sums *kind = &all.compared[is_of_hooks(&group)];
+        if (is_compared(method, &group) || kind->steps == 0)
+            continue;
+        double steps = steps_of(&group.whole);
+        double guess_s = kind->overhead_s *
+                         (method->pauses ? group.whole.time_s / kind->time_s : steps / kind->steps);
+        all.guessed_s += guess_s;
+        all.guessed_incurred_s += guess_s * group.whole.steps[ARM_MONITORED] / steps;
+        all.polling_s += is_poll(&group) ? group.whole.time_s : 0;
+        add_to_function(functions, group.function, guess_s);
+    }
+    return all;
+}
+
+/*
+ * Threads that wait for one another all see the whole program's overhead. One that sat out a phase
+ * in a long step did not see that phase's, so each counts by the time that it compared.
+ */
+static struct contrast estimate(const struct method *method, json_t *functions)
+{
+    const struct windows *windows = method->windows;
+    struct contrast contrast = {0};
+    double all_s = 0, most_s = 0, incurred_s = 0, run_s = windows->whole.run_s;
+    for (size_t index = 0; index < windows->thread_count; index++) {
+        struct thread_sums sums = sum_thread(method, &windows->threads[index], functions);
+        const struct sums *calls = &sums.compared[0], *hooks = &sums.compared[1];
+        double compared_s = calls->time_s + hooks->time_s;
+        contrast.overhead_s += calls->overhead_s + hooks->overhead_s + sums.guessed_s;
+        contrast.guessed_s += sums.guessed_s;
+        incurred_s +=
+            calls->incurred_s + hooks->incurred_s + sums.guessed_incurred_s + sums.layer_s;
+        all_s += compared_s;
+        if (compared_s > most_s)
+            contrast.polling_share = sums.polling_s / run_s;
+        most_s = fmax(most_s, compared_s);
+    }
+    double weight = most_s / all_s;
+    contrast.overhead_s *= weight;
+    contrast.guessed_s *= weight;
+    contrast.bare_s = run_s - weight * incurred_s;
+    contrast.percent.mean = 100 * contrast.overhead_s / contrast.bare_s;
+    contrast.compared_share = most_s / run_s;
+    const char *name;
+    json_t *seconds;
+    json_object_foreach (functions, name, seconds)
+        json_real_set(seconds, 100 * weight * json_number_value(seconds) / contrast.bare_s);
+    return contrast;
+}
+
+static double unswitched_share(const struct windows *windows)
+{
+    double unswitched = 0, all = 0;
+    for (size_t index = 0; index < windows->thread_count; index++) {
+        const struct switch_thread *totals = &windows->threads[index].totals;
+        unswitched += (double)totals->unswitched_calls;
+        all += (double)(totals->calls + totals->visits);
+    }
+    /* A call that always goes through the tool is counted only in the bare half of the windows. */
+    return all > 0 ? fmin(2 * unswitched / all, 1) : 0;
+}
+
+/*
+ * Which arm another process interrupts is luck, so no thread's steps count in such a window. If
+ * most are such, it is how the program runs there.
+ */
+static void find_disturbed_windows(struct method *method)
+{
+    const struct windows *windows = method->windows;
+    double count = 0;
+    for (size_t index = 0; index < windows->thread_count; index++) {
+        const struct thread_steps *thread = &windows->threads[index];
+        for (const struct switch_cell *cell = thread->cells;
+             cell < thread->cells + thread->totals.cell_count; cell++)
+            if ((double)cell->waited_ns * 1e-9 > DISTURBING_SHARE * method->window_s &&
+                cell->window < MOST_DISTURBED_WINDOWS && !method->is_disturbed[cell->window]) {
+                method->is_disturbed[cell->window] = true;
+                count++;
+            }
+    }
+    if (count * method->window_s > windows->whole.run_s / 2)
+        memset(method->is_disturbed, 0, sizeof method->is_disturbed);
+}
+
+struct contrast contrast_arms(const struct windows *windows, uint64_t window_ns, bool pauses,
+                              json_t *functions)
+{
+    struct method method = {windows, (double)window_ns * 1e-9, pauses, .left_out = NONE_LEFT_OUT};
+    find_disturbed_windows(&method);
+    struct contrast contrast = estimate(&method, functions);
+    double percents[JACKKNIFE_PARTS], pairs = windows->whole.run_s / method.window_s / 2;
+    size_t count = pairs < JACKKNIFE_PARTS ? (size_t)pairs + 1 : JACKKNIFE_PARTS;
+    for (method.left_out = 0; method.left_out < count; method.left_out++)
+        percents[method.left_out] = estimate(&method, NULL).percent.mean;
+    struct stats_summary scatter = stats_summarize(percents, count);
+    contrast.percent.standard_error = scatter.standard_error * scatter.freedom;
+    contrast.percent.freedom = scatter.freedom;
+    contrast.unswitched_share = unswitched_share(windows);
+    return contrast;
+}
+
+/* The least length, doubling from `least_s`, that most of the thread's time has steps below. */
+static double typical_step_s(const struct windows *pilot, const struct thread_steps *thread,
+                             double least_s, double most_s)
+{
+    struct method method = {pilot, .left_out = NONE_LEFT_OUT};
+    double step_s = least_s;
+    for (; step_s < most_s; step_s *= 2) {
+        double short_s = 0, recurring_s = 0;
+        for (struct group group = {.end = thread->cells}; next_group(&method, thread, &group);) {
+            double steps = steps_of(&group.whole);
+            recurring_s += steps >= 4 * LEAST_WINDOWS ? group.whole.time_s : 0;
+            short_s += steps >= 4 * LEAST_WINDOWS && group.whole.time_s <= steps * step_s
+                           ? group.whole.time_s
+                           : 0;
+        }
+        if (short_s > TYPICAL_TIME_SHARE * recurring_s)
+            break;
+    }
+    return step_s;
+}
+
+uint64_t contrast_choose_window_ns(const struct windows *pilot)
+{
+    double most_s = fmax(pilot->whole.run_s / FEWEST_WINDOWS, SHORTEST_WINDOW_S);
+    double least_s = fmax(pilot->whole.run_s / MOST_WINDOWS, LEAST_WINDOW_S), window_s = most_s;
+    for (size_t index = 0; index < pilot->thread_count; index++)
+        window_s =
+            fmin(window_s, STEPS_A_WINDOW * typical_step_s(pilot, &pilot->threads[index],
+                                                           least_s / STEPS_A_WINDOW, most_s));
+    return (uint64_t)(window_s * 1e9);
+}

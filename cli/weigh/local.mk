@@ -1,0 +1,1 @@
+mpitare_SOURCES += cli/weigh/answer.c cli/weigh/answer.h cli/weigh/weigh.c

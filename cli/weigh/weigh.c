@@ -1,0 +1,182 @@
+#include "analysis/overhead/gate.h"
+#include "cli/validation/options.h"
+#include "cli/weigh/answer.h"
+#include "core/base/quantity.h"
+#include "core/files/output.h"
+#include "launch/attach.h"
+#include "launch/words.h"
+
+#include <stdlib.h>
+
+enum {
+    KEY_BARE = KEY_OWN,
+    KEY_PRECISION,
+    KEY_TIME,
+    KEY_MAX_OVERHEAD,
+};
+
+static const struct argp_option option_table[] = {
+    {"monitor", 'm', "MONITOR", 0, "a monitor to weigh; may be repeated [trace]", 0},
+    {"bare", KEY_BARE, "COMMAND", 0,
+     "compare whole launches with this other build, and its arguments", 0},
+    {"precision", KEY_PRECISION, "POINTS", 0,
+     "launch until the interval is within this many points either way, or a twentieth of the "
+     "overhead [1]",
+     0},
+    {"time", KEY_TIME, "SECONDS", 0, "or until a monitor has had this long, and 3 launches [10]",
+     0},
+    {"max-overhead", KEY_MAX_OVERHEAD, "5%|50ns", 0,
+     "exit with 1 if an overhead is above this beyond doubt: of the run, or for each MPI call", 0},
+    OPTION_OUTPUT("FILE", "also save the JSON there, for 'mpitare report'"),
+    OPTION_FORCE,
+    OPTION_FORMAT,
+    {0},
+};
+
+struct options {
+    struct campaign campaign;
+    struct shared_options shared;
+    wordexp_t bare;
+    const char *limit_text;
+    struct limit limit;
+};
+
+static double parse_amount(const char *option, const char *text, const struct quantity_unit *units,
+                           struct argp_state *state)
+{
+    double amount = quantity_measure(text, units);
+    if (!(amount > 0 && amount < 1e9))
+        argp_error(state, "%s: '%s' should be a number above 0", option, text);
+    return amount;
+}
+
+static void finish_options(struct options *options, struct argp_state *state)
+{
+    struct campaign *campaign = &options->campaign;
+    if (!campaign->program)
+        argp_error(state, "name the program after --");
+    if (!campaign->monitor_count)
+        campaign_add_monitor(campaign, campaign->bare_program ? "none" : "trace", state);
+    if (!campaign->bare_program)
+        campaign_check_linked(campaign, state);
+    else if (options->limit_text && !options->limit.in_percent)
+        argp_error(state, "with --bare no calls are counted: give --max-overhead in percent");
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    static const struct quantity_unit points[] = {{"", 1}, {"%", 1}, {0}},
+                                      seconds[] = {{"", 1}, {"s", 1}, {"min", 60}, {0}};
+    struct options *options = state->input;
+    struct campaign *campaign = &options->campaign;
+    struct error error;
+    switch (key) {
+    case 'm':
+        campaign_add_monitor(campaign, argument, state);
+        return 0;
+    case KEY_BARE:
+        if (campaign->bare_program)
+            argp_error(state, "give --bare once");
+        if (words_split(argument, &options->bare, &error) < 0)
+            argp_error(state, "--bare: %s", error.text);
+        campaign->bare_program = options->bare.we_wordv;
+        return 0;
+    case KEY_PRECISION:
+        campaign->precision_percent = parse_amount("--precision", argument, points, state);
+        return 0;
+    case KEY_TIME:
+        campaign->time_s = parse_amount("--time", argument, seconds, state);
+        return 0;
+    case KEY_MAX_OVERHEAD:
+        options->limit_text = argument;
+        if (limit_parse(argument, &options->limit, &error) < 0)
+            argp_error(state, "--max-overhead: %s", error.text);
+        return 0;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = campaign;
+        return 0;
+    case ARGP_KEY_SUCCESS:
+        finish_options(options, state);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+/* All monitors together fail by chance once in 20 runs, or less. One with no interval cannot pass.
+ */
+static int apply_gate(const struct options *options)
+{
+    const struct campaign *campaign = &options->campaign;
+    double confidence = 1 - (1 - STATS_CONFIDENCE) / (double)campaign->series_count;
+    int status = STATUS_DONE;
+    for (size_t index = 0; index < campaign->series_count; index++) {
+        const struct series *series = &campaign->series[index];
+        double low = options->limit.in_percent ? weighing_percent(series->weighing, confidence).low
+                                               : weighing_call_ns(series->weighing, confidence).low;
+        if (isnan(low))
+            return command_fail(STATUS_BAD_INPUT,
+                                "--max-overhead: %s has no interval to judge; take more --launches",
+                                series->monitor->label);
+        if (low > options->limit.value)
+            status =
+                command_fail(STATUS_GATE_FAILED, "%s costs at least %.1f%s, which is above %s",
+                             series->monitor->label, low,
+                             options->limit.in_percent ? "%" : " ns a call", options->limit_text);
+    }
+    return status;
+}
+
+static int present(const struct options *options)
+{
+    struct error error;
+    json_t *document = weighing_document(&options->campaign);
+    weighing_print(document, options->shared.format);
+    fflush(stdout);
+    int result = options->shared.output ? sheet_save_json(document, options->shared.output,
+                                                          options->shared.force, &error)
+                                        : 0;
+    json_decref(document);
+    return result < 0 ? command_fail(STATUS_BAD_INPUT, "%s", error.text) : STATUS_DONE;
+}
+
+static int check_before_launching(const struct options *options, struct error *error)
+{
+    for (size_t index = 0; index < options->campaign.monitor_count; index++)
+        if (attach_check(options->campaign.monitors[index], error) < 0)
+            return -1;
+    const char *output = options->shared.output;
+    return output ? output_check_text(output, options->shared.force, error) : 0;
+}
+
+int weigh_main(int argc, char **argv)
+{
+    const struct syntax syntax = {
+        .takes_program = true,
+        .argp.options = option_table,
+        .argp.parser = parse_option,
+        .argp.args_doc = "-- PROGRAM [ARG]...",
+        .argp.doc =
+            "Measure what each monitor costs an unmodified MPI program.\v"
+            "Inside each launch the monitor is switched on and off, so that launches need "
+            "not be alike. Where that is not safe, whole launches take turns. For example:\n"
+            "  mpitare weigh -n 4 -m trace -m preload:libmpiP.so -- ./solver input\n"
+            "  mpitare weigh -n 4 -m linked --bare './plain input' -- ./instrumented input",
+        .argp.children = (const struct argp_child[]){{.argp = &campaign_parser}, {0}},
+    };
+    struct options options = {
+        .campaign = {.switches = true, .weighs_only = true, .precision_percent = 1, .time_s = 10}};
+    options_parse(&syntax, argc, argv, &options.shared, &options);
+    struct error error;
+    int status = check_before_launching(&options, &error) < 0
+                     ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
+                     : campaign_run_on_console(&options.campaign);
+    int presented = options.campaign.measured ? present(&options) : STATUS_DONE;
+    status = status ? status : presented;
+    if (!status && options.limit_text)
+        status = apply_gate(&options);
+    if (options.campaign.bare_program)
+        wordfree(&options.bare);
+    campaign_clear(&options.campaign);
+    return status;
+}

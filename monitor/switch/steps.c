@@ -1,0 +1,125 @@
+#include "monitor/switch/steps.h"
+
+#include "core/base/array.h"
+#include "monitor/engine/cores.h"
+#include "monitor/engine/monitor.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+THREAD_LOCAL struct stepper stepper;
+
+static struct step_log *_Atomic logs[SWITCH_MAX_THREADS];
+static _Atomic size_t log_count;
+
+static struct step_slot *probe(struct step_log *log, uint64_t key)
+{
+    for (uint64_t at = key >> 40;; at++) {
+        struct step_slot *slot = &log->slots[at % STEPS_SLOTS];
+        if (!slot->key || slot->key == key)
+            return slot;
+    }
+}
+
+/* When the groups run out, those that are kept back hold the rest, one for each function. */
+struct step_slot *steps_find_slot(struct step_log *log, uint64_t key)
+{
+    struct step_slot *slot = probe(log, key);
+    if (!slot->key && log->totals.group_count >= SWITCH_MAX_GROUPS - STEP_OF_HOOKS - 1)
+        slot = probe(log, key = random_mix(stepper.function + 1U) | 1);
+    if (!slot->key) {
+        slot->key = key;
+        slot->group = (uint32_t)log->totals.group_count;
+        log->functions[log->totals.group_count++] = stepper.function;
+    }
+    if (!slot->is_touched)
+        log->touched[log->touched_count++] = slot;
+    slot->is_touched = true;
+    return slot;
+}
+
+static void close_window(struct step_log *log)
+{
+    uint64_t waited_ns = ticks_between(log->waited_ns, cores_own_waited_ns());
+    log->waited_ns += waited_ns;
+    pthread_mutex_lock(&log->lock);
+    log->is_lost |= !array_reserve(&log->cells, &log->cell_capacity,
+                                   log->totals.cell_count + log->touched_count, sizeof *log->cells);
+    for (size_t index = 0; index < log->touched_count; index++) {
+        struct step_slot *slot = log->touched[index];
+        if (!log->is_lost)
+            log->cells[log->totals.cell_count++] =
+                (struct switch_cell){slot->group,    stepper.window, slot->steps[0], slot->ticks[0],
+                                     slot->steps[1], slot->ticks[1], waited_ns};
+        *slot = (struct step_slot){.key = slot->key, .group = slot->group};
+    }
+    log->touched_count = 0;
+    pthread_mutex_unlock(&log->lock);
+}
+
+static struct step_log *create_log(void)
+{
+    size_t index = log_count++;
+    struct step_log *log = index < SWITCH_MAX_THREADS ? calloc(1, sizeof *log) : NULL;
+    if (log) {
+        pthread_mutex_init(&log->lock, NULL);
+        log->waited_ns = cores_own_waited_ns();
+        logs[index] = log;
+    }
+    return log;
+}
+
+/* The first thread to see a new window acts for all. */
+static void pause_monitor_to_match(uint32_t window, enum arm arm)
+{
+    static _Atomic uint32_t next_window;
+    uint32_t expected = next_window;
+    if (window >= expected && atomic_compare_exchange_strong(&next_window, &expected, window + 1))
+        monitor_set_paused(arm == ARM_BARE);
+}
+
+static void enter_window(uint32_t window)
+{
+    int program_errno = errno;
+    if (stepper.log)
+        close_window(stepper.log);
+    else if (!stepper.has_asked)
+        stepper.log = create_log();
+    enum arm arm = switching.mode == SWITCH_WINDOWS && !switching.bar
+                       ? switch_arm(switching.seed, window)
+                       : ARM_MONITORED;
+    if (switching.pauses_monitor)
+        pause_monitor_to_match(window, arm);
+    stepper.has_asked = true;
+    stepper.window = window;
+    stepper.arm = !arm;
+    errno = program_errno;
+    /* All this belongs to neither arm. */
+    stepper.begin_ticks = clock_ticks(switching.clock);
+}
+
+void steps_cross_edge(uint64_t now_ticks)
+{
+    uint64_t window = ticks_between(switching.origin_ticks, now_ticks) / switching.window_ticks;
+    uint64_t start_ticks = switching.origin_ticks + window * switching.window_ticks;
+    uint64_t clean_ticks = start_ticks + switching.window_ticks / STEPS_MARGIN_PARTS;
+    /* A hook in a signal handler, or in the program's own malloc, must not come here again. */
+    stepper.edge_ticks = UINT64_MAX;
+    if (window != stepper.window || !stepper.has_asked)
+        enter_window((uint32_t)window);
+    stepper.in_margin = now_ticks < clean_ticks;
+    stepper.edge_ticks = stepper.in_margin ? clean_ticks : start_ticks + switching.window_ticks;
+}
+
+void steps_finish(void)
+{
+    if (stepper.log)
+        close_window(stepper.log);
+    if (switching.pauses_monitor)
+        monitor_set_paused(false);
+}
+
+struct step_log *steps_log_at(size_t index)
+{
+    return index < SWITCH_MAX_THREADS ? logs[index] : NULL;
+}
