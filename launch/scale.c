@@ -67,20 +67,12 @@ static bool launch_whole(struct runner *runner, struct series *series, size_t nu
     return true;
 }
 
-static bool has_strategy(const struct spec *spec, enum strategy_id strategy)
-{
-    for (size_t index = 0; index < spec->layer_count; index++)
-        if (spec->layers[index].strategy == strategy)
-            return true;
-    return false;
-}
-
 static void launch_pilot(struct runner *runner, struct series *series,
                          const struct whole_launch *bare)
 {
     struct weighing *weighing = series->weighing;
     const struct spec *monitor = series->monitor;
-    if (runner->campaign->bare_program || has_strategy(monitor, STRATEGY_replay)) {
+    if (runner->campaign->bare_program || spec_has_strategy(monitor, STRATEGY_replay)) {
         weighing_give_up(weighing, runner->campaign->bare_program
                                        ? "the bare program is another build"
                                        : "it must steer every call");
@@ -88,7 +80,7 @@ static void launch_pilot(struct runner *runner, struct series *series,
     }
     struct run run = plan_run(runner, series, SWITCH_PILOT, 1);
     struct windows *pilot = launch(runner, &run, &series->failure);
-    weighing->pauses = has_strategy(monitor, STRATEGY_hotspots);
+    weighing->pauses = spec_has_strategy(monitor, STRATEGY_hotspots);
     weighing->spent_s = bare->elapsed_s + run.outcome.elapsed_s;
     if (!pilot && runner->campaign->weighs_only) {
         series->failed = runner_tell_failure(runner, &run, &series->failure);

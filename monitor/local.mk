@@ -67,6 +67,7 @@ libmonitor_la_SOURCES = \
 	monitor/strategies/sample.c \
 	monitor/strategies/tally.c monitor/strategies/tally.h \
 	monitor/strategies/trace.c monitor/strategies/trace.h \
+	monitor/switch/hooks.c monitor/switch/hooks.h \
 	monitor/switch/leases.c monitor/switch/leases.h \
 	monitor/switch/passage.c monitor/switch/passage.h \
 	monitor/switch/report.c monitor/switch/report.h \

@@ -147,7 +147,7 @@ struct thread_sums {
 static struct thread_sums sum_thread(const struct method *method, const struct thread_steps *thread,
                                      json_t *functions)
 {
-    struct thread_sums all = {0};
+    struct thread_sums all = {.layer_s = (double)thread->totals.visits * thread->visit_s};
     for (struct group group = {.end = thread->cells}; next_group(method, thread, &group);) {
         all.layer_s += steps_of(&group.whole) * thread->layer_s;
         if (!is_compared(method, &group))

@@ -65,6 +65,7 @@ static bool read_rank(FILE *file, struct windows *windows, uint32_t *file_count)
         struct thread_steps *thread = &windows->threads[windows->thread_count++];
         thread->tick_s = 1e-9 / header.ticks_per_ns;
         thread->layer_s = header.layer_ns * 1e-9;
+        thread->visit_s = header.visit_ns * 1e-9;
         if (!read_thread(file, thread))
             return false;
     }

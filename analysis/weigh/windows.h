@@ -20,7 +20,7 @@ struct thread_steps {
     struct switch_thread totals;
     struct switch_group *groups;
     struct switch_cell *cells; /* by group, and then by window */
-    double tick_s, layer_s;
+    double tick_s, layer_s, visit_s;
 };
 
 struct windows {

@@ -241,6 +241,14 @@ void spec_destroy(struct spec *spec)
     free(spec);
 }
 
+bool spec_has_strategy(const struct spec *spec, enum strategy_id strategy)
+{
+    for (size_t index = 0; index < spec->layer_count; index++)
+        if (spec->layers[index].strategy == strategy)
+            return true;
+    return false;
+}
+
 const char *spec_text(const struct spec_layer *layer, const char *key)
 {
     int index = find_option(layer, key);

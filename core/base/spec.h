@@ -40,6 +40,8 @@ struct spec {
 struct spec *spec_create(const char *typed, struct error *error);
 void spec_destroy(struct spec *spec);
 
+bool spec_has_strategy(const struct spec *spec, enum strategy_id strategy);
+
 /* An option's value or its default; NULL or 0 for a key that the strategy does not have. */
 const char *spec_text(const struct spec_layer *layer, const char *key);
 uint64_t spec_number(const struct spec_layer *layer, const char *key);

@@ -61,11 +61,11 @@ struct switch_header {
     uint32_t is_finished;
     uint64_t seed;
     double ticks_per_ns;
-    double startup_ns;       /* from `record` to the return from MPI_Init */
-    double run_ns;           /* from there to the entry into MPI_Finalize */
-    double waited_ns;        /* for a core, during the run; NaN if the kernel does not say */
-    double other_threads_ns; /* their processor time */
-    double layer_ns;         /* what the layer adds to a step, calibrated */
+    double startup_ns;         /* from `record` to the return from MPI_Init */
+    double run_ns;             /* from there to the entry into MPI_Finalize */
+    double waited_ns;          /* for a core, during the run; NaN if the kernel does not say */
+    double other_threads_ns;   /* their processor time */
+    double layer_ns, visit_ns; /* what the layer adds to a step and to a visit, calibrated */
 };
 
 struct switch_thread {

@@ -54,8 +54,8 @@ __attribute__((constructor)) static void load(int argument_count, char **argumen
     spec = spec_create(text && *text ? text : DEFAULT_MONITOR, &spec_error);
     bool is_none = spec && !spec->layer_count && !spec->foreign;
     gauge_prepare(spec, arguments);
-    routes_prepare(spec);
     switch_prepare(spec);
+    routes_prepare(spec);
     if (is_none)
         monitor_set_phase(PHASE_OVER);
     dispatch_connect(0);

@@ -208,7 +208,8 @@ static void go_slowly(struct hook_use use, const uintptr_t *words, struct place 
 /* The assembler gives the name, as compilers know two of them with other types. */
 #define HOOK(name, role, naming, count)                                                            \
     EXPORTED void hook_##name(HOOK_PARAMETERS_##count) __asm__(#name);                             \
-    DEFINE_HOOK(hook_##name, USE(name, role, naming), count, routes_direct[HOOK_##name])
+    DEFINE_HOOK(hook_##name, USE(name, role, naming), count, routes_direct[HOOK_##name])           \
+    DEFINE_HOOK(hook_behind_##name, USE(name, role, naming), count, routes_behind[HOOK_##name])
 #include "core/base/hooks.def"
 #undef HOOK
 

@@ -4,12 +4,15 @@
 #include "core/base/loaded.h"
 #include "monitor/engine/loader.h"
 #include "monitor/gauge/outer.h"
+#include "monitor/switch/hooks.h"
+#include "monitor/switch/switch.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
 
-_Atomic(routine) routes_direct[HOOK_COUNT], routes_tools[HOOK_COUNT];
+_Atomic(routine) routes_direct[HOOK_COUNT], routes_tools[HOOK_COUNT], routes_behind[HOOK_COUNT];
+static _Atomic(routine) *untracked = routes_direct;
 
 static const char *const names[] = {
 #define HOOK(name, ...) #name,
@@ -45,11 +48,13 @@ static bool is_weighed(enum hook hook, const void *tool)
 
 void routes_prepare(const struct spec *spec)
 {
-    for (size_t index = 0; spec && index < spec->layer_count; index++)
-        has_regions |= spec->layers[index].strategy == STRATEGY_regions;
+    has_regions = spec && spec_has_strategy(spec, STRATEGY_regions);
     foreign = spec ? spec->foreign : SPEC_FOREIGN_NONE;
     for (enum hook hook = 0; foreign && hook < HOOK_COUNT; hook++)
         weighs_tool = weighs_tool || is_weighed(hook, find_tool(hook, 0));
+    for (enum hook hook = 0; switching.wraps_hooks && hook < HOOK_COUNT; hook++)
+        routes_direct[hook] = switch_hooks[hook];
+    untracked = switching.wraps_hooks ? routes_behind : routes_direct;
     is_prepared = true;
 }
 
@@ -74,7 +79,7 @@ routine routes_find(enum hook hook, uintptr_t site, bool *is_tracked)
     weighs_tool = weighs_tool || weighed;
     other_tool = tool && !weighs_tool ? tool : other_tool;
     *is_tracked = !is_withdrawn && (weighs_tool || has_regions);
-    *(*is_tracked ? &routes_tools[hook] : &routes_direct[hook]) = next;
+    *(*is_tracked ? &routes_tools[hook] : &untracked[hook]) = next;
     return next;
 }
 
@@ -83,7 +88,7 @@ void routes_withdraw(void)
     is_withdrawn = true;
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
         if (routes_tools[hook])
-            routes_direct[hook] = routes_tools[hook];
+            untracked[hook] = routes_tools[hook];
 }
 
 bool routes_weigh_tool(void)

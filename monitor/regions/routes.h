@@ -12,6 +12,7 @@
 #pragma GCC visibility push(hidden)
 extern _Atomic(routine) routes_direct[HOOK_COUNT]; /* NULL if it is tracked, or not yet known */
 extern _Atomic(routine) routes_tools[HOOK_COUNT];  /* NULL until a tracker has asked */
+extern _Atomic(routine) routes_behind[HOOK_COUNT]; /* for the first, if that leads to the switch */
 void routes_nothing(void);
 #pragma GCC visibility pop
 

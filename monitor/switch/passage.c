@@ -3,11 +3,11 @@
 #include "core/base/loaded.h"
 #include "monitor/engine/loader.h"
 #include "monitor/engine/monitor.h"
+#include "monitor/switch/hooks.h"
 
 #include <stdlib.h>
 
 enum {
-    CALIBRATION_ROUNDS = 9,
     CALIBRATION_CALLS = 200,
 };
 
@@ -58,7 +58,7 @@ static uint64_t time_calls(routine call)
 {
     __typeof__(&PMPI_Calibration) volatile send = (__typeof__(&PMPI_Calibration))call;
     uint64_t least_ticks = UINT64_MAX;
-    for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
+    for (int round = 0; round < PASSAGE_CALIBRATION_ROUNDS; round++) {
         uint64_t start_ticks = clock_ticks(switching.clock);
         for (int index = 0; index < CALIBRATION_CALLS; index++)
             send(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF);
@@ -69,19 +69,22 @@ static uint64_t time_calls(routine call)
 }
 
 /* In a window that never ends, and a log that is thrown away. */
-double passage_calibrate_ticks(void)
+void passage_calibrate(struct switch_header *header)
 {
     struct open_call outer = open_call;
     open_call.frame = 0;
-    stepper = (struct stepper){.edge_ticks = UINT64_MAX, .log = calloc(1, sizeof *stepper.log)};
-    switching.routes[FUNCTION_Calibration][ARM_MONITORED] = (routine)PMPI_Calibration;
+    stepper = (struct stepper){
+        .edge_ticks = UINT64_MAX, .is_bare = true, .log = calloc(1, sizeof *stepper.log)};
+    switching.routes[FUNCTION_Calibration][ARM_BARE] = (routine)PMPI_Calibration;
     switching.is_running = true;
     uint64_t ticks = time_calls(switch_wrappers[FUNCTION_Calibration]);
     switching.is_running = false;
+    header->visit_ns = switch_hooks_calibrate_ticks() / header->ticks_per_ns;
     free(stepper.log);
     stepper = (struct stepper){0};
     open_call = outer;
-    return (double)ticks_between(time_calls((routine)PMPI_Calibration), ticks) / CALIBRATION_CALLS;
+    header->layer_ns = (double)ticks_between(time_calls((routine)PMPI_Calibration), ticks) /
+                       CALIBRATION_CALLS / header->ticks_per_ns;
 }
 
 /* MPI's own routine, from the library that has its profiling names. */

@@ -7,6 +7,10 @@
 #include "monitor/switch/steps.h"
 #include "monitor/wrappers/fortran.h"
 
+enum {
+    PASSAGE_CALIBRATION_ROUNDS = 9,
+};
+
 /* A call that is under way. Those that the tool or MPI makes inside it are no steps. */
 struct open_call {
     uintptr_t frame; /* 0 if there is none */
@@ -43,8 +47,8 @@ void passage_open(struct passage *passage, enum function function, uintptr_t sit
 /* Once the arm is settled: what to call. */
 routine passage_go(struct passage *passage);
 
-/* What the layer adds to a call. */
-double passage_calibrate_ticks(void);
+/* Finds what the layer adds to a step and to a visit. */
+void passage_calibrate(struct switch_header *header);
 
 /* Calls the program's Fortran routine in the passage's arm, and returns its ierror. */
 int passage_go_fortran(struct passage *passage, const struct fortran_entry *entry,

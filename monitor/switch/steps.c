@@ -54,6 +54,7 @@ static void close_window(struct step_log *log)
         *slot = (struct step_slot){.key = slot->key, .group = slot->group};
     }
     log->touched_count = 0;
+    log->totals.visits += stepper.visits;
     pthread_mutex_unlock(&log->lock);
 }
 
@@ -92,7 +93,8 @@ static void enter_window(uint32_t window)
         pause_monitor_to_match(window, arm);
     stepper.has_asked = true;
     stepper.window = window;
-    stepper.arm = !arm;
+    stepper.is_bare = arm == ARM_BARE;
+    stepper.visits = 0;
     errno = program_errno;
     /* All this belongs to neither arm. */
     stepper.begin_ticks = clock_ticks(switching.clock);
@@ -115,6 +117,7 @@ void steps_finish(void)
 {
     if (stepper.log)
         close_window(stepper.log);
+    stepper.is_bare = false;
     if (switching.pauses_monitor)
         monitor_set_paused(false);
 }

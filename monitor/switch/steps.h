@@ -35,9 +35,10 @@ struct step_log {
 struct stepper {
     uint64_t edge_ticks; /* when the margin or the window ends */
     uint64_t begin_ticks, place;
+    uint64_t visits; /* in this window */
     uint32_t window;
     uint16_t function;
-    uint8_t arm; /* the window's, inverted: a new thread's zero is the monitored one */
+    bool is_bare; /* the window */
     bool in_margin, is_mixed;
     bool is_polling; /* the step has a poll that found nothing */
     bool has_asked;
@@ -59,7 +60,7 @@ struct step_log *steps_log_at(size_t index);
 
 INLINE enum arm steps_arm(void)
 {
-    return (enum arm) !stepper.arm;
+    return stepper.is_bare ? ARM_BARE : ARM_MONITORED;
 }
 
 /* Ends a step at `end`, and begins one at `place`. Both are any numbers that tell places apart. */

@@ -6,6 +6,7 @@
 #include "monitor/engine/monitor.h"
 #include "monitor/gauge/gotcha.h"
 #include "monitor/gauge/outer.h"
+#include "monitor/regions/routes.h"
 #include "monitor/switch/passage.h"
 #include "monitor/switch/report.h"
 #include "monitor/switch/trial.h"
@@ -45,8 +46,9 @@ void switch_prepare(const struct spec *spec)
     switching.is_foreign = is_foreign;
     switching.clock = clock_best_source();
     first_mark = clock_mark_now(switching.clock);
-    for (size_t index = 0; spec && index < spec->layer_count; index++)
-        switching.pauses_monitor |= spec->layers[index].strategy == STRATEGY_hotspots;
+    switching.pauses_monitor = spec && spec_has_strategy(spec, STRATEGY_hotspots);
+    switching.wraps_hooks =
+        mode != SWITCH_WHOLE && (is_foreign || (spec && spec_has_strategy(spec, STRATEGY_regions)));
     pthread_atfork(NULL, NULL, leave_child_alone);
 }
 
@@ -60,7 +62,6 @@ void switch_connect(bool has_joined, uintptr_t site)
         routine own = switching.is_foreign ? gauge_past_tools(function) : NULL;
         switching.routes[function][ARM_BARE] = own ? own : dispatch_next[function];
     }
-    header.has_tool = gauge_found_tool();
     if (switching.is_foreign && gotcha_find(site))
         switching.bar = BAR_GOTCHA;
     if (!gauge_program_defines(FUNCTION_Init))
@@ -138,7 +139,7 @@ static void start(bool has_world)
     if (switching.mode == SWITCH_PILOT && switching.is_foreign && !switching.bar)
         try_tool();
     if (switching.mode == SWITCH_WINDOWS)
-        header.layer_ns = passage_calibrate_ticks() / header.ticks_per_ns;
+        passage_calibrate(&header);
     if (has_world)
         agree_on_origin();
     opener = getpid();
@@ -167,7 +168,7 @@ void switch_closing(void)
     header.waited_ns = cores_waited_ns();
     header.other_threads_ns += report_other_threads_ns();
     report_count_background(&header);
-    header.has_tool |= gauge_found_tool();
+    header.has_tool = gauge_found_tool() || routes_weigh_tool() || routes_other_tool();
     header.bar = switching.bar;
     header.is_finished = true;
     report_write(&header);

@@ -13,6 +13,7 @@ struct switching {
     enum switch_mode mode; /* 0 unless a plan was given */
     bool is_foreign;       /* the bare arm goes past other tools too */
     bool pauses_monitor;   /* it works between calls, so the bare arm must stop it */
+    bool wraps_hooks;
     _Atomic bool is_running;
     _Atomic(enum switch_bar) bar;
     enum clock_source clock;
