@@ -171,7 +171,7 @@ int correct_main(int argc, char **argv)
         .argp.doc =
             "Say how long the run would have taken without its monitor: the gross time as "
             "recorded, the monitor's tare, and the net time with its interval. RECORDING may "
-            "also be an OTF2 archive, an mpiP report or a folder of TAU profiles.",
+            "also be an OTF2 archive, a .cubex file, an mpiP report or a folder of TAU profiles.",
     };
     struct shared_options options = {0};
     options_parse(&syntax, argc, argv, &options, NULL);

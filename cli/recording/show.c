@@ -226,11 +226,13 @@ static void print_functions(const struct show *show, const struct profile *merge
         present_rows(columns, rows, show->options.all ? SIZE_MAX : SCREEN_ROWS);
     json_decref(rows);
     rows = list_rows(show, merged, true, false);
-    present_rows((const struct sheet_column[]){{"function", "outside the run's time", UNIT_TEXT},
-                                               {"calls", "calls", UNIT_COUNT},
-                                               {"max_s", "longest", UNIT_SECONDS},
-                                               {0}},
-                 rows, SIZE_MAX);
+    if (json_array_size(rows))
+        present_rows(
+            (const struct sheet_column[]){{"function", "outside the run's time", UNIT_TEXT},
+                                          {"calls", "calls", UNIT_COUNT},
+                                          {"max_s", "longest", UNIT_SECONDS},
+                                          {0}},
+            rows, SIZE_MAX);
     json_decref(rows);
 }
 
@@ -378,9 +380,8 @@ int show_main(int argc, char **argv)
         .argp.args_doc = "RECORDING",
         .argp.doc =
             "Print a recording's calls, bytes, gross times and regions. Text sums the ranks; CSV "
-            "and JSON "
-            "have a row for each. RECORDING may also be an OTF2 archive, an mpiP report or a "
-            "folder of TAU profiles.",
+            "and JSON have a row for each. RECORDING may also be an OTF2 archive, a .cubex file, "
+            "an mpiP report or a folder of TAU profiles.",
         .argp.children = (const struct argp_child[]){{.argp = &counters_view_parser}, {0}},
     };
     struct show show = {0};

@@ -49,7 +49,7 @@ static const double visits[PATHS][COLUMNS] = {
     {1, 0, 1}, {1, 0, 1}, {1, 0, 1}, {100, 0, 100}, {10000, 0, 5000}, {1000, 0, 500}, {1, 0, 1}};
 /* An inclusive metric has the children of each path together: MPI_Finalize comes before f. */
 static const double times_s[PATHS][COLUMNS] = {
-    {1.25, 0, 1.25},   {1.25, 0, 1.25},  {0.125, 0, 0.125}, {0.75, 0, 0.5},
+    {1.5, 0, 1.5},     {1.25, 0, 1.25},  {0.125, 0, 0.125}, {0.75, 0, 0.5},
     {0.125, 0, 0.125}, {0.25, 0, 0.125}, {0.375, 0, 0.25}};
 
 struct form {
@@ -175,13 +175,26 @@ Test(cube, regions_have_their_visits_and_exclusive_times_and_lose_their_probes)
     assert_near(function_field(correction, "MPI_Send", "net_s"), 0.625 - 1500 * 0.6e-6, 1e-9);
     cr_assert_eq(json_array_size(json_object_get(correction, "regions")), 3);
     cr_assert_eq(region_field(correction, "f<int>", "visits"), 15000);
-    assert_near(region_field(correction, "f<int>", "gross_s"), 0.375, 0.001);
-    assert_near(region_field(correction, "f<int>", "tare_s"), 15000 * 1e-7, 1e-9);
-    assert_near(region_field(correction, "step", "gross_s"), 0.25, 0.002);
-    assert_near(region_field(correction, "main", "gross_s"), 0.75, 0.001);
+    assert_near(region_field(correction, "f<int>", "gross_s"), 0.375, 1e-9);
+    /* Half of a visit's cost lies in its caller's time, and 40% of a call's. */
+    assert_near(region_field(correction, "f<int>", "tare_s"), 15000 * 50e-9, 1e-9);
+    assert_near(region_field(correction, "step", "tare_s"), 15200 * 50e-9 + 1500 * 400e-9, 1e-9);
+    assert_near(region_field(correction, "step", "gross_s"), 0.25, 1e-9);
+    assert_near(region_field(correction, "main", "gross_s"), 0.75, 1e-9);
     cr_assert(!doubts(correction, "totals"));
     assert_refused("correct run --table table -o net", "cannot be written");
     assert_refused("export run --to csv -o calls", "only a trace");
+}
+
+Test(cube, a_filter_drops_the_small_function_and_keeps_the_path_to_mpi)
+{
+    write_table("table", "scorep", 0, 10000);
+    const char *out =
+        run_ok(MPITARE " filter run --table table --budget 5%% --for scorep -o rules >said && "
+                       "cat rules")
+            .out;
+    assert_contains(out, "f<int>");
+    cr_assert(!strstr(out, "step"), "%s", out);
 }
 
 Test(cube, what_score_p_lost_and_times_that_do_not_add_up_are_told)

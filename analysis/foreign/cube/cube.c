@@ -109,12 +109,33 @@ static void check_path(struct recording *recording, const struct cube_location *
                         "measurement was switched off for a while, so calls are missing");
 }
 
+/*
+ * The innermost path around both MPI_Init and MPI_Finalize, which leaves out most of Score-P's own
+ * start. With no such path, all that the thread did.
+ */
+static double whole_ns(const struct cube *cube, const struct view *view)
+{
+    double top_s = 0;
+    uint32_t start = PATH_TOP, stop = PATH_TOP;
+    for (uint32_t path = 0; path < cube->path_count; path++) {
+        if (view->visits[path] < 1)
+            continue;
+        top_s += cube->paths[path].parent == PATH_TOP ? view->inclusive_s[path] : 0;
+        start = region_of(cube, path)->role == ROLE_INIT ? path : start;
+        stop = region_of(cube, path)->role == ROLE_FINALIZE ? path : stop;
+    }
+    while (start != stop && start != PATH_TOP && stop != PATH_TOP) {
+        uint32_t *later = start > stop ? &start : &stop;
+        *later = cube->paths[*later].parent;
+    }
+    return (start == stop && start != PATH_TOP ? view->inclusive_s[start] : top_s) / SECONDS;
+}
+
 static int take_thread(struct recording *recording, struct cube_location *thread,
                        const struct view *view, struct error *error)
 {
     struct cube *cube = recording->source;
     struct rank_info *info = &recording->ranks[thread->rank];
-    double whole_ns = 0;
     view_times(cube, thread, view);
     view_bytes(cube, thread, view);
     for (size_t path = 0; path < cube->path_count; path++) {
@@ -122,7 +143,6 @@ static int take_thread(struct recording *recording, struct cube_location *thread
         if (cube->paths[path].in_mpi || view->visits[path] < 1)
             continue;
         check_path(recording, thread, view, path);
-        whole_ns += cube->paths[path].parent == PATH_TOP ? view->inclusive_s[path] / SECONDS : 0;
         if (region->has_probe) {
             thread->visits += count_of(view->visits[path]);
             thread->cold_visits +=
@@ -138,7 +158,7 @@ static int take_thread(struct recording *recording, struct cube_location *thread
     }
     if (!info->present) {
         info->host = thread->host;
-        sums_span_rank(info, whole_ns);
+        sums_span_rank(info, whole_ns(cube, view));
     }
     /* A row of no calls makes a stream of a thread that never called MPI. */
     struct sum none = {thread->rank, thread->thread, .key = UINT64_MAX, .least_ns = NAN,
