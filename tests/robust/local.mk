@@ -6,9 +6,15 @@ tests_bin_failing_allocator_la_SOURCES = tests/robust/failing_allocator.c
 tests_bin_failing_allocator_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere
 
 PHONY += check-memory
-check-memory: all tests/bin/suite tests/bin/failing_allocator.la
-	$(test_environment) MPITARE_TRIALS=1000000 tests/bin/suite --filter 'memory/*'
+check-memory:
+	MPITARE_TRIALS=1000000 $(MAKE) check TESTFLAGS="--filter 'memory/*'"
 
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/robust/surroundings_test.c
+
+check_PROGRAMS += tests/bin/instrumented
+tests_bin_instrumented_SOURCES = tests/robust/instrumented.c
+tests_bin_instrumented_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_instrumented_CFLAGS = $(AM_CFLAGS) -g -finstrument-functions
+tests_bin_instrumented_LDADD = $(MPI_LIBS)
 endif

@@ -3,9 +3,10 @@
  * `make check` refuses a few allocations of each command, and `make check-memory` each in turn.
  */
 #include "core/base/random.h"
+#include "core/files/folder.h"
 #include "tests/foreign/support.h"
 
-#include <limits.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,15 +27,21 @@ static const char *const commands[] = {
     "races " TRACE " " STORED "/recordings/order",
     "export " TRACE " --to perfetto -o out",
     "report " TRACE " -o out",
-    "report " STORED "/results -o out --force",
-    "compare " STORED "/results --format csv",
+    "report results -o out --force",
+    "compare results --format csv",
     "compare " SEEDS "/run.sko " SEEDS "/run.sko",
-    "table " STORED "/results -o out",
+    "table results -o out",
     "correct " SEEDS "/report.mpiP -o out" TOOL,
     "correct " SEEDS "/profile.0.0.0 -o out" TOOL,
 #ifdef HAVE_OTF2
     "export " STORED "/recordings/trace-epochs --to otf2 -o out",
     "correct archive -o out" TOOL,
+#endif
+#ifdef HAVE_MPI
+    /* Its program is at hand, so libdw finds its source lines. */
+    "show live --by site",
+    "explain live",
+    "report live -o out",
 #endif
 #ifdef HAVE_CUBEX
     "correct " SEEDS "/profile.cubex" TOOL,
@@ -45,6 +52,12 @@ static const char *const commands[] = {
 static void set_up(void)
 {
     scratch_enter();
+    run_ok("mkdir results && cd " STORED
+           "/results && cp results.json launch-0-1-1.json $OLDPWD/results");
+#ifdef HAVE_MPI
+    run_ok(MPITARE " record -m regions+trace+hotspots:hz=2000 -o live -- " TEST_BIN
+                   "/instrumented");
+#endif
     write_table("regions.json", "scorep", 100, 100);
 #ifdef HAVE_OTF2
     run_ok(MPITARE " export " TRACE " --gross --to otf2 -o archive");
@@ -53,21 +66,33 @@ static void set_up(void)
 
 TestSuite(memory, .init = set_up, .fini = scratch_leave);
 
-/* What it prints, and the sizes of what it writes: outputs hold dates and random numbers. */
-static struct run run_short(const char *shortage, const char *command)
+/* What it prints, and the size of what it writes: outputs hold dates and random numbers. */
+struct answer {
+    struct run run;
+    uint64_t output_bytes;
+};
+
+static struct answer run_short(const char *shortage, const char *command)
 {
-    return run("rm -rf out; (%s " MPITARE " %s); status=$?; test $status = 2 || test ! -e out || "
-               "find out -type f -printf '%%p %%s\\n' | sort; "
-               "ls -d mpitare-scratch-* *.partial 2>/dev/null && exit 99; exit $status",
-               shortage, command);
+    folder_remove("out");
+    struct answer answer = {run("%s exec " MPITARE " %s", shortage, command),
+                            folder_size_bytes("out")};
+    glob_t left;
+    cr_assert(glob("{mpitare-scratch-*,*.partial}", GLOB_BRACE, NULL, &left) == GLOB_NOMATCH,
+              "%s mpitare %s left an unfinished output", shortage, command);
+    return answer;
 }
 
 /* Returns whether it was the whole answer. */
-static bool check(struct run whole, const char *shortage, const char *command)
+static bool check(struct answer whole, const char *shortage, const char *command)
 {
-    struct run result = run_short(shortage, command);
-    bool same = !result.status && !strcmp(result.out, whole.out) && !strcmp(result.err, whole.err);
-    cr_expect(same || (result.status == 2 && strcasestr(result.err, "memory")),
+    struct answer answer = run_short(shortage, command);
+    struct run result = answer.run;
+    bool written = answer.output_bytes == whole.output_bytes;
+    bool same = !result.status && written && !strcmp(result.out, whole.run.out) &&
+                !strcmp(result.err, whole.run.err);
+    cr_expect(same || (result.status == 2 && strcasestr(result.err, "memory") &&
+                       (written || !answer.output_bytes)),
               "%s mpitare %s: status %d:\n%.1000s\n%.1000s", shortage, command, result.status,
               result.err, result.out);
     return same;
@@ -86,8 +111,8 @@ Test(memory, a_refused_allocation_gives_the_whole_answer_or_status_2)
     size_t most = asked ? strtoul(asked, NULL, 10) : 3;
     uint64_t random = random_mix(most);
     for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
-        struct run whole = run_short("COUNT_FILE=count " PRELOADED, commands[index]);
-        cr_assert_eq(whole.status, 0, "%s: %s", commands[index], whole.err);
+        struct answer whole = run_short("COUNT_FILE=count " PRELOADED, commands[index]);
+        cr_assert_eq(whole.run.status, 0, "%s: %s", commands[index], whole.run.err);
         size_t count = strtoul(run_ok("cat count").out, NULL, 10), refusals = 0;
         size_t trials = count < most ? count : most;
         for (size_t trial = 0; trial < trials; trial++) {
@@ -114,7 +139,7 @@ Test(memory, a_limit_on_address_space_gives_the_whole_answer_or_status_2)
         if (run("ulimit -v %zu; " MPITARE " --help", least_kib + span_kib).status > 2)
             least_kib += span_kib;
     for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
-        struct run whole = run_short("", commands[index]);
+        struct answer whole = run_short("", commands[index]);
         size_t limit_kib = least_kib + 64;
         for (char shortage[64];; limit_kib += step_kib) {
             snprintf(shortage, sizeof shortage, "ulimit -v %zu;", limit_kib);
