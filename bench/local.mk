@@ -48,6 +48,8 @@ libmpitare_bystander_la_LDFLAGS = $(libmpitare_floor_la_LDFLAGS)
 
 pkglibexec_PROGRAMS += mpitare-driver
 mpitare_driver_SOURCES =
+# TAU finds no function's name in a position-independent program.
+mpitare_driver_LDFLAGS = -no-pie
 mpitare_driver_LDADD = libmpitare-driver.la $(MPI_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) -lm
 
 NP = 2

@@ -29,7 +29,7 @@ bool regions_are_watched(void)
 
 static double time_block_ns(struct session *session, enum sample_kind kind, enum arm arm)
 {
-    static const struct sample_hooks hooks[] = {
+    const struct sample_hooks hooks[] = {
         [ARM_BARE] = {do_nothing, do_nothing},
         [ARM_MONITORED] = {__cyg_profile_func_enter, __cyg_profile_func_exit},
     };

@@ -38,8 +38,8 @@ REGION(mpitare_lone_sample, (void)0)
 
 /*
  * Score-P leaves out every function whose name starts with scorep_, and TAU every one that holds
- * Tau_Profile_Wrapper. Their hooks then take the path that a filter sends them on, so no filter
- * has to be added to the user's settings.
+ * Tau_Profile_Wrapper. Their hooks then take the path that a filter sends them on. Only Score-P's
+ * plug-in needs a real filter, which `bench` gives it.
  */
 TREE(scorep_Tau_Profile_Wrapper_sample)
 

@@ -22,12 +22,16 @@ enum {
     MAX_VARIABLES = 256,
 };
 
+#define FILTER_VARIABLE "SCOREP_FILTERING_FILE"
+
 struct run {
     const struct trial *trial;
     struct launch launch;
-    const char *argv[ATTACH_MAX_WORDS + 3], *environment[MAX_VARIABLES + 1];
+    const char *argv[ATTACH_MAX_WORDS + 3], *environment[MAX_VARIABLES + 2];
+    char filter_variable[sizeof FILTER_VARIABLE "=" + PATH_MAX];
     char command[PATH_MAX], driver[PATH_MAX], spec[4 * PATH_MAX];
     char scratch[PATH_MAX], work[PATH_MAX], recording[PATH_MAX], heartbeat[PATH_MAX];
+    char filter[PATH_MAX];
     uint64_t start_ns;
     off_t beats;
 };
@@ -151,6 +155,7 @@ static int compose(struct run *run, struct error *error)
     if (folder_join(run->scratch, "work", run->work, error) < 0 ||
         folder_join(run->work, "recording", run->recording, error) < 0 ||
         folder_join(run->scratch, RESULTS_DRIVER_HEARTBEAT, run->heartbeat, error) < 0 ||
+        folder_join(run->scratch, "filter", run->filter, error) < 0 ||
         paths_find(PATHS_COMMAND, "mpitare", run->command, error) < 0 ||
         find_driver(trial->launcher, trial->monitor, run->driver, error) < 0 ||
         write_spec(run, error) < 0)
@@ -160,8 +165,15 @@ static int compose(struct run *run, struct error *error)
     *word++ = run->driver;
     *word = run->scratch;
     const json_t *variables = json_object_get(trial->monitor, "env");
+    const char **variable = run->environment;
+    /* First, so that a filter of the suite's own replaces it. */
+    if (json_object_get(trial->monitor, "driver") && !getenv(FILTER_VARIABLE)) {
+        snprintf(run->filter_variable, sizeof run->filter_variable, FILTER_VARIABLE "=%s",
+                 run->filter);
+        *variable++ = run->filter_variable;
+    }
     for (size_t index = 0; index < json_array_size(variables) && index < MAX_VARIABLES; index++)
-        run->environment[index] = json_string_value(json_array_get(variables, index));
+        *variable++ = json_string_value(json_array_get(variables, index));
     run->launch = (struct launch){
         .ranks = (unsigned)document_count(trial->plan, "ranks"),
         .argv = run->argv,
@@ -194,6 +206,12 @@ static int furnish(const struct run *run, struct error *error)
         return error_set(error, "cannot make %s: %s", run->work, strerror(errno));
     if (folder_join(run->scratch, RESULTS_DRIVER_PLAN, plan, error) < 0 ||
         document_write(run->trial->plan, plan, RESULTS_JSON_FLAGS, error) < 0)
+        return -1;
+    /* For the functions of bench/sample_regions.c that stand for filtered ones. */
+    if (*run->filter_variable &&
+        document_write_text(
+            "SCOREP_REGION_NAMES_BEGIN EXCLUDE scorep_Tau_* SCOREP_REGION_NAMES_END\n", run->filter,
+            error) < 0)
         return -1;
     return document_write_text("", run->heartbeat, error);
 }

@@ -48,6 +48,8 @@ int foreign_take_table(struct recording *recording, const struct correction_opti
                        struct error *error)
 {
     struct foreign *foreign = recording->source;
+    foreign->region_speed = 1;
+    foreign->region_error_share = COSTS_DRIFT_SHARE;
     if (recording->flags & PROCESS_NET)
         return 0;
     if (!options->table)
@@ -110,6 +112,13 @@ void foreign_conclude(const struct recording *recording, struct correction *corr
             &correction->doubts, "speed",
             "The file's own times show that the tool took %.2f times as long as when the "
             "table was measured, so its costs were scaled by that.",
+            factor);
+    factor = foreign->region_speed;
+    if (factor > TELLING_SPEED_FACTOR || factor < 1 / TELLING_SPEED_FACTOR)
+        doubts_add_first(
+            &correction->doubts, "speed",
+            "The file's quickest visits show that the hooks took %.2f times as long as "
+            "when the table was measured, so their costs were scaled by that.",
             factor);
     if (foreign->costs.doubtful)
         doubts_add_first(

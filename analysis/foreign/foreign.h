@@ -18,6 +18,8 @@ struct foreign {
     double guessed_ns;           /* of the first, for functions that the table lacks */
     double tabled_ns, scaled_ns; /* calls' costs at the table's speed, and at this run's */
     uint64_t regions;            /* how often a user region was entered */
+    double region_speed;         /* what the table's costs for those are multiplied by */
+    double region_error_share;   /* half the interval of those costs */
     const char *fixed_region;    /* the name of one that is OpenMP's or the like, or NULL */
 };
 

@@ -49,6 +49,7 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/otf2/otf2.c \
 	analysis/foreign/otf2/probes.c \
 	analysis/foreign/otf2/records.def \
+	analysis/foreign/otf2/region_speed.c \
 	analysis/foreign/otf2/regions.c \
 	analysis/foreign/otf2/regions.h \
 	analysis/foreign/otf2/rewrite.c \

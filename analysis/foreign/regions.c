@@ -34,7 +34,8 @@ struct region foreign_region(struct recording *recording, const char *name, cons
 
 double foreign_visits_ns(const struct foreign *foreign, double visits, double cold_visits)
 {
-    return visits_cost_ns(&foreign->costs.region, visits, cold_visits, LINE_BEST);
+    return foreign->region_speed *
+           visits_cost_ns(&foreign->costs.region, visits, cold_visits, LINE_BEST);
 }
 
 void foreign_price_region(const struct recording *recording, struct region_sums *sums,
@@ -55,5 +56,5 @@ void foreign_set_tare(const struct recording *recording, struct region_sums *sum
         sums->tare_ns = 0;
     else
         sums->tare_ns = foreign->costs.has_region ? fmin(tare_ns, fmax(sums->gross_ns, 0)) : NAN;
-    sums->tare_error_ns = COSTS_DRIFT_SHARE * sums->tare_ns;
+    sums->tare_error_ns = foreign->region_error_share * sums->tare_ns;
 }

@@ -9,6 +9,9 @@
 
 #include <jansson.h>
 
+#define SPEED_LEAST_TICKS 8   /* in a record; with fewer, the tool's clock is too coarse to tell */
+#define SPEED_REGION "region" /* in place of a function's name */
+
 /* One step of a running median, which a stall hardly moves. */
 static inline double speed_follow(double median, double sample)
 {

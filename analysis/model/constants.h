@@ -107,8 +107,8 @@
 /* Filters, from the runs of docs/figures-predict.md. */
 
 /* Of a recorded visit, what one to a filtered region costs, where no table says. */
-#define FILTERED_SHARE 0.04
-#define MOST_FILTERED_SHARE 0.1
+#define FILTERED_SHARE 0.08 /* 0 under Score-P's plug-in, 0.06 under its hooks, 0.12 under TAU */
+#define MOST_FILTERED_SHARE 0.16
 /* What a rebuild saves on each visit, beyond the tool's cost: two calls, and lost optimisation. */
 #define EMPTY_VISIT_NS 3.0
 #define MOST_EMPTY_VISIT_NS 8.0
@@ -120,6 +120,9 @@
 
 #define COSTS_DRIFT_SHARE 0.3 /* the machine's speed moves between the table's run and this one */
 #define SPEED_MOST_FACTOR 4.0 /* by which a table's costs are scaled to it, up or down */
+#define MOST_REGION_SLOWNESS 2.0 /* this machine's two speeds differ by 1.8 */
+#define SCALED_REGION_ERROR 0.15 /* what is left once an archive has shown the hooks' speed */
+#define COMMON_PAIR_SHARE 0.01   /* judged: a rarer pair of events may have met only one speed */
 #define TELLING_SPEED_FACTOR 1.25
 #define TELLING_COST_SHARE 0.1 /* less that is amiss lies well within the costs' interval */
 #define DWARFING_FACTOR 10     /* judged: a probe so much longer than its call shows the speed */

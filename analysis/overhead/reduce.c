@@ -1,6 +1,7 @@
 /* From one launch's raw samples to one figure of each kind in the survey's ledgers. */
 #include "analysis/overhead/survey.h"
 
+#include "analysis/foreign/speed.h"
 #include "analysis/overhead/pairs.h"
 #include "core/files/catalogue.h"
 #include "core/files/document.h"
@@ -269,9 +270,12 @@ static int add_regions(const struct reduction *reduction, const json_t *regions)
         struct pairs pairs;
         if (pairs_reduce(samples, &pairs, reduction->error) < 0)
             return error_prefix(reduction->error, "regions");
-        account_add(ledger_open(reduction->survey->regions,
-                                json_pack("{ss}", "monitor", reduction->context->monitor)),
-                    state, pairs.midmean_ns);
+        json_t *account = ledger_open(reduction->survey->regions,
+                                      json_pack("{ss}", "monitor", reduction->context->monitor));
+        account_add(account, state, pairs.midmean_ns);
+        if (!strcmp(state, "warm"))
+            account_add(account, "record_share",
+                        record_ns_of(reduction->records, SPEED_REGION, 0) / pairs.midmean_ns);
     }
     return 0;
 }

@@ -135,6 +135,10 @@ static json_t *list_counts(const struct survey *survey)
 static void set_region_costs(json_t *monitor, const json_t *account)
 {
     document_set_estimate(monitor, "region_ns", account_estimate(account, "warm"));
+    if (account_count(account, "record_share"))
+        document_set_number(monitor, "region_record_ns",
+                            account_midmean(account, "record_share") *
+                                account_mean(account, "warm"));
     document_set_estimate(monitor, "region_cold_ns", account_estimate(account, "cold"));
     document_set_estimate(monitor, "region_filtered_ns",
                           survey_filters_regions(account) ? account_estimate(account, "filtered")

@@ -83,9 +83,11 @@ static int add_region_costs(json_t *table, json_t *costs_ns)
     json_array_foreach (monitors, index, monitor) {
         const char *name = document_text(monitor, "monitor");
         error_append(&names, "%s '%s'", index ? "," : "", name);
-        if (json_object_get(costs_ns, name))
+        if (json_object_get(costs_ns, name)) {
             document_set_estimate(monitor, "region_ns",
                                   (struct estimate){document_number(costs_ns, name), NAN, NAN});
+            json_object_del(monitor, "region_record_ns");
+        }
         json_object_del(costs_ns, name);
     }
     if (!json_object_size(costs_ns))

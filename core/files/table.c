@@ -220,7 +220,8 @@ struct table_region table_region(const struct table_monitor *monitor)
 {
     return (struct table_region){document_estimate(monitor->object, "region_ns"),
                                  document_estimate(monitor->object, "region_cold_ns"),
-                                 document_estimate(monitor->object, "region_filtered_ns")};
+                                 document_estimate(monitor->object, "region_filtered_ns"),
+                                 document_number(monitor->object, "region_record_ns")};
 }
 
 const char *table_monitor_spec(const struct table_monitor *monitor)

@@ -42,6 +42,7 @@ const char *table_monitor_spec(const struct table_monitor *monitor);
 struct table_region {
     struct estimate warm_ns, cold_ns;
     struct estimate filtered_ns; /* one that the tool leaves out at run time */
+    double record_ns; /* the least between two such events in the tool's own trace, at this cost */
 };
 
 struct table_region table_region(const struct table_monitor *monitor);

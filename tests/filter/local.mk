@@ -1,2 +1,2 @@
 tests_bin_suite_SOURCES += tests/filter/filter_test.c tests/filter/syntax_test.c
-EXTRA_DIST += tests/filter/names.cpp
+EXTRA_DIST += tests/filter/accuracy.py tests/filter/names.cpp

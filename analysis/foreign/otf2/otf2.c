@@ -131,6 +131,23 @@ static void add_doubts(struct archive *archive, struct correction *correction)
                          archive->open_receives);
 }
 
+/*
+ * If even the quickest pair of events is slower than the table's, the difference may be real work:
+ * the interval allows for that, and past a point it is assumed.
+ */
+static void scale_region_costs(struct archive *archive)
+{
+    struct foreign *foreign = &archive->foreign;
+    double record_ns = foreign->costs.region.record_ns;
+    double factor = record_ns > 0 ? speed_region_record_ns(archive) / record_ns : NAN;
+    if (factor < MOST_REGION_SLOWNESS) {
+        foreign->region_speed = later(factor, 1 / SPEED_MOST_FACTOR);
+        foreign->region_error_share = later(SCALED_REGION_ERROR, 1 - 1 / factor);
+    }
+    for (size_t rank = 0; rank < archive->recording->rank_count; rank++)
+        archive->recording->ranks[rank].hooks_error_share = foreign->region_error_share;
+}
+
 /* Streams that were read before the table was known are summed afresh. */
 static int take_table(struct recording *recording, const struct correction_options *options,
                       struct error *error)
@@ -155,8 +172,7 @@ static int take_table(struct recording *recording, const struct correction_optio
                 (price.before_ns + price.after_ns) *
                 (1 - (isnan(price.inside_share) ? OTF2_INSIDE_SHARE : price.inside_share))};
     }
-    for (size_t rank = 0; rank < recording->rank_count; rank++)
-        recording->ranks[rank].hooks_error_share = COSTS_DRIFT_SHARE;
+    scale_region_costs(archive);
     for (size_t index = 0; index < archive->location_count; index++)
         archive->locations[index].summed = false;
     return 0;

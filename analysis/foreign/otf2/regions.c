@@ -165,13 +165,22 @@ void walk_close(struct walk *walk)
     free(walk);
 }
 
-/* With a reader of its own, since the calls may be read at the same time. */
+OTF2_Reader *walk_reader(struct archive *archive, struct error *error)
+{
+    if (archive->region_reader)
+        return archive->region_reader;
+    OTF2_Reader *reader = archive_open_reader(archive->anchor, error);
+    if (reader && definitions_prepare(archive, reader, error))
+        OTF2_Reader_Close(reader);
+    else
+        archive->region_reader = reader;
+    return archive->region_reader;
+}
+
 static struct walk *start_walk(struct archive *archive, const struct location *location,
                                struct regions *tree, struct error *error)
 {
-    if (!archive->region_reader &&
-        (!(archive->region_reader = archive_open_reader(archive->anchor, error)) ||
-         definitions_prepare(archive, archive->region_reader, error)))
+    if (!walk_reader(archive, error))
         return NULL;
     struct walk *walk = malloc(sizeof *walk);
     OTF2_EvtReaderCallbacks *callbacks = walk ? OTF2_EvtReaderCallbacks_New() : NULL;

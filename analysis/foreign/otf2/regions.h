@@ -7,6 +7,12 @@
 /* The format's `read_regions`. */
 int walk_read_regions(struct recording *recording, struct regions *regions, struct error *error);
 
+/* A second reader, since the calls may be read at the same time. The archive owns it. */
+OTF2_Reader *walk_reader(struct archive *archive, struct error *error);
+
+/* region_speed.c: how long the tool took over a region's record, at the most; NaN if unknown. */
+double speed_region_record_ns(struct archive *archive);
+
 /* One location's activities. */
 struct walk;
 struct walk *walk_open(struct archive *archive, const struct location *location,

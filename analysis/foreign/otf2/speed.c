@@ -1,6 +1,7 @@
 #include "analysis/foreign/speed.h"
 
 #include "analysis/foreign/otf2/anchor.h"
+#include "analysis/foreign/otf2/regions.h"
 #include "analysis/foreign/otf2/stream.h"
 
 #include <fnmatch.h>
@@ -13,7 +14,6 @@ enum {
 
 /* Where more records than this seem to take no time, the tool's clock is too coarse to tell. */
 #define MOST_TIMELESS_SHARE 0.1
-#define LEAST_TICKS 8 /* in a record, likewise */
 
 /* Of one function, at sizes within a factor of two. */
 struct records {
@@ -47,7 +47,7 @@ static bool add_record(struct map *kinds, const struct event_stream *stream)
 
 static json_t *list_kinds(const struct recording *recording, const struct map *kinds)
 {
-    double least_ns = LEAST_TICKS * ((const struct archive *)recording->source)->tick_ns;
+    double least_ns = SPEED_LEAST_TICKS * ((const struct archive *)recording->source)->tick_ns;
     json_t *rows = json_array();
     for (size_t at = 0; at < kinds->capacity; at++) {
         const struct records *records = kinds->entries[at].value;
@@ -76,6 +76,10 @@ static json_t *list_archive(const char *anchor)
         if (!isnan(visit_record_ns(&events->visit)) && !add_record(&kinds, events))
             found = -1;
     json_t *rows = found ? NULL : list_kinds(recording, &kinds);
+    double region_ns = rows ? speed_region_record_ns(recording->source) : NAN;
+    if (!isnan(region_ns))
+        json_array_append_new(rows, json_pack("{ss si sf}", "function", SPEED_REGION, "bytes", 0,
+                                              "record_ns", region_ns));
     map_clear(&kinds, free);
     stream_close(stream);
     recording_close(recording);

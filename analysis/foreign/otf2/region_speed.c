@@ -1,0 +1,99 @@
+/*
+ * Somewhere in nearly every program one hook follows another with next to nothing between them. So
+ * the quickest common pair of events shows how long the tool took over a record in this run.
+ */
+#include "analysis/foreign/otf2/regions.h"
+#include "analysis/foreign/speed.h"
+
+#include <stdlib.h>
+
+#define STALL_FACTOR 2 /* of a pair's running median: no gap counts for more */
+
+/* The gaps between one event, such as leaving f, and another that follows it. */
+struct event_pair {
+    double count, median_ns, sum_ns;
+};
+
+struct timing {
+    struct archive *archive;
+    struct map pairs;
+    uint64_t last_event, last_ticks; /* the first is 0 unless it was a user region's */
+    double count;
+};
+
+static OTF2_CallbackCode add_event(struct timing *timing, OTF2_RegionRef ref, bool leaves,
+                                   uint64_t ticks)
+{
+    uint64_t event =
+        archive_region(timing->archive, ref)->is_user ? 2 * (uint64_t)ref + leaves + 1 : 0;
+    if (event && timing->last_event && ticks >= timing->last_ticks) {
+        struct event_pair *pair = map_obtain(
+            &timing->pairs, (struct map_key){timing->last_event, event, 0}, sizeof *pair);
+        if (!pair)
+            return OTF2_CALLBACK_INTERRUPT;
+        double gap_ns = (double)(ticks - timing->last_ticks) * timing->archive->tick_ns;
+        /* The first visits are slow, so the median starts by falling quickly. */
+        pair->median_ns =
+            pair->count == 0
+                ? later(gap_ns, 1)
+                : earlier(speed_follow(pair->median_ns, gap_ns),
+                          pair->count < TELLING_CALLS ? STALL_FACTOR * later(gap_ns, 1) : INFINITY);
+        pair->sum_ns += earlier(gap_ns, STALL_FACTOR * pair->median_ns);
+        pair->count++;
+        timing->count++;
+    }
+    timing->last_event = event;
+    timing->last_ticks = ticks;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
+{
+    return add_event(context, ref, false, time);
+}
+
+static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef ref)
+{
+    return add_event(context, ref, true, time);
+}
+
+static bool time_location(struct timing *timing, const struct location *location,
+                          const OTF2_EvtReaderCallbacks *callbacks)
+{
+    struct error ignored;
+    uint64_t count;
+    OTF2_Reader *archive_reader = walk_reader(timing->archive, &ignored);
+    OTF2_EvtReader *reader =
+        archive_reader ? definitions_open_events(archive_reader, location) : NULL;
+    timing->last_event = 0;
+    bool done = reader && !OTF2_EvtReader_SetCallbacks(reader, callbacks, timing) &&
+                !OTF2_EvtReader_ReadEvents(reader, location->events, &count);
+    if (reader)
+        OTF2_Reader_CloseEvtReader(archive_reader, reader);
+    archive_forget_failure();
+    return done;
+}
+
+double speed_region_record_ns(struct archive *archive)
+{
+    struct timing timing = {.archive = archive};
+    OTF2_EvtReaderCallbacks *callbacks =
+        archive->has_user_regions ? OTF2_EvtReaderCallbacks_New() : NULL;
+    if (!callbacks)
+        return NAN;
+    OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    bool done = true;
+    for (size_t index = 0; done && index < archive->location_count; index++)
+        done = !archive->locations[index].events ||
+               time_location(&timing, &archive->locations[index], callbacks);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    double least_ns = NAN;
+    for (size_t at = 0; done && at < timing.pairs.capacity; at++) {
+        const struct event_pair *pair = timing.pairs.entries[at].value;
+        if (pair && pair->count >= later(TELLING_CALLS, COMMON_PAIR_SHARE * timing.count))
+            least_ns = fmin(least_ns, pair->sum_ns / pair->count);
+    }
+    map_clear(&timing.pairs, free);
+    return least_ns >= SPEED_LEAST_TICKS * archive->tick_ns ? least_ns : NAN;
+}
