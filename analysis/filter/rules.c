@@ -3,6 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool rules_can_name(const struct region *region)
+{
+    const char *symbol = region->symbol;
+    return region->manual || !(strstr(symbol, "+0x") || strstr(symbol, "addr=<") == symbol ||
+                               !strcmp(symbol, "(others)"));
+}
+
 static char *spell(void (*speller)(FILE *, const struct region *), const struct region *region)
 {
     char *text = NULL;
@@ -10,7 +17,7 @@ static char *spell(void (*speller)(FILE *, const struct region *), const struct 
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
-    if (!region->fixed)
+    if (!region->fixed && rules_can_name(region))
         speller(out, region);
     if (!fclose(out))
         return text;

@@ -21,6 +21,9 @@ struct rules {
     size_t region_count;
 };
 
+/* False for one that is known only by its address, or stands for many. */
+bool rules_can_name(const struct region *region);
+
 struct rules *rules_create(const struct regions *regions, const struct filter_syntax *syntax);
 void rules_destroy(struct rules *rules);
 

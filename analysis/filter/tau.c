@@ -8,7 +8,7 @@ enum {
     MOST_BYTES = 2000, /* a line of over 2,047 ends TAU's reading */
 };
 
-/* Names that TAU's demangler spells out, and ours does not. */
+/* Names that TAU spells out or not, by the demangler that it was built with. */
 static size_t abbreviation_length(const char *at)
 {
     static const char *const names[] = {"std::string", "std::istream", "std::ostream",
@@ -35,7 +35,7 @@ static void spell_rule(FILE *out, const struct region *region)
         fputc('?', out), at++;
     for (size_t length; at < end && at < text + MOST_BYTES; at += length ? length : 1)
         if ((length = abbreviation_length(at)))
-            fputs("std::basic_#", out);
+            fprintf(out, "std::#%.*s#", (int)(length - strlen("std::")), at + strlen("std::"));
         else
             fputc(*at == '#' ? '?' : *at, out);
     if (at < end)

@@ -57,7 +57,7 @@ static int check_own_costs(const struct source *source, struct filter *filter, s
     struct spec *spec = spec_create(recording->monitor, error);
     bool gauged = spec && spec->foreign;
     spec_destroy(spec);
-    filter->monitor = recording->label;
+    filter->monitor = tool ? tool : gauged ? "the tool" : recording->label;
     if (recording->flags & PROCESS_NET || (tool && !gauged))
         return error_set(error, "%s does not tell what %s costs, so give --table", recording->path,
                          tool ? tool : "the tool");
@@ -183,8 +183,8 @@ static int weigh(struct weights *weights, struct source *source, struct filter *
 {
     struct prediction *prediction = source->prediction;
     struct recording *recording = prediction->recording;
-    if (!(filter->tree = recording_regions(recording, error)))
-        return -1;
+    filter->tree = prediction->correction->regions;
+    prediction->correction->regions = NULL;
     if (!filter->tree->sums.visits)
         return error_set(error,
                          "%s holds no regions. Build the program with -finstrument-functions, and "
@@ -197,6 +197,14 @@ static int weigh(struct weights *weights, struct source *source, struct filter *
         doubts_add(&filter->doubts, "paths",
                    "This profile has no call paths, so regions that lead to MPI calls get no "
                    "precedence. Under TAU, set TAU_CALLPATH=1.");
+    for (size_t number = 0; number < filter->tree->region_count; number++)
+        if (!rules_can_name(&filter->tree->regions[number]) &&
+            !doubts_have(&filter->doubts, "unnamed"))
+            doubts_add(
+                &filter->doubts, "unnamed",
+                "Some regions, such as %.100s, have no name to filter by, and stay. Keep the "
+                "program's symbols; for TAU, also link it with -no-pie.",
+                filter->tree->regions[number].symbol);
     prediction->calls_only = true;
     if ((source->options->correcting.table ? choose_monitor(source, filter, error)
                                            : check_own_costs(source, filter, error)) ||

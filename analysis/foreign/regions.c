@@ -26,7 +26,7 @@ struct region foreign_region(struct recording *recording, const char *name, cons
         text.length--;
     bool has_symbol = symbol && *symbol && strcmp(symbol, name) != 0;
     region.symbol = catalog_text(catalog, has_symbol ? text_of(symbol) : text);
-    region.name = catalog_text(catalog, text_of(demangle(region.symbol).brief));
+    region.name = catalog_text(catalog, text_of(demangle(region.symbol).full));
     region.fixed =
         !strncmp(name, "OpenMP_", strlen("OpenMP_")) || !strncmp(name, "!$omp ", strlen("!$omp "));
     return region;

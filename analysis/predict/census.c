@@ -1,6 +1,5 @@
 #include "analysis/predict/census.h"
 #include "analysis/model/visits.h"
-#include "analysis/recording/regions.h"
 #include "core/base/array.h"
 
 #include <stdlib.h>
@@ -128,7 +127,8 @@ static int count_visits(struct census *census, const struct regions *regions, st
     return share < end ? error_set(error, "out of memory") : 0;
 }
 
-struct census *census_create(struct recording *recording, struct error *error)
+struct census *census_create(struct recording *recording, const struct regions *regions,
+                             struct error *error)
 {
     bool traced = recording->detail == DETAIL_TRACE;
     struct census *census = calloc(1, sizeof *census);
@@ -144,10 +144,7 @@ struct census *census_create(struct recording *recording, struct error *error)
     }
     if (!result && !traced && !spread_calls(census))
         result = error_set(error, "out of memory");
-    struct regions *regions = result ? NULL : recording_regions(recording, error);
-    result = regions ? count_visits(census, regions, error) : -1;
-    regions_destroy(regions);
-    if (!result)
+    if (!result && !count_visits(census, regions, error))
         return census;
     census_destroy(census);
     return NULL;

@@ -3,6 +3,7 @@
 #define MPITARE_ANALYSIS_PREDICT_CENSUS_H
 
 #include "analysis/predict/price.h"
+#include "analysis/recording/regions.h"
 #include "core/base/map.h"
 
 struct census_function {
@@ -22,7 +23,8 @@ struct census {
     double busiest_visits;      /* of one thread */
 };
 
-struct census *census_create(struct recording *recording, struct error *error);
+struct census *census_create(struct recording *recording, const struct regions *regions,
+                             struct error *error);
 void census_destroy(struct census *census);
 
 /* Probes, summed with no regard to who waits for whom. */

@@ -48,7 +48,7 @@ static int weigh_recording(struct prediction *prediction, const struct correctio
                          "%s: the run's time is unknown, as when no rank reached MPI_Finalize",
                          recording->path);
     size_t warning_count = recording->warning_count;
-    prediction->census = census_create(recording, error);
+    prediction->census = census_create(recording, correction->regions, error);
     recording->warning_count = warning_count;
     if (!prediction->census)
         return -1;
@@ -86,7 +86,7 @@ struct prediction *prediction_create(struct recording *recording, const struct t
                                      void (*progress)(void *context, double done), void *context,
                                      struct error *error)
 {
-    if (recording->foreign || !recording->detail) {
+    if (recording->foreign || (!recording->detail && !strstr(recording->monitor, "regions"))) {
         error_format(
             error, "%s: %s; record the program with 'mpitare record -m trace', or profile or count",
             recording->path,

@@ -1,4 +1,5 @@
 #include "analysis/filter/filter.h"
+#include "analysis/recording/demangle.h"
 #include "cli/common/command.h"
 #include "cli/recording/input.h"
 #include "cli/recording/presenting.h"
@@ -152,6 +153,7 @@ static void print_going(const struct filter *filter, bool all)
         bool is_taken = json_is_string(json_object_get(row, "taken_with"));
         bool leads = json_is_true(json_object_get(row, "leads_to_mpi"));
         taken += is_taken;
+        document_set_text(row, "name", demangle(document_text(row, "name")).brief);
         document_set_text(row, "note", leads ? "leads to MPI" : is_taken ? "by likeness" : "");
         if (leads || is_taken)
             columns[4].title = "note";

@@ -31,7 +31,7 @@ Test(syntaxes, tau_gets_names_as_it_cuts_them)
                 "std::vector<double, std::allocator<double> >::operato");
     assert_rule(&tau_syntax, "_ZZ4mainENKUliE_clEi",
                 "main::{lambda(int)?1}::operator()(int) const");
-    assert_rule(&tau_syntax, "_Z5printRSo", "print(std::basic_#&)");
+    assert_rule(&tau_syntax, "_Z5printRSo", "print(std::#ostream#&)");
     assert_rule(&tau_syntax, "\"a\" *b", "?a\" *b");
     assert_rule(&tau_syntax, "solve_", "solve_");
     char name[3000] = "", rule[3000] = "";

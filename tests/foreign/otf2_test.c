@@ -107,13 +107,13 @@ Test(otf2, a_tracer_shows_its_speed_unless_its_events_share_their_times)
     run_ok("mkdir deep");
     forged("deep/gross", (struct forgery){.cost_ns = 500, .round_trips = 100, .flush_ns = 9000});
     json_t *rows = speed_list_records(".");
-    cr_assert_eq(json_array_size(rows), 2);
-    for (size_t index = 0; index < 2; index++)
-        assert_near(field(json_array_get(rows, index), "record_ns"), 150, 1e-6);
+    cr_assert_eq(json_array_size(rows), 3);
+    for (size_t index = 0; index < 3; index++)
+        assert_near(field(json_array_get(rows, index), "record_ns"), index < 2 ? 150 : 2000, 1e-6);
     json_decref(rows);
     forged("deep/gross", (struct forgery){.round_trips = 100});
     rows = speed_list_records(".");
-    cr_assert(rows && !json_array_size(rows));
+    cr_assert_eq(json_array_size(rows), 1, "only the region is left");
     json_decref(rows);
 }
 
@@ -140,6 +140,41 @@ Test(otf2, user_regions_lose_their_probes_only_if_the_table_has_their_cost)
     cr_assert(!doubts(correction, "regions"));
     assert_ns(field(correction, "net_s"), BARE_NS);
     assert_ns(field(correct_json("net"), "gross_s"), BARE_NS);
+}
+
+Test(otf2, regions_are_listed_with_the_tare_that_lies_in_them)
+{
+    forged("gross", (struct forgery){.cost_ns = 1000, .region_ns = 300});
+    write_table("table", "scorep", 1000, 300);
+    const json_t *correction = correct_json("gross --table table");
+    cr_assert_eq(region_field(correction, "work", "visits"), 2 * TRIPS);
+    assert_ns(region_field(correction, "work", "gross_s"), 2 * TRIPS * 2180);
+    assert_ns(region_field(correction, "work", "net_s"), 2 * TRIPS * 2030);
+    json_t *explanation = run_json(MPITARE " explain gross --table table --format json");
+    assert_ns(field(json_array_get(json_object_get(explanation, "hotspots"), 0), "net_s"),
+              2 * TRIPS * 2030);
+    json_decref(explanation);
+}
+
+Test(otf2, the_quickest_visits_show_the_hooks_speed_unless_they_must_hold_work)
+{
+    forged("gross", (struct forgery){.cost_ns = 1000, .region_ns = 300});
+    write_table("table", "scorep", 1000, 200);
+    run_ok("sed 's/\"region_ns\"/\"region_record_ns\": 1453.3333333, &/' table >slower");
+    const json_t *correction = correct_json("gross --table slower");
+    cr_assert(doubts(correction, "speed"));
+    assert_ns(field(correction, "net_s"), BARE_NS);
+    run_ok("sed 's/\"region_ns\"/\"region_record_ns\": 100, &/' table >far");
+    assert_ns(field(correct_json("gross --table far"), "net_s"), BARE_NS + 2 * TRIPS * 100);
+}
+
+Test(otf2, a_visit_after_long_work_costs_more_of_the_cold_figure)
+{
+    forged("gross", (struct forgery){.cost_ns = 1000, .region_ns = 300});
+    write_table("table", "scorep", 1000, 100);
+    run_ok("sed -i 's/\"region_ns\"/\"region_cold_ns\": 1100, &/' table");
+    assert_ns(region_field(correct_json("gross --table table"), "work", "tare_s"),
+              2 * TRIPS * (50 + 1000 * 2180 / 100e3));
 }
 
 Test(otf2, a_recorded_flush_is_taken_off)

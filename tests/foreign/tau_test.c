@@ -61,6 +61,17 @@ Test(tau, callers_lose_their_callees_probes)
     assert_near(field(correct_json("net"), "gross_s"), 0.0074, 1e-4);
 }
 
+Test(tau, regions_are_listed_as_the_corrected_profile_has_them)
+{
+    run_ok("sed -i 's/solve \"x\" /solve(int) [{a.cpp} {7,0}] [THROTTLED]/' run/*");
+    write_table("table", "TAU", 2500, 100000);
+    const json_t *correction = correct_json("run --table table");
+    cr_assert_eq(region_field(correction, "solve(int)", "visits"), 2);
+    cr_assert_eq(region_field(correction, "solve(int)", "line"), 7);
+    assert_near(region_field(correction, "solve(int)", "gross_s"), 0.008, 1e-9);
+    assert_near(region_field(correction, "solve(int)", "net_s"), 2 * 0.00246, 1e-9);
+}
+
 Test(tau, a_compensated_profile_is_not_corrected_twice)
 {
     write_profile("run/profile.0.0.0", "on");

@@ -47,8 +47,7 @@ struct location {
     bool has_calls;
     bool is_mapped; /* it has local definitions, such as mappings and clock offsets */
     uint64_t events;
-    uint64_t regions;     /* visits to user regions; if it has calls, known once they were read */
-    double last_hooks_ns; /* after its last call; likewise */
+    double last_hooks_ns; /* after its last call; known once the calls were read */
     uint64_t first_ticks, last_ticks;
     struct moment_ticks {
         bool entered, left;

@@ -64,7 +64,6 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
     if (time != stream->flush_at_ticks)
         stream->gap_probes_ns += take_flush(stream);
     if (region_role_at(region, stream->location, time) == ROLE_NOT_MPI) {
-        stream->regions += region->is_user;
         stream->gap_regions.visits += region->is_user;
         if (region->is_user)
             count_region_event(stream, idle_ticks);
@@ -143,7 +142,6 @@ static void end_stream(struct event_stream *stream)
     if (stream->location->summed)
         return;
     stream->location->summed = true;
-    stream->location->regions = stream->regions;
     for (size_t index = 0; index < archive->function_count; index++) {
         const struct function_sums *from = &stream->functions[index];
         struct function_sums *to = &archive->functions[index];
@@ -289,6 +287,8 @@ bool calls_are_blind(const struct archive *archive, char *names, size_t size)
 {
     double calls = 0, blind_calls = 0, blind_ns = 0, first_ns, last_ns;
     *names = '\0';
+    if (archive->recording->rank_count == 1 && archive->recording->stream_count == 1)
+        return false;
     for (uint32_t function = 0; function < archive->function_count; function++) {
         const struct function_sums *sums = &archive->functions[function];
         size_t used = strlen(names);

@@ -99,19 +99,12 @@ static void doubt_repairs(const struct archive *archive, struct correction *corr
 static void add_doubts(struct archive *archive, struct correction *correction)
 {
     char names[160];
-    uint64_t bystanding_regions = archive->foreign.regions = 0;
-    for (const struct location *location = archive->locations;
-         location < archive->locations + archive->location_count; location++)
-        *(location->has_calls || location->leads ? &archive->foreign.regions
-                                                 : &bystanding_regions) += location->regions;
+    archive->foreign.regions = correction->regions->sums.visits;
     if (archive->loses_extras)
         doubts_add_first(
             &correction->doubts, "extras",
             "The archive's snapshots, thumbnails and markers are in gross time, and were "
             "left out of the output.");
-    if (bystanding_regions && archive->has_costs)
-        doubts_add_first(&correction->doubts, "regions",
-                         "The probes of user regions remain on threads that call no MPI.");
     foreign_conclude(archive->recording, correction);
     if (archive->paused)
         doubts_add_first(&correction->doubts, "paused",

@@ -86,6 +86,8 @@ static int number_region(struct walk *walk, struct defined_region *definition)
     }
     region.fixed |= definition->is_runtimes;
     region.manual = region.fixed || (definition->is_manual && !is_taus_function);
+    if (region.manual)
+        region.name = region.symbol;
     if (region.fixed)
         archive->foreign.fixed_region = region.name;
     definition->numbered_in = archive->region_readings;
@@ -237,7 +239,8 @@ static int sum_location(struct archive *archive, const struct location *location
     struct walk *walk = start_walk(archive, location, tree, error);
     int result = walk ? walk_on(walk, error) : -1;
     while (!result && walk->listed_count) {
-        struct region_share share = {.rank = location->rank, .thread = thread};
+        struct region_share share = {
+            .rank = location->rank, .thread = thread, .aside = !location->has_calls};
         share.path = take_sums(walk, &share.sums);
         result = regions_add(tree, &share, error);
     }

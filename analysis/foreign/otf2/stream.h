@@ -44,7 +44,7 @@ struct event_stream {
     struct walk *walk;      /* once activities are */
     struct error *error;
     bool failed, ended, threaded, backwards;
-    uint64_t last_ticks, regions;
+    uint64_t last_ticks;
 
     struct visit visit, next; /* `next` is entered, and has no more than that yet */
     uint64_t depth;           /* of regions in the visit, its own included */

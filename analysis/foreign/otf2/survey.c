@@ -56,7 +56,6 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef ref)
         return OTF2_CALLBACK_SUCCESS;
     }
     const struct defined_region *region = archive_region(surveying->archive, ref);
-    location->regions += region->is_user;
     surveying->inner_depth = region->role != ROLE_NOT_MPI;
     note_call(location, region);
     surveying->lifecycle = region->role == ROLE_INIT       ? &location->init
