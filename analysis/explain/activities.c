@@ -95,7 +95,6 @@ void activities_destroy(struct activities *activities)
     map_clear(&activities->spot_map, free);
     delays_close(&activities->delays);
     codes_clear(&activities->codes);
-    regions_destroy(activities->regions);
     free(activities);
 }
 
@@ -178,17 +177,17 @@ static void take_other_samples(struct activities *activities, struct recording *
     free(is_taken);
 }
 
-int activities_finish(struct activities *activities, struct error *error)
+int activities_finish(struct activities *activities, const struct regions *regions,
+                      struct error *error)
 {
     struct recording *recording = activities->codes.recording;
     if (activities->source == HOTSPOTS_SAMPLES)
         take_other_samples(activities, recording);
-    else if (!(activities->regions = recording_regions(recording, error)))
-        return -1;
-    else if (activities->regions->region_count)
-        check(activities, codes_describe_regions(&activities->codes, activities->regions));
+    else if (regions && regions->region_count)
+        check(activities, codes_describe_regions(&activities->codes, regions));
     else
         activities->source = HOTSPOTS_NONE;
+    activities->regions = regions;
     activities->in_steps &= activities->source != HOTSPOTS_NONE;
     if (activities->failed)
         *error = activities->error;

@@ -20,7 +20,7 @@ struct activities {
     enum hotspot_source source; /* that there are no regions is known only at the end */
     bool in_steps;
     struct codes codes;
-    struct regions *regions; /* if they are the source */
+    const struct regions *regions;
     struct delays delays;
     struct spot **spots; /* by number, from 1 */
     size_t spot_count, spot_capacity;
@@ -47,7 +47,8 @@ const struct spot *activities_take(struct activities *activities, uint32_t strea
                                    const struct work_totals *piece, double until_ns,
                                    double resume_ns);
 
-/* Reads what no piece took. Fails if anything has. */
-int activities_finish(struct activities *activities, struct error *error);
+/* Reads what no piece took, or names the regions, which may be NULL. Fails if any reading has. */
+int activities_finish(struct activities *activities, const struct regions *regions,
+                      struct error *error);
 
 #endif

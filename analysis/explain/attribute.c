@@ -121,6 +121,8 @@ static void add_region_sums(struct attribution *attribution, const struct totals
     const struct regions *regions = totals->activities->regions;
     for (size_t index = 0; !imbalance->in_turn && index < regions->share_count; index++) {
         const struct region_share *share = &regions->shares[index];
+        if (share->aside)
+            continue;
         struct amount all = {.ns = region_net_ns(&share->sums)};
         struct amount own = {.ns = share->rank == imbalance->rank ? all.ns : 0};
         add(attribution, imbalance_key(WHOLE_RUN),

@@ -88,7 +88,7 @@ static void add_doubts(struct correction *correction, const struct totals *total
 static int list_hotspots(struct explanation *explanation, struct activities *activities,
                          struct error *error)
 {
-    if (activities_finish(activities, error))
+    if (activities_finish(activities, explanation->correction->regions, error))
         return -1;
     return attribute_run(explanation, activities) ? 0 : error_set(error, "out of memory");
 }
