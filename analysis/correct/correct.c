@@ -387,9 +387,8 @@ struct correction *correction_weigh(struct recording *recording,
 {
     if (!recording->stream_count && !keeps_calls(recording->monitor) &&
         !recording_is_sampled(recording)) {
-        const char *refusal = recording->ranks->sampling.refusal;
-        if (refusal)
-            error_format(error, "%s holds no calls and no samples: %s", recording->path, refusal);
+        if (recording_check_sampling(recording, error))
+            error_format_place(error, "%s holds no calls and no samples", recording->path);
         else
             error_format(error,
                          "%s: '%s' records no calls, so there is nothing to correct; put trace+ in "

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TIMERS_CONFIDENCE 0.999 /* a suite has many monitors, and most have no timer */
+
 static bool is_control(const struct place *place)
 {
     return !strcmp(place->cell.monitor, SURVEY_CONTROL);
@@ -19,15 +21,20 @@ static int compare_places(const void *first, const void *second)
     return (one->score.mean > other->score.mean) - (one->score.mean < other->score.mean);
 }
 
-static bool watches(const json_t *monitor)
+/* How many layers are of the strategy, and how many others and foreign tools there are. */
+struct layers {
+    size_t own, others;
+};
+
+static struct layers count_layers(const json_t *monitor, enum strategy_id strategy)
 {
     struct error unused;
     struct spec *spec = spec_create(document_text(monitor, "spec"), &unused);
-    bool does = !spec || spec->foreign;
+    struct layers layers = {.others = !spec || spec->foreign};
     for (size_t index = 0; spec && index < spec->layer_count; index++)
-        does = does || spec->layers[index].strategy != STRATEGY_null;
+        (*(spec->layers[index].strategy == strategy ? &layers.own : &layers.others))++;
     spec_destroy(spec);
-    return does;
+    return layers;
 }
 
 /* Over all monitors, whose launches differ in speed, so that each is divided by the same. */
@@ -86,6 +93,21 @@ static struct stats_summary score(const struct ranking *ranking, const char *mon
     return summary;
 }
 
+/*
+ * A timer slows both arms, so pairing misses it. It is measured between launches, whose noise would
+ * drown a light probe, so it counts only where it is real or the monitor is known to have one.
+ */
+static void add_timers(const struct ranking *ranking, struct place *place, const json_t *monitor)
+{
+    struct stats_summary timers = survey_burden(ranking->view->survey, place->cell.monitor,
+                                                place->cell.ranks, "interrupted_percent");
+    place->has_timers = !isnan(timers.mean) && (count_layers(monitor, STRATEGY_hotspots).own ||
+                                                stats_interval(timers, TIMERS_CONFIDENCE).low > 0);
+    timers.mean = -timers.mean;
+    if (place->has_timers)
+        place->score = stats_difference(place->score, timers);
+}
+
 void ranking_fill(struct ranking *ranking, const struct view *view)
 {
     const char *name;
@@ -95,14 +117,18 @@ void ranking_fill(struct ranking *ranking, const struct view *view)
         const struct cell *cell = survey_find(view->survey, name, ranking->first);
         if (cell && ranking->count < SUITE_MAX_MONITORS)
             ranking->places[ranking->count++] =
-                (struct place){*cell, cell->typical_ns, watches(monitor)};
+                (struct place){*cell, cell->typical_ns,
+                               .watches = count_layers(monitor, STRATEGY_null).others > 0};
     }
     for (const struct cell *cell = view->cells; cell < view->cells + view->count; cell++)
         if (is_real_operation(ranking, cell) && !ranking->operation_count++ &&
             cell != ranking->first)
             ranking->second = cell;
-    for (size_t index = 0; ranking->operation_count && index < ranking->count; index++)
-        ranking->places[index].score = score(ranking, ranking->places[index].cell.monitor);
+    for (size_t index = 0; ranking->operation_count && index < ranking->count; index++) {
+        struct place *place = &ranking->places[index];
+        place->score = score(ranking, place->cell.monitor);
+        add_timers(ranking, place, json_object_get(view->survey->monitors, place->cell.monitor));
+    }
     qsort(ranking->places, ranking->count, sizeof *ranking->places, compare_places);
 }
 

@@ -16,7 +16,8 @@ struct place {
      * none, the typical overhead of `cell`, in nanoseconds.
      */
     struct stats_summary score;
-    bool watches; /* unlike the control and `null`, it looks at the calls */
+    bool watches;    /* unlike the control and `null`, it looks at the program */
+    bool has_timers; /* the score includes the share of time that they take */
 };
 
 /*

@@ -9,6 +9,8 @@ json_t *rows_cell_identity(const struct cell *cell)
     return row;
 }
 
+#include <string.h>
+
 static void copy_estimate(json_t *row, const json_t *account, const char *name)
 {
     document_set_estimate(row, name, account_estimate(account, name));
@@ -72,15 +74,15 @@ json_t *rows_burdens(const struct survey *survey)
     const char *key;
     json_t *rows = json_array(), *account;
     json_object_foreach (survey->burdens, key, account) {
-        json_t *row = json_deep_copy(account_identity(account)), *identity = json_deep_copy(row);
-        document_set_text(identity, "monitor", SURVEY_CONTROL);
-        const json_t *control = ledger_find(survey->burdens, identity);
+        json_t *row = json_deep_copy(account_identity(account));
+        const char *monitor = document_text(row, "monitor");
         for (const char *const *name = between_launches; *name; name++) {
             struct stats_summary excess =
-                stats_difference(account_summary(account, *name), account_summary(control, *name));
+                survey_burden(survey, monitor, document_count(row, "ranks"), *name);
             document_set_estimate(row, *name,
-                                  account == control ? ESTIMATE_UNKNOWN
-                                                     : stats_interval(excess, STATS_CONFIDENCE));
+                                  !strcmp(monitor, SURVEY_CONTROL)
+                                      ? ESTIMATE_UNKNOWN
+                                      : stats_interval(excess, STATS_CONFIDENCE));
         }
         copy_estimate(row, account, "eviction_ns");
         copy_estimate(row, account, "disk_per_call_bytes");

@@ -50,6 +50,20 @@ void survey_warn(struct survey *survey, const char *format, ...)
     json_decref(valid);
 }
 
+static struct stats_summary own_burden(const struct survey *survey, const char *monitor,
+                                       size_t ranks, const char *name)
+{
+    json_t *identity = json_pack("{ss sI}", "monitor", monitor, "ranks", (json_int_t)ranks);
+    return account_summary(ledger_find(survey->burdens, identity), name);
+}
+
+struct stats_summary survey_burden(const struct survey *survey, const char *monitor, size_t ranks,
+                                   const char *name)
+{
+    return stats_difference(own_burden(survey, monitor, ranks, name),
+                            own_burden(survey, SURVEY_CONTROL, ranks, name));
+}
+
 bool survey_is_real(struct stats_summary summary)
 {
     struct estimate estimate = stats_interval(summary, STATS_CONFIDENCE);

@@ -65,6 +65,10 @@ void survey_warn(struct survey *survey, const char *format, ...)
 /* The name of a condition in which two sets differ so that they cannot be mixed, or NULL. */
 const char *survey_difference(const json_t *conditions, const json_t *other);
 
+/* One of `burdens`' figures that is measured between launches, less the control's. */
+struct stats_summary survey_burden(const struct survey *survey, const char *monitor, size_t ranks,
+                                   const char *name);
+
 /* Whether the 95% interval leaves out zero. */
 bool survey_is_real(struct stats_summary summary);
 

@@ -31,6 +31,10 @@ void samples_close(struct samples *samples);
  */
 bool recording_is_sampled(const struct recording *recording);
 
+/* Fails, with the cause, if the kernel refused some rank its samples: their cost is then missing.
+ */
+int recording_check_sampling(const struct recording *recording, struct error *error);
+
 /* What one sample takes from its thread, with its share of moving them to the recording. */
 double sample_tare_ns(const struct sampling_info *sampling);
 double sample_tare_error_ns(const struct sampling_info *sampling);

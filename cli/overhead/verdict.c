@@ -161,7 +161,8 @@ static void print_sentence(FILE *out, const struct ranking *ranking, const char 
     fprintf(out, "%s%s adds ", lead, cell->monitor);
     if (ranking->operation_count) {
         json_t *name = name_score(ranking);
-        fprintf(out, "%s to %s, and ", spell_score(place).text, json_string_value(name));
+        fprintf(out, "%s to %s%s, and ", spell_score(place).text, json_string_value(name),
+                place->has_timers ? " with its timer" : "");
         json_decref(name);
     }
     json_t *name = verdict_name_cell(ranking->view, cell);

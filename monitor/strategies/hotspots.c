@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,8 +24,13 @@ enum {
     /* The beat doubles from the one to the other, since most threads are made early. */
     FIRST_BEAT_MS = 6,
     LONGEST_BEAT_MS = 96,
+    /* Moving samples costs five times what a beat does. It waits for so many, but not for long. */
+    MOVED_TOGETHER = 48,
+    LONGEST_STAY_MS = SAMPLE_BUFFER_MS - 2 * LONGEST_BEAT_MS,
     CHUNK_BYTES = 16 << 10,
 };
+
+#define TASKS_FOLDER "/proc/self/task"
 
 struct task {
     pid_t id;
@@ -43,8 +49,7 @@ static enum {
 static struct sampling_record sums;
 static struct sample_cost cost;
 static struct clock_mark last_mark;
-static uint64_t
-    process_ns; /* of all threads on their cores while it ran, less any start's reading */
+static uint64_t process_ns; /* all threads' time on a core while it ran; whole once stopped */
 static pid_t opener;
 static struct task *tasks;
 static size_t task_count, task_capacity;
@@ -61,7 +66,7 @@ static uint64_t processor_ns(clockid_t clock)
 static bool is_monitors(pid_t id)
 {
     char path[64], name[32];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", (int)id);
+    snprintf(path, sizeof path, TASKS_FOLDER "/%d/comm", (int)id);
     return !strcmp(process_read_start(path, name, sizeof name), MONITOR_THREAD_NAME "\n");
 }
 
@@ -80,7 +85,7 @@ static int add_task(pid_t id)
 /* The kernel lists threads by age, as `tasks` has them. */
 static void look_for_tasks(void)
 {
-    DIR *folder = opendir("/proc/self/task");
+    DIR *folder = opendir(TASKS_FOLDER);
     for (size_t index = 0; folder && index < task_count; index++)
         tasks[index].is_alive = false;
     size_t at = 0;
@@ -191,20 +196,31 @@ static void end(void *unused)
         write_sums();
 }
 
+/* The folder has two links more than there are threads. */
+static bool threads_have_changed(void)
+{
+    struct stat status;
+    return stat(TASKS_FOLDER, &status) == 0 && status.st_nlink != task_count + 2;
+}
+
 static void *keep_draining(void *unused)
 {
+    uint64_t stay_ms = MOVED_TOGETHER * sums.period_ns / 1000000, stayed_ms = 0;
     for (int beat_ms = FIRST_BEAT_MS, going = true; going;) {
         poll(NULL, 0, beat_ms);
+        stayed_ms += (uint64_t)beat_ms;
         beat_ms = 2 * beat_ms < LONGEST_BEAT_MS ? 2 * beat_ms : LONGEST_BEAT_MS;
         pthread_mutex_lock(&lock);
         if (state != ENDED && monitor_faulted())
             end(NULL);
         going = state != ENDED;
-        if (going) {
+        if (going &&
+            (stayed_ms >= stay_ms || stayed_ms >= LONGEST_STAY_MS || threads_have_changed())) {
             look_for_tasks();
             drain();
-            sums.moving_ns = processor_ns(CLOCK_THREAD_CPUTIME_ID);
+            stayed_ms = 0;
         }
+        sums.moving_ns = processor_ns(CLOCK_THREAD_CPUTIME_ID);
         pthread_mutex_unlock(&lock);
     }
     return unused;

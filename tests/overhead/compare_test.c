@@ -34,6 +34,15 @@ Test(compare, the_answer_comes_first_and_the_fields_keep_their_names)
     json_decref(document);
 }
 
+/* The control is interrupted for 1% of the time. */
+Test(compare, a_timer_counts_in_the_ranking_though_pairing_cannot_see_it)
+{
+    simulated_results_of("a", "hotspots", (struct simulated){.interrupted_share = 0.11}, 1);
+    const char *text = run_ok(MPITARE " compare a").out;
+    assert_contains(text, "with its timer");
+    cr_assert_float_eq(strtod(text + strlen("hotspots adds "), NULL), 10, 0.5, "%s", text);
+}
+
 Test(compare, monitors_are_ranked_by_real_operations_and_null_is_never_the_cheapest)
 {
     simulated_results_of("a", "lean=count",

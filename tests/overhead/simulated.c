@@ -63,6 +63,9 @@ static json_t *simulate_launch(const json_t *manifest, struct simulated truth, u
     first.cost_ns += truth.first_cost_ns;
     json_object_set_new(launch, "first_probe", simulated_pairs(first, 48, random));
     json_object_set_new(launch, "last_probe", simulated_pairs(truth, 48, random));
+    if (truth.interrupted_share != 0)
+        json_object_set_new(launch, "interrupted_shares",
+                            json_pack("[f]", truth.interrupted_share + 0.001 * normal(random)));
     return launch;
 }
 
@@ -83,7 +86,9 @@ void simulated_results_of(const char *folder, const char *spec, struct simulated
     cr_assert(mkdir(folder, 0777) == 0 && results_write_manifest(folder, manifest, &error) == 0);
     for (size_t turn = 0; turn < 2 * (size_t)LAUNCHES; turn++) {
         struct launch_id id = {.monitor = turn % 2, .round = turn / 2};
-        struct simulated control = {.speed = truth.speed, .mpi_library = truth.mpi_library};
+        struct simulated control = {.speed = truth.speed,
+                                    .mpi_library = truth.mpi_library,
+                                    .interrupted_share = truth.interrupted_share / 11};
         struct simulated launched = id.monitor ? truth : control;
         if (truth.slowed > 0 && random_below(&seed, 2))
             launched.speed = truth.slowed;

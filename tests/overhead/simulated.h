@@ -11,8 +11,9 @@ struct simulated {
     double speed;    /* scales the cost and the floor; 0 is 1 */
     double slowed;   /* the same, in about half of the launches */
     const char *mpi_library;
-    double real_cost_ns;  /* added to operations that communicate */
-    double first_cost_ns; /* added at the start of a launch, as by a tool that then throttles */
+    double real_cost_ns;      /* added to operations that communicate */
+    double first_cost_ns;     /* added at the start of a launch, as by a tool that then throttles */
+    double interrupted_share; /* of all time, in both arms */
 };
 
 json_t *simulated_pairs(struct simulated truth, size_t count, uint64_t *random);

@@ -26,6 +26,15 @@ bool recording_is_sampled(const struct recording *recording)
     return false;
 }
 
+int recording_check_sampling(const struct recording *recording, struct error *error)
+{
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        if (recording->ranks[rank].sampling.refusal)
+            return error_set(error, "hotspots could take no samples on rank %zu: %s", rank,
+                             recording->ranks[rank].sampling.refusal);
+    return 0;
+}
+
 static double moving_ns(const struct sampling_info *sampling)
 {
     return sampling->watched_ns > sampling->period_ns
