@@ -4,6 +4,7 @@
 #include "analysis/stats/stats.h"
 #include "core/base/array.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -88,6 +89,7 @@ static bool add_call(struct builder *builder, uint32_t rank, const struct call *
                                            main->site, part->partner);
         if (!row)
             return false;
+        row->told_bytes |= part->flags;
         row->bytes_sent += operation_moved_bytes(part, OPERATION_SENDS);
         row->bytes_received += operation_moved_bytes(part, OPERATION_RECEIVES);
         if (part == main) {
@@ -290,6 +292,39 @@ static void sum_ranks(const struct builder *builder)
     }
 }
 
+/* OPERATION_SENDS and OPERATION_RECEIVES, as far as a call of this name may move data. */
+static uint32_t directions_of(const struct function_info *function)
+{
+    const int how = FNM_EXTMATCH | FNM_CASEFOLD;
+    if (!fnmatch("*@(_init?(_c)|barrier)", function->name, how))
+        return 0;
+    if (function->function_class == CLASS_COLLECTIVE)
+        return OPERATION_SENDS | OPERATION_RECEIVES;
+    bool sends =
+        !fnmatch("MPI_@(*send*|Start*|?(R)put*|*accumulate*|Fetch_*|Compare_*|File_*write*)",
+                 function->name, how);
+    bool receives = !fnmatch("MPI_@(?(Send|M)recv*|@(Wait|Test)?(all|any|some)|?(R)get?(_acc*|_c)|"
+                             "Fetch_*|Compare_*|File_*read*)",
+                             function->name, how);
+    return (sends ? OPERATION_SENDS : 0U) | (receives ? OPERATION_RECEIVES : 0U);
+}
+
+/* Where another tool's trace tells no size for any call of a function, the sizes are not 0. */
+static int mark_untold_bytes(const struct builder *builder)
+{
+    const struct profile *profile = builder->profile;
+    struct profile *functions = profile_merge(profile, 0, builder->error);
+    for (size_t index = 0; functions && index < profile->row_count; index++) {
+        struct profile_row *row = profile->rows[index];
+        const struct profile_row *all = find_row(functions, 0, 0, row->function, 0, PEER_NONE);
+        row->unknown_bytes = directions_of(recording_function(builder->recording, row->function)) &
+                             ~(all ? all->told_bytes : 0);
+    }
+    int result = functions ? 0 : -1;
+    profile_destroy(functions);
+    return result;
+}
+
 static int build(struct builder *builder)
 {
     struct recording *recording = builder->recording;
@@ -311,7 +346,7 @@ static int build(struct builder *builder)
     builder->profile->detail = recording->detail;
     sort_rows(builder->profile);
     sum_ranks(builder);
-    return 0;
+    return recording->foreign && recording->detail == DETAIL_TRACE ? mark_untold_bytes(builder) : 0;
 }
 
 struct profile *profile_create(struct recording *recording, unsigned keys,
@@ -338,6 +373,7 @@ static void merge_row(struct profile_row *to, const struct profile_row *from)
     to->outside_run |= from->outside_run;
     to->synchronises |= from->synchronises;
     to->calls += from->calls;
+    to->told_bytes |= from->told_bytes;
     to->unknown_bytes |= from->unknown_bytes;
     to->bytes_sent += from->bytes_sent;
     to->bytes_received += from->bytes_received;

@@ -20,6 +20,7 @@ struct profile_row {
     bool outside_run; /* it opens or closes MPI, and is timed under every monitor */
     uint64_t calls, bytes_sent, bytes_received;
     uint32_t unknown_bytes; /* as in a tally */
+    uint32_t told_bytes;    /* the same flags, where some call of a trace had them */
     uint64_t puts, gets, accumulates;
     bool synchronises;          /* a window */
     double probes_ns, error_ns; /* the monitor's own time, and its error */

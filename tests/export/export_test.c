@@ -63,7 +63,9 @@ static void assert_round_trip(const char *options)
     double time_s = field(correction, *options ? "gross_s" : "net_s");
     run_ok(MPITARE " export run --to otf2 -o out --force %s", options);
     run_ok("! command -v otf2-print || otf2-print -Werror -A out/traces.otf2 > listing");
-    struct run rows = run("rows() { " MPITARE " show $1 --format csv | cut -d, -f1-4 | sort; }; "
+    /* The simulator's collectives have no bytes, which an archive cannot tell from unknown ones. */
+    struct run rows = run("rows() { " MPITARE " show $1 --format csv | cut -d, -f1-4 | "
+"sed 's/,$/,0/' | sort; }; "
                           "rows run > first && rows out > second && diff first second");
     cr_assert(!rows.status, "%s", rows.out);
     write_table("zeros", "none", 0, NAN);

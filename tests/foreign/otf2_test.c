@@ -239,9 +239,20 @@ Test(otf2, the_messages_bound_the_clocks_however_far_apart_ranks_leave_init)
         const json_t *correction = correct_json("gross --table zeros");
         assert_ns(field(correction, "clock_error_s"), (double)skew_ns + 500);
         cr_assert(!doubts(correction, "clocks"));
+        assert_run_length("gross", "--table zeros", field(correction, "gross_s") * 1e9);
     }
     forged("gross", (struct forgery){.init_spread_ns = 100000, .barriers = true});
     assert_ns(field(correct_json("gross --table zeros"), "clock_error_s"), 500);
+}
+
+Test(otf2, sizes_that_an_archive_lacks_are_not_zero)
+{
+    for (int uncompleted = 0; uncompleted < 2; uncompleted++) {
+        forged("gross", (struct forgery){.nonblocking = true, .uncompleted = uncompleted});
+        const char *out = run_ok(MPITARE " show gross --format csv | cut -d, -f1-4,10").out;
+        assert_contains(out, uncompleted ? "\n0,MPI_Wait,50,0,\n" : "\n0,MPI_Wait,50,0,400\n");
+        assert_contains(out, "\n0,MPI_Send,50,400,0\n");
+    }
 }
 
 Test(otf2, no_wait_is_longer_than_all_ranks_run)
