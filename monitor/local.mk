@@ -35,6 +35,7 @@ libmonitor_la_SOURCES = \
 	monitor/handles/resolve.c monitor/handles/resolve.h \
 	monitor/handles/scopes.c monitor/handles/scopes.h \
 	monitor/handles/stack.c monitor/handles/stack.h \
+	monitor/handles/walk.c monitor/handles/walk.h \
 	monitor/output/buffer.c monitor/output/buffer.h \
 	monitor/output/chunk_file.c monitor/output/chunk_file.h \
 	monitor/output/collector.c monitor/output/collector.h \
@@ -113,7 +114,7 @@ libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 noinst_LTLIBRARIES += libwrappers.la
 nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
 	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
-	generated/gauged.c generated/switch.c
+	generated/gauged.c generated/stacks.c generated/switch.c
 libwrappers_la_CPPFLAGS = $(weak_mpi_flags)
 generated/%.lo: override CFLAGS += $(WRAPPER_OPTIMIZATION) -g1 -fno-stack-protector -fno-tree-vectorize
 
@@ -158,6 +159,6 @@ generated/switch.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/passage.awk -f $(generate)/switch.awk)
 
 generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
-		generated/gauged.c: generated/mpi.i $(generator_inputs)
+		generated/gauged.c generated/stacks.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/c.awk -v path=$(@F:.c=))
 endif

@@ -16,7 +16,8 @@ static routine choose(enum function function)
     static const routine *const wrappers[] = {
         [PATH_ANY] = any_wrappers,         [PATH_COUNT] = count_wrappers,
         [PATH_PROFILE] = profile_wrappers, [PATH_TRACE] = trace_wrappers,
-        [PATH_GAUGED] = gauged_wrappers,   [PATH_SKIP] = skip_wrappers};
+        [PATH_STACKS] = stacks_wrappers,   [PATH_GAUGED] = gauged_wrappers,
+        [PATH_SKIP] = skip_wrappers};
     routine general = any_wrappers[function], hot = wrappers[monitor.path][function];
     if (monitor.phase == PHASE_OVER)
         return dispatch_next[function];

@@ -16,6 +16,7 @@ enum path {
     PATH_COUNT,
     PATH_PROFILE,
     PATH_TRACE,
+    PATH_STACKS, /* a trace with call stacks */
     PATH_GAUGED, /* a trace around a foreign tool */
     PATH_SKIP,   /* passes most calls on, and takes the general path for the rest */
 };
@@ -23,7 +24,7 @@ enum path {
 #pragma GCC visibility push(hidden)
 extern const routine any_wrappers[FUNCTION_COUNT], count_wrappers[FUNCTION_COUNT],
     profile_wrappers[FUNCTION_COUNT], trace_wrappers[FUNCTION_COUNT],
-    gauged_wrappers[FUNCTION_COUNT], skip_wrappers[FUNCTION_COUNT];
+    stacks_wrappers[FUNCTION_COUNT], gauged_wrappers[FUNCTION_COUNT], skip_wrappers[FUNCTION_COUNT];
 
 /* The functions that start, pause or end the monitor, and are wrapped under any strategy. */
 extern const bool dispatch_controls[FUNCTION_COUNT];

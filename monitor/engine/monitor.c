@@ -1,5 +1,6 @@
 #include "monitor/engine/monitor.h"
 
+#include "monitor/handles/walk.h"
 #include "monitor/output/output.h"
 
 #include <signal.h>
@@ -43,7 +44,8 @@ static int add_layer(const struct spec_layer *options, struct error *error)
 
     for (size_t function = 0; function < FUNCTION_COUNT; function++)
         monitor.watches[function] |= has_probe && layer->watches[function];
-    monitor.needs |= layer->needs | (layer->stack_depth > 1 ? NEEDS_WEIGHING : 0);
+    monitor.needs |=
+        layer->needs | (layer->stack_depth > 1 && !WALK_CAN_CHECK ? NEEDS_WEIGHING : 0);
     if (spec_has(options, "clock", "monotonic"))
         monitor.clock = CLOCK_SOURCE_MONOTONIC;
     const char *stage = spec_text(options, "stage");
@@ -53,8 +55,11 @@ static int add_layer(const struct spec_layer *options, struct error *error)
 }
 
 /* For a lone layer. Only a plain trace has wrappers that weigh a tool. */
-static enum path choose_path(enum path own)
+static enum path choose_path(const struct layer *layer)
 {
+    enum path own = layer->strategy->hot_path;
+    if (layer->stack_depth > 1)
+        return own == PATH_TRACE && !monitor.weighed ? PATH_STACKS : PATH_ANY;
     if (!monitor.weighed)
         return own;
     return own == PATH_TRACE && !(monitor.needs & NEEDS_WEIGHING) ? PATH_GAUGED : PATH_ANY;
@@ -84,7 +89,7 @@ int monitor_configure(const struct spec *spec, struct error *error)
     if (monitor.weighed)
         monitor.needs |= NEEDS_TIMES;
     if (monitor.layer_count == 1 && monitor.clock == CLOCK_SOURCE_COUNTER && !monitor.has_hooks)
-        monitor.path = choose_path(monitor.layers[0].strategy->hot_path);
+        monitor.path = choose_path(monitor.layers);
     return 0;
 }
 

@@ -28,6 +28,8 @@ struct thread {
     struct tracker *tracker;  /* of its regions, while it is in a call */
     struct step_record hooks; /* all so far, up to its latest call */
     double outside_ticks;     /* of a probe: the calibrated part outside its timestamps */
+    struct stack_memory *stacks;
+    const struct known_stack *stack; /* the last that was found, or NULL */
     bool is_rehearsal;
     struct thread *rehearsal; /* a twin that records into nothing, for calibration */
     _Atomic bool in_use;

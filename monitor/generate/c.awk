@@ -1,5 +1,5 @@
-# Prints the C wrappers of one path: any, for every function; or count, profile, trace, gauged
-# or skip, for the hot ones.
+# Prints the C wrappers of one path: any, for every function; or count, profile, trace, stacks,
+# gauged or skip, for the hot ones.
 
 function raw(f, n) {
     return "a" n

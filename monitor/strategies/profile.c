@@ -76,23 +76,23 @@ void profile_add_part(struct profiler *profiler, const struct raw_operation *par
 {
     struct call_stack stack;
     thread_stall(profiler->tallier.lane.thread);
-    stack_capture(&stack, part->site, 1);
-    add_bytes(profiler, part, &stack);
+    add_bytes(profiler, part, stack_of(profiler->tallier.lane.thread, part->site, &stack));
 }
 
 static void leave(struct lane *lane, const struct call *call)
 {
     struct profiler *profiler = (struct profiler *)lane;
-    struct call_stack stack;
+    struct call_stack room;
     struct raw_operation operation;
-    stack_key_call(&operation, &stack, call, lane->layer->stack_depth);
+    const struct call_stack *stack =
+        stack_key_call(&operation, &room, call, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
         struct raw_operation part;
         stack_key_part(&part, &operation, call, index);
         if (part.action == ACTION_RECEIVE || part.scope_kind == SCOPE_PERSISTENT)
-            add_bytes(profiler, &part, &stack);
+            add_bytes(profiler, &part, stack);
     }
-    struct cache_entry *entry = add_bytes(profiler, &operation, &stack);
+    struct cache_entry *entry = add_bytes(profiler, &operation, stack);
     tally_time(&profiler->tallier, entry->row, ticks_between(call->enter_ticks, call->leave_ticks),
                call->before_ticks);
     note_usual_times(entry);

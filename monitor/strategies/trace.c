@@ -97,8 +97,7 @@ void trace_add_part(struct tracer *tracer, const struct raw_operation *part)
 {
     struct call_stack stack;
     thread_stall(tracer->lane.thread);
-    stack_capture(&stack, part->site, 1);
-    write_part(tracer, part, &stack);
+    write_part(tracer, part, stack_of(tracer->lane.thread, part->site, &stack));
 }
 
 /* A thread that moves between cores may see the counter step back a little. */
@@ -138,15 +137,16 @@ static void write_hooks(struct lane *lane)
 static void leave(struct lane *lane, const struct call *call)
 {
     struct tracer *tracer = (struct tracer *)lane;
-    struct call_stack stack;
+    struct call_stack room;
     struct raw_operation operation;
-    stack_key_call(&operation, &stack, call, lane->layer->stack_depth);
+    const struct call_stack *stack =
+        stack_key_call(&operation, &room, call, lane->layer->stack_depth);
     for (size_t index = 0; index < call->part_count; index++) {
         struct raw_operation part;
         stack_key_part(&part, &operation, call, index);
-        write_part(tracer, &part, &stack);
+        write_part(tracer, &part, stack);
     }
-    uint16_t slot = find_slot(tracer, &operation, &stack);
+    uint16_t slot = find_slot(tracer, &operation, stack);
     if (lane->stream.sink->flushes_each_call) {
         /* No folding: a spin is updated in place, and would already be gone. */
         write_hooks(lane);

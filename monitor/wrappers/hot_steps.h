@@ -7,11 +7,12 @@
 
 #include "monitor/engine/probe.h"
 #include "monitor/gauge/slot.h"
+#include "monitor/handles/stack.h"
 #include "monitor/strategies/count.h"
 #include "monitor/strategies/profile.h"
 #include "monitor/strategies/trace.h"
 
-#define HOT_TRACES (HOT_PATH == PATH_TRACE || HOT_PATH == PATH_GAUGED)
+#define HOT_TRACES (HOT_PATH == PATH_TRACE || HOT_PATH == PATH_STACKS || HOT_PATH == PATH_GAUGED)
 
 /* False in a thread's first call, and in a call from inside another. */
 INLINE bool call_open(struct call *call, enum function function, uintptr_t site,
@@ -91,6 +92,9 @@ INLINE void call_leave(struct call *call, int code)
         call_stop_clock(call);
         probe_note_code(call, code);
     }
+    if (HOT_PATH == PATH_STACKS)
+        call->operation.site =
+            stack_find(call->thread, call->operation.site, monitor.layers->stack_depth);
 }
 
 INLINE void call_add_part(struct call *call, const struct raw_operation *part)
@@ -106,6 +110,8 @@ INLINE bool call_try_fast_path(const struct call *call)
 {
     void *lane = call->thread->first_lane;
     if (call->part_count && (call->part_count > PROBE_UNTIMED_PARTS || call->thread->stalled_ticks))
+        return false;
+    if (HOT_PATH == PATH_STACKS && UNLIKELY(call->thread->stalled_ticks))
         return false;
     if (HOT_PATH == PATH_SKIP)
         return true;

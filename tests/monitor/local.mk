@@ -32,6 +32,12 @@ tests_bin_subject_simulated_clock_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_subject_simulated_clock_LDFLAGS = -export-dynamic
 tests_bin_subject_simulated_clock_LDADD = $(MPI_LIBS)
 
+tests_bin_suite_SOURCES += tests/monitor/stacks_test.c
+check_PROGRAMS += tests/bin/climber
+tests_bin_climber_SOURCES = tests/monitor/climber.c tests/monitor/climber.h
+tests_bin_climber_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_climber_LDADD = $(MPI_LIBS)
+
 mock_tool_flags = -module -shared -avoid-version -rpath /nowhere
 
 tests_bin_busy_tool_la_SOURCES = tests/monitor/busy_tool.c
