@@ -12,8 +12,8 @@
 enum {
     MAX_COLUMNS = 32,
     DIGITS = 12,
-    LEAST_PROSE_COLUMNS = 24,
-    PROSE_INDENT = 2, /* of its further lines */
+    LEAST_PROSE_COLUMNS = 36, /* with less room, it goes under its row */
+    PROSE_INDENT = 2,         /* of its further lines */
 };
 
 json_t *sheet_number(double value)
@@ -119,7 +119,7 @@ static void print_cell(FILE *out, int *blanks, const char *text, size_t length)
 static void print_text_line(FILE *out, const struct sheet_column *columns, const int *widths,
                             const json_t *row)
 {
-    int blanks = 0, start = 0, rest_start = 0, rest_width = 0;
+    int blanks = 0, start = 0, rest_start = PROSE_INDENT, rest_width = SHEET_COLUMNS - PROSE_INDENT;
     const char *rest = "";
     for (size_t index = 0; columns[index].key; index++) {
         const struct sheet_column *column = &columns[index];
@@ -127,6 +127,10 @@ static void print_text_line(FILE *out, const struct sheet_column *columns, const
             continue;
         struct sheet_words words;
         const char *text = row ? cell_text(column, row, &words) : column->title;
+        if (!widths[index] && column->unit == UNIT_PROSE) {
+            rest = text;
+            continue;
+        }
         size_t length = fitting_bytes(text, widths[index]);
         if (text[length]) {
             rest = text + length;
@@ -156,8 +160,8 @@ static void narrow_prose(const struct sheet_column *columns, int *widths)
         excess += columns[index].title ? widths[index] + 2 : 0;
         prose = columns[index].unit == UNIT_PROSE ? &widths[index] : prose;
     }
-    if (prose && excess > 0 && *prose > LEAST_PROSE_COLUMNS)
-        *prose = *prose - excess > LEAST_PROSE_COLUMNS ? *prose - excess : LEAST_PROSE_COLUMNS;
+    if (prose && excess > 0)
+        *prose = *prose - excess >= LEAST_PROSE_COLUMNS ? *prose - excess : 0;
 }
 
 static void print_text(FILE *out, const struct sheet_column *columns, const json_t *rows)

@@ -29,6 +29,32 @@ Test(sheet, text_is_aligned_and_has_units)
     expect_printed(SHEET_TEXT, "name        cost\n=a,\"b\"  -1.23 us\nc              -\n");
 }
 
+/* Beside a column of so many zeros. */
+static void expect_prose(int zeros, const char *expected)
+{
+    static const struct sheet_column columns[] = {
+        {"site", "site", UNIT_PROSE}, {"wide", "", UNIT_TEXT}, {0}};
+    json_t *rows = json_pack("[{so ss}]", "wide", json_sprintf("%0*d", zeros, 0), "site",
+                             "halo.c:41 < smooth.c:12 < a_name_that_is_longer_than_its_own_column");
+    char text[512] = "", whole[512];
+    FILE *out = fmemopen(text, sizeof text, "w");
+    sheet_print(out, SHEET_TEXT, columns, rows);
+    fclose(out);
+    json_decref(rows);
+    const char *place = strchr(expected, '0');
+    snprintf(whole, sizeof whole, "%.*s%0*d%s", (int)(place - expected), expected, zeros, 0,
+             place + 1);
+    cr_expect_str_eq(text, whole);
+}
+
+Test(sheet, prose_is_broken_into_lines_and_with_little_room_goes_under_its_row)
+{
+    expect_prose(62, "site\nhalo.c:41 < smooth.c:12 <             0\n"
+                     "  a_name_that_is_longer_than_its_own\n  _column\n");
+    expect_prose(
+        63, "\n  site\n0\n  halo.c:41 < smooth.c:12 < a_name_that_is_longer_than_its_own_column\n");
+}
+
 Test(sheet, figures_round_into_the_next_unit)
 {
     cr_assert_str_eq(sheet_spell(UNIT_NS, 999.7).text, "1.00 us");
