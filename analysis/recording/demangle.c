@@ -34,7 +34,8 @@ static void drop_suffix(char *symbol)
     static const char *const suffixes[] = {".cold",     ".constprop", ".isra",       ".part",
                                            ".lto_priv", ".llvm",      ".localalias", "._omp_fn"};
     char *end = symbol + strspn(symbol, WORD);
-    bool appended = *end == '@' || (*end == '.' && (begins(symbol, "_Z") || isdigit(end[1] & 255)));
+    bool appended =
+        (*end == '@' && (end[1] == '@' || isupper(end[1] & 255))) || begins(symbol, "_Z");
     for (size_t index = 0; index < sizeof suffixes / sizeof *suffixes; index++)
         appended |= begins(end, suffixes[index]);
     if (appended && end > symbol && !end[strspn(end, WORD ".@")])

@@ -119,6 +119,7 @@ enum change {
     WAIT_GONE,
     RANK_FASTER,
     OTHER_NETWORK,
+    BALANCED,
 };
 
 /* Records the program, and gives the options that describe the change. */
@@ -129,6 +130,8 @@ static void suppose(enum change change, const char *program, char *options, size
         snprintf(options, size, "--without-wait planted.c:%zu", document_count(planted, "line"));
     } else if (change == RANK_FASTER) {
         snprintf(options, size, "--faster 0:2");
+    } else if (change == BALANCED) {
+        *options = '\0';
     } else {
         json_t *small = benching_run(OVER_TCP LAUNCH "\"$PLANTED\" timed %d", SMALL_ROUNDS).output;
         double overhead_s = document_number(small, "sending_s") / SMALL_ROUNDS;
@@ -151,7 +154,10 @@ static void try_what_if(enum change change, const char *program, const char *cha
         real_s[launch] = bare_s(change == OTHER_NETWORK ? OVER_TCP : "", changed, 200);
         json_t *document = benching_run(EXPLAIN "--quick %s", options).output;
         struct estimate net_s =
-            document_estimate(json_array_get(json_object_get(document, "what_if"), 0), "net_s");
+            change == BALANCED
+                ? document_estimate(json_object_get(document, "imbalance"), "balanced_s")
+                : document_estimate(json_array_get(json_object_get(document, "what_if"), 0),
+                                    "net_s");
         predicted_s[launch] = net_s.value;
         held += net_s.low <= real_s[launch] && real_s[launch] <= net_s.high;
         was_s[launch] = take_number(document, "net_s");
@@ -159,7 +165,8 @@ static void try_what_if(enum change change, const char *program, const char *cha
     printf("%6.1f ms %7.1f ms %7.1f ms %+6.1f%% %+10.1f%% %7d of %d  %s\n", 1e3 * least(was_s),
            1e3 * least(predicted_s), 1e3 * least(real_s),
            100 * (least(predicted_s) / least(real_s) - 1),
-           100 * (median(predicted_s) / median(real_s) - 1), held, LAUNCHES, options);
+           100 * (median(predicted_s) / median(real_s) - 1), held, LAUNCHES,
+           *options ? options : changed);
 }
 
 static void bench_what_ifs(void)
@@ -167,6 +174,9 @@ static void bench_what_ifs(void)
     puts("      net  predicted    changed   error  of medians  in interval  what if");
     try_what_if(WAIT_GONE, "hoarder", "hoarder changed");
     try_what_if(RANK_FASTER, "uneven", "uneven changed");
+    try_what_if(BALANCED, "turns", "turns changed");
+    try_what_if(BALANCED, "halo-turns", "halo-turns changed");
+    try_what_if(BALANCED, "serial", "serial changed");
     try_what_if(OTHER_NETWORK, "chatty", "chatty");
 }
 

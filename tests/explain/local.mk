@@ -1,4 +1,5 @@
 tests_bin_suite_SOURCES += \
+	tests/explain/balance_test.c \
 	tests/explain/command_test.c tests/explain/findings_test.c \
 	tests/explain/hotspots_test.c tests/explain/model.c tests/explain/model.h
 
@@ -19,6 +20,19 @@ tests_bin_hot_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_hot_CFLAGS = $(AM_CFLAGS) -g
 tests_bin_hot_LDFLAGS = -export-dynamic
 tests_bin_hot_LDADD = $(MPI_LIBS)
+
+tests_bin_suite_SOURCES += tests/explain/places_test.c
+check_LTLIBRARIES += tests/bin/libmesh.la
+tests_bin_libmesh_la_SOURCES = tests/explain/mesh.c tests/explain/mesh.h
+tests_bin_libmesh_la_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_libmesh_la_LDFLAGS = -shared -rpath /nowhere -Wl,--strip-debug
+tests_bin_libmesh_la_LIBADD = $(MPI_LIBS)
+check_PROGRAMS += tests/bin/layered
+tests_bin_layered_SOURCES = tests/explain/layered.c
+tests_bin_layered_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_layered_CFLAGS = $(AM_CFLAGS) -g
+tests_bin_layered_LDFLAGS = -no-install
+tests_bin_layered_LDADD = tests/bin/libmesh.la $(MPI_LIBS)
 
 check_PROGRAMS += tests/bin/bench-explain
 tests_bin_bench_explain_SOURCES = tests/explain/benchmark.c tests/explain/model.c $(BENCHING)

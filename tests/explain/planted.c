@@ -142,6 +142,38 @@ static void uneven(void)
     work(600 / speed, 500);
 }
 
+static void work_in_turn(void)
+{
+    static int turn;
+    int slow_us = changed ? WORK_US + LATE_US / 2 : WORK_US + LATE_US;
+    int quick_us = changed ? slow_us : WORK_US;
+    turn = !turn;
+    work(turn ? slow_us : quick_us, turn ? quick_us : slow_us);
+}
+
+static void turns(void)
+{
+    work_in_turn();
+    MPI_Allreduce(buffer + 8, buffer, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+}
+
+static void halo_turns(void)
+{
+    work_in_turn();
+    MPI_Sendrecv(buffer, 8, MPI_BYTE, !rank, 0, buffer + 8, 8, MPI_BYTE, !rank, 0, WORLD,
+                 MPI_STATUS_IGNORE);
+}
+
+static void serial(void)
+{
+    for (int step = 0; step < 5; step++) {
+        work(WORK_US, WORK_US);
+        MPI_Allreduce(buffer + 8, buffer, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+    }
+    work(changed ? LATE_US / 2 : LATE_US, changed ? LATE_US / 2 : 0);
+    MPI_Bcast(buffer, 8, MPI_BYTE, 0, WORLD);
+}
+
 static void bounce(int bytes)
 {
     if (rank == 1)
@@ -214,6 +246,9 @@ static const struct program {
     {"hoarder", hoarder, true},
     {"uneven", uneven, true},
     {"misleading", misleading, true},
+    {"turns", turns, false},
+    {"halo-turns", halo_turns, false},
+    {"serial", serial, false},
     {"chatty", chatty, false},
     {"small", small_messages, false},
     {"timed", timed_sends, false},

@@ -68,6 +68,31 @@ Test(strategies, call_stacks_tell_the_callers_of_one_site_apart)
     }
 }
 
+/* In "  1.81 us". Moves past it. */
+static double read_time_ns(char **at)
+{
+    double value = strtod(*at, at);
+    const char *unit = *at + 1;
+    *at += strlen(" ns");
+    return value * (*unit == 'n' ? 1 : *unit == 'u' ? 1e3 : *unit == 'm' ? 1e6 : 1e9);
+}
+
+Test(strategies, the_mean_that_show_gives_lies_between_the_minimum_and_the_maximum)
+{
+    static const char *const monitors[] = {"profile:by=site,stack=2", "count+profile",
+                                           "profile+delay:ns=20000", "profile", "trace:stack=2"};
+    for (size_t index = 0; index < sizeof monitors / sizeof *monitors; index++) {
+        run_ok(RECORD_SUBJECT " 200", monitors[index]);
+        char *at = (char *)run_ok(MPITARE " show out | sed '/^outside/,$d' | "
+                                          "grep ^MPI_ | grep -oE '( +[0-9.]+ [num]?s){3}$'")
+                       .out;
+        for (; *at; at += strspn(at, "\n")) {
+            double least_ns = read_time_ns(&at), mean_ns = read_time_ns(&at);
+            cr_assert(least_ns <= mean_ns && mean_ns <= read_time_ns(&at), "%s", monitors[index]);
+        }
+    }
+}
+
 Test(strategies, filters_take_functions_and_classes)
 {
     run_ok(RECORD_SUBJECT " 100", "trace:only=p2p/mpi_allreduce,skip=MPI_Recv");
