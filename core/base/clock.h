@@ -47,6 +47,28 @@ static inline void clock_settle(void)
 #endif
 }
 
+/* Throws away the instructions that the processor has fetched ahead. Not for a leaf function. */
+static inline __attribute__((always_inline)) void clock_refetch(void)
+{
+#if defined(__x86_64__)
+    /* By a return to somewhere unexpected, which a shadow stack would not allow. */
+    __asm__ volatile("   xor %%eax, %%eax\n"
+                     "   rdsspq %%rax\n"
+                     "   test %%rax, %%rax\n"
+                     "   jnz 3f\n"
+                     "   call 2f\n"
+                     "1: lfence\n"
+                     "   jmp 1b\n"
+                     "2: lea 3f(%%rip), %%rax\n"
+                     "   mov %%rax, (%%rsp)\n"
+                     "   ret\n"
+                     "3:" ::
+                         : "rax", "cc", "memory");
+#else
+    clock_settle();
+#endif
+}
+
 /* Both clocks at one instant. Two marks give the tick rate. */
 struct clock_mark {
     uint64_t ticks;

@@ -24,8 +24,8 @@ INLINE struct place place_for(const struct tracker *tracker, enum hook_naming na
     return place;
 }
 
-INLINE bool enter_quickly(struct tracker *tracker, enum hook_naming naming, const uintptr_t *words,
-                          struct place place)
+INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_naming naming,
+                          const uintptr_t *words, struct place place)
 {
     struct call_path *path = tracker_find(tracker, label_key(naming, words));
     place = place_for(tracker, naming, words, place);
@@ -33,47 +33,52 @@ INLINE bool enter_quickly(struct tracker *tracker, enum hook_naming naming, cons
         (!naming_is_manual(naming) &&
          UNLIKELY(place.stack + path->is_recursive > tracker->top->place.stack)))
         return false;
-    if (tracker->is_exact) {
-        uint64_t now_ticks = monitor_now();
+    if (is_exact) {
+        uint64_t now_ticks = tracker->top[1].begin_ticks = monitor_now();
         if (UNLIKELY(now_ticks > atomic_load_explicit(&tracker->due_ticks, memory_order_relaxed)))
             return false;
-        tracker->top[1].begin_ticks = now_ticks;
-        tracker_push(tracker, path, label_exit_key(naming, words), place);
-        return true;
-    }
-    if (UNLIKELY(path->visits >= path->next_timed))
+    } else if (LIKELY(path->visits < path->next_timed)) {
+        tracker->step_ticks += path->tool_ticks;
+    } else {
         return false;
+    }
     tracker_push(tracker, path, label_exit_key(naming, words), place);
-    tracker->step_ticks += path->tool_ticks;
     return true;
 }
 
-INLINE bool exit_quickly(struct tracker *tracker, uintptr_t exit_key)
+INLINE bool exit_quickly(struct tracker *tracker, bool is_exact, uintptr_t exit_key)
 {
     struct visit *visit = tracker->top;
     if (UNLIKELY(visit->exit_key != exit_key))
         return false;
-    if (tracker->is_exact)
+    if (is_exact)
         visit->path->exact_ticks += monitor_now() - visit->begin_ticks;
     tracker->top = visit - 1;
     return true;
 }
 
-/* Returns the tool to call, with the tracker left busy; or NULL to take the slow path. */
-INLINE routine begin_quickly(struct tracker *tracker, struct hook_use use, const uintptr_t *words,
-                             struct place place)
+/* Returns the tool to call, with the tracker left busy; or NULL to take a slower path. */
+INLINE routine begin_quickly(struct tracker *tracker, bool is_exact, struct hook_use use,
+                             const uintptr_t *words, struct place place)
 {
-    if (use.role == ROLE_DEFINE || UNLIKELY(!tracker || tracker->busy))
+    if (use.role == ROLE_DEFINE ||
+        UNLIKELY(!tracker || tracker->busy || tracker->is_exact != is_exact))
         return NULL;
-    routine tool = atomic_load_explicit(&tracker->tools[use.hook], memory_order_relaxed);
     tracker->busy = place.stack;
     atomic_signal_fence(memory_order_seq_cst);
-    if (LIKELY(tool) &&
-        (use.role == ROLE_ENTER ? enter_quickly(tracker, use.naming, words, place)
-                                : exit_quickly(tracker, label_exit_key(use.naming, words))))
+    routine tool = atomic_load_explicit(&tracker->tools[use.hook], memory_order_relaxed);
+    if (LIKELY(tool) && (use.role == ROLE_ENTER
+                             ? enter_quickly(tracker, is_exact, use.naming, words, place)
+                             : exit_quickly(tracker, is_exact, label_exit_key(use.naming, words))))
         return tool;
     tracker->busy = 0;
     return NULL;
+}
+
+INLINE void end_hook(struct tracker *tracker)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    tracker->busy = 0;
 }
 
 /* For work that no calibration covers. NULL after a fault. */
@@ -130,7 +135,7 @@ static void exit_slowly(struct tracker *tracker, uintptr_t exit_key, routine too
         visit--;
     if (visit > tracker->visits && visit < tracker->top)
         tracker_abandon(tracker, visit);
-    if (visit > tracker->visits && !exit_quickly(tracker, exit_key))
+    if (visit > tracker->visits && !exit_quickly(tracker, tracker->is_exact, exit_key))
         sampling_exit(tracker, tool, words);
     else
         hook_call(tool, words);
@@ -167,40 +172,50 @@ static void go_slowly(struct hook_use use, const uintptr_t *words, struct place 
         hook_call(tool, words);
         label_keep_handle(use.naming, words, place.hook);
     }
-    atomic_signal_fence(memory_order_seq_cst);
-    tracker->busy = 0;
+    end_hook(tracker);
 }
 
-/* Only the slow half needs the words in memory, so the quick one keeps them in registers. */
+#define WORDS(count) ((uintptr_t[HOOK_MAX_WORDS]){HOOK_ARGUMENTS_##count})
+#define CALL(tool, count) ((void (*)(HOOK_PARAMETERS_##count))(tool))(HOOK_ARGUMENTS_##count)
+
+/* The gauge's quick path, that of `regions`, and the slow one. Apart, each saves few registers. */
 #define DEFINE_HOOK(name, use, count, direct)                                                      \
     static __attribute__((noinline)) void slow_##name(HOOK_PARAMETERS_##count, uintptr_t stack,    \
                                                       uintptr_t site)                              \
     {                                                                                              \
-        go_slowly(use, (uintptr_t[HOOK_MAX_WORDS]){HOOK_ARGUMENTS_##count},                        \
-                  (struct place){stack, .hook = site});                                            \
+        go_slowly(use, WORDS(count), (struct place){stack, .hook = site});                         \
+    }                                                                                              \
+    static __attribute__((noinline)) void exact_##name(HOOK_PARAMETERS_##count, uintptr_t stack,   \
+                                                       uintptr_t site)                             \
+    {                                                                                              \
+        struct tracker *tracker = current_tracker;                                                 \
+        routine tool =                                                                             \
+            begin_quickly(tracker, true, use, WORDS(count), (struct place){stack, .hook = site});  \
+        if (!tool) {                                                                               \
+            slow_##name(HOOK_ARGUMENTS_##count, stack, site);                                      \
+            return;                                                                                \
+        }                                                                                          \
+        if (tool != routes_nothing)                                                                \
+            CALL(tool, count);                                                                     \
+        end_hook(tracker);                                                                         \
     }                                                                                              \
     void name(HOOK_PARAMETERS_##count)                                                             \
     {                                                                                              \
-        typedef void own_type(HOOK_PARAMETERS_##count);                                            \
         routine tool = atomic_load_explicit(&(direct), memory_order_relaxed);                      \
         if (tool) {                                                                                \
             if (tool != routes_nothing)                                                            \
-                ((own_type *)tool)(HOOK_ARGUMENTS_##count);                                        \
+                CALL(tool, count);                                                                 \
             return;                                                                                \
         }                                                                                          \
         struct tracker *tracker = current_tracker;                                                 \
         struct place place = {(uintptr_t)__builtin_frame_address(0),                               \
                               .hook = (uintptr_t)__builtin_return_address(0)};                     \
-        tool = begin_quickly(tracker, use, (uintptr_t[HOOK_MAX_WORDS]){HOOK_ARGUMENTS_##count},    \
-                             place);                                                               \
-        if (UNLIKELY(!tool)) {                                                                     \
-            slow_##name(HOOK_ARGUMENTS_##count, place.stack, place.hook);                          \
+        if (UNLIKELY(!(tool = begin_quickly(tracker, false, use, WORDS(count), place)))) {         \
+            exact_##name(HOOK_ARGUMENTS_##count, place.stack, place.hook);                         \
             return;                                                                                \
         }                                                                                          \
-        if (tool != routes_nothing)                                                                \
-            ((own_type *)tool)(HOOK_ARGUMENTS_##count);                                            \
-        atomic_signal_fence(memory_order_seq_cst);                                                 \
-        tracker->busy = 0;                                                                         \
+        CALL(tool, count);                                                                         \
+        end_hook(tracker);                                                                         \
     }
 
 #define USE(name, role, naming) ((struct hook_use){HOOK_##name, ROLE_##role, NAMING_##naming})

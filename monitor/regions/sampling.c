@@ -3,15 +3,27 @@
 #include "core/base/random.h"
 
 enum {
-    LONGEST_PERIOD = 64,  /* visits from one sample to the next, on average */
-    VISITS_A_PERIOD = 16, /* a path has had this many times its period */
+    LONGEST_PERIOD = 256, /* visits from one sample to the next, on average */
+    VISITS_A_PERIOD = 64, /* a path has had this many times its period */
     MEAN_SAMPLES = 8,
     SPACING_NS = 16000, /* of a path's own time between samples, which then add under 1% to it */
-    LONG_NS = 50000,    /* a sample that may be the system's doing, and stands only for itself */
+    LONG_NS = 10000,    /* a sample that may be the system's doing, and stands only for itself */
     QUIET_NS = 200000,  /* the system does that less often than this */
 };
 
-INLINE uint64_t settled_now(void)
+/*
+ * Reads the clock once all earlier work is done. While it waits, the processor would already fetch
+ * the tool's code, which hid a tenth of Score-P's cost, so that is made to start afresh.
+ */
+INLINE uint64_t ticks_before_hook(void)
+{
+    clock_settle();
+    uint64_t ticks = monitor_now();
+    clock_refetch();
+    return ticks;
+}
+
+INLINE uint64_t ticks_after_hook(void)
 {
     clock_settle();
     return monitor_now();
@@ -59,9 +71,9 @@ void sampling_enter(struct tracker *tracker, routine tool, const uintptr_t *word
     visit->exit_key = ~visit->exit_key;
     visit->represents = path->visits - path->last_timed;
     path->last_timed = path->visits;
-    uint64_t start_ticks = settled_now();
+    uint64_t start_ticks = ticks_before_hook();
     hook_call(tool, words);
-    visit->begin_ticks = settled_now();
+    visit->begin_ticks = ticks_after_hook();
     tracker->latest_ticks = visit->begin_ticks;
     visit->tool_ticks = ticks_between(start_ticks, visit->begin_ticks);
     charge_hook(tracker, path, visit->tool_ticks);
@@ -115,9 +127,9 @@ static void learn(struct tracker *tracker, const struct visit *visit, uint64_t i
 
 void sampling_exit(struct tracker *tracker, routine tool, const uintptr_t *words)
 {
-    uint64_t start_ticks = settled_now();
+    uint64_t start_ticks = ticks_before_hook();
     hook_call(tool, words);
-    uint64_t read_ticks = ticks_between(start_ticks, settled_now());
+    uint64_t read_ticks = ticks_between(start_ticks, ticks_after_hook());
     struct visit *visit = tracker->top--;
     uint64_t inside_ticks = ticks_between(visit->begin_ticks, start_ticks);
     visit->tool_ticks += read_ticks;

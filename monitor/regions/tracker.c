@@ -101,18 +101,27 @@ void tracker_abandon(struct tracker *tracker, const struct visit *kept)
             tracker->top->path->exact_ticks += ticks_between(tracker->top->begin_ticks, now_ticks);
 }
 
+/* An inlined function has its caller's frame, whatever was pushed when it called its hook. */
+static struct place frame_of(const struct visit *visit)
+{
+    while (visit->place.caller && visit->place.caller == visit[-1].place.caller &&
+           !visit->path->is_recursive)
+        visit--;
+    return visit->place;
+}
+
 /*
  * A large frame reaches below an abandoned one, and so seems to be its callee. But a callee's
  * return address lies below its caller's frame, which begins two words above its hook's.
  */
-__attribute__((no_sanitize_address)) static bool was_called_from(const struct place *outer,
+__attribute__((no_sanitize_address)) static bool was_called_from(struct place outer,
                                                                  struct place place)
 {
 #ifdef __x86_64__
-    if (!place.caller || !outer->caller || place.caller == outer->caller ||
-        outer->stack - place.stack > SEARCHED_STACK_BYTES)
+    if (!place.caller || !outer.caller || place.caller == outer.caller ||
+        outer.stack - place.stack > SEARCHED_STACK_BYTES)
         return true;
-    for (const uintptr_t *word = (void *)place.stack; word < (uintptr_t *)outer->stack + 2; word++)
+    for (const uintptr_t *word = (void *)place.stack; word < (uintptr_t *)outer.stack + 2; word++)
         if (*word == place.caller)
             return true;
     return false;
@@ -126,11 +135,11 @@ void tracker_unwind(struct tracker *tracker, struct place place, bool searches_s
 {
     const struct visit *kept = tracker->top, *visit = kept;
     /* Functions inlined in one frame have the same caller, and each its own call of the hook. */
-    for (; visit->place.stack <= place.stack; visit--)
+    for (; frame_of(visit).stack <= place.stack; visit--)
         if (visit->place.caller != place.caller || visit->place.hook == place.hook ||
             (!place.caller && visit->place.stack < place.stack))
             kept = visit - 1;
-    while (searches_stack && !was_called_from(&kept->place, place))
+    while (searches_stack && !was_called_from(frame_of(kept), place))
         kept--;
     tracker_abandon(tracker, kept);
 }

@@ -98,7 +98,7 @@ void tracker_abandon(struct tracker *tracker, const struct visit *kept);
 INLINE struct call_path **tracker_slot(const struct tracker *tracker,
                                        const struct call_path *parent, uintptr_t key)
 {
-    size_t at = (size_t)((key + 31 * (uintptr_t)parent) * 0x9e3779b97f4a7c15U >> 40);
+    size_t at = (size_t)((key ^ (uintptr_t)parent << 8) * 0x9e3779b97f4a7c15U >> 40);
     for (;; at++) {
         struct call_path **slot = &tracker->table[at & tracker->mask];
         if (UNLIKELY(!*slot) || LIKELY((*slot)->key == key && (*slot)->parent == parent))
@@ -111,15 +111,13 @@ INLINE struct call_path *tracker_find(const struct tracker *tracker, uintptr_t k
     return *tracker_slot(tracker, tracker->top->path->home, key);
 }
 
-/* An inlined function has its caller's frame, wherever the stack pointer is just now. */
 INLINE struct visit *tracker_push(struct tracker *tracker, struct call_path *path,
                                   uintptr_t exit_key, struct place place)
 {
-    struct visit *outer = tracker->top, *visit = outer + 1;
-    bool is_inlined = place.caller && place.caller == outer->place.caller && !path->is_recursive;
+    struct visit *visit = tracker->top + 1;
     visit->path = path;
     visit->exit_key = exit_key;
-    visit->place.stack = is_inlined ? outer->place.stack : place.stack;
+    visit->place.stack = place.stack;
     visit->place.caller = place.caller;
     visit->place.hook = place.hook;
     path->visits++;
