@@ -50,6 +50,7 @@ libmonitor_la_SOURCES = \
 	monitor/regions/routes.c monitor/regions/routes.h \
 	monitor/regions/rows.c monitor/regions/rows.h \
 	monitor/regions/sampling.c monitor/regions/sampling.h \
+	monitor/regions/slices.c monitor/regions/slices.h \
 	monitor/regions/tracker.c monitor/regions/tracker.h \
 	monitor/regions/trackers.c monitor/regions/trackers.h \
 	monitor/regions/unweighed.c monitor/regions/unweighed.h \

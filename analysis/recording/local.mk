@@ -21,4 +21,5 @@ libanalysis_la_SOURCES += \
 	analysis/recording/native/paths.c \
 	analysis/recording/native/run.c \
 	analysis/recording/native/samples.c analysis/recording/activity.h \
+	analysis/recording/native/slices.c \
 	analysis/recording/native/stream.c analysis/recording/native/stream.h

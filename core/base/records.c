@@ -288,6 +288,12 @@ static void body(struct codec *codec, struct record *record)
         number(codec, &record->step.visits);
         number(codec, &record->step.ticks);
         break;
+    case RECORD_SLICES:
+        number_below(codec, &record->slices.thread, UINT32_MAX);
+        number_below(codec, &record->slices.path, UINT32_MAX);
+        number_below(codec, &record->slices.count, UINT32_MAX);
+        number(codec, &record->slices.ticks);
+        break;
     case RECORD_REGION:
         region(codec, &record->region);
         break;

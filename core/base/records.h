@@ -51,6 +51,7 @@ enum record_type {
     RECORD_COUNTS = 26,
     RECORD_REGION = 27,
     RECORD_STEP = 28,
+    RECORD_SLICES = 29,
     RECORD_SAMPLE = 40,
     /* Types from 64 up are kept for the analysis. */
 };
@@ -274,6 +275,12 @@ struct step_record {
     uint64_t visits, ticks;
 };
 
+/* A path held about `count` times `ticks` of the net work that ends at the next call. */
+struct slices_record {
+    uint64_t thread, path; /* in a stream of DETAIL_REGIONS */
+    uint64_t count, ticks;
+};
+
 /* Where a sample of the visits was timed, the sums are estimates, with these variances. */
 struct region_counters {
     uint64_t visits;
@@ -328,6 +335,7 @@ struct record {
         struct hooks_record hooks;
         struct text unweighed;
         struct step_record step;
+        struct slices_record slices;
         struct region_record region;
     };
 };

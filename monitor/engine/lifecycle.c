@@ -65,7 +65,7 @@ __attribute__((constructor)) static void load(int argument_count, char **argumen
 static void finish_regions(uint64_t end_ticks)
 {
     if (current_thread.self)
-        trackers_take_step(&current_thread.self->hooks);
+        trackers_take_step(&current_thread.self->hooks, end_ticks);
     trackers_finish(end_ticks);
 }
 

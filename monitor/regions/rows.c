@@ -3,14 +3,12 @@
 #include "monitor/engine/process.h"
 #include "monitor/regions/labels.h"
 
-static _Atomic uint32_t stream_count;
-
 static bool open_rows(struct tracker *tracker)
 {
     static const struct spec_layer options = {.strategy = STRATEGY_regions};
     if (!(tracker->stream = monitor_allocate(sizeof *tracker->stream)))
         return false;
-    stream_open(tracker->stream, &tally_sink, &options, stream_count++, SPEC_MAX_LAYERS,
+    stream_open(tracker->stream, &tally_sink, &options, tracker->number, SPEC_MAX_LAYERS,
                 (struct begin_record){DETAIL_REGIONS, .ticks = monitor.start_ticks});
     return true;
 }

@@ -38,8 +38,9 @@ struct call_path {
     const struct label *label; /* NULL for a function */
     uint64_t settled_visits, last_timed, sample_count;
     struct samples tool, inside;
-    struct region_counters sums; /* up to `settled_visits` */
-    struct region_counters *row; /* in the recording, or NULL */
+    struct region_counters sums;    /* up to `settled_visits` */
+    struct region_counters *row;    /* in the recording, or NULL */
+    double net_ticks, sliced_ticks; /* for slices.c */
 };
 
 struct visit {
@@ -70,7 +71,8 @@ struct tracker {
     struct visit *visits; /* the first is the root's */
     struct call_path root, *newest, *spare;
     size_t spare_count;
-    uint64_t settled_visits, latest_ticks, random;
+    uint32_t number; /* of its stream */
+    uint64_t settled_visits, latest_ticks, step_end_ticks, sliced_ticks, random;
     bool times_all, is_running, is_closed, calls_mpi;
     struct visit_cost cost;
     struct tracker *rehearsal;

@@ -18,6 +18,7 @@ enum {
 };
 
 static _Atomic(struct tracker *) newest;
+static _Atomic uint32_t tracker_count;
 static _Atomic uint64_t start_ticks; /* 0 outside the run */
 static pthread_key_t exit_key;
 
@@ -64,6 +65,7 @@ static struct tracker *create_listed(void)
     struct tracker *tracker = tracker_create();
     if (!tracker)
         return NULL;
+    tracker->number = tracker_count++;
     tracker->tools = routes_tools;
     tracker->times_all = routes_time_all();
     tracker->is_exact = !routes_weigh_tool();
@@ -225,11 +227,12 @@ void trackers_finish(uint64_t end_ticks)
     start_ticks = 0;
 }
 
-void trackers_take_step(struct step_record *sums)
+void trackers_take_step(struct step_record *sums, uint64_t end_ticks)
 {
     struct tracker *tracker = current_tracker;
     if (!tracker || !tracker->is_running)
         return;
+    tracker->step_end_ticks = end_ticks;
     settle_step(tracker);
     /* A reading below the calibration leaves a credit, which the next step uses up. */
     uint64_t ticks = tracker->step_ticks > 0 ? (uint64_t)tracker->step_ticks : 0;
@@ -246,7 +249,7 @@ struct tracker *trackers_open_call(struct step_record *sums, uint64_t begin_tick
         return NULL;
     tracker->busy = stack;
     tracker->calls_mpi = true;
-    trackers_take_step(sums);
+    trackers_take_step(sums, begin_ticks);
     struct call_path *path = tracker->top->path;
     if (!path->sums.mpi_calls++ || !visit_is_timed(tracker, tracker->top))
         sampling_time_open_visits(tracker, begin_ticks);

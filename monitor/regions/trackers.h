@@ -17,7 +17,7 @@ void trackers_start(void);
 void trackers_finish(uint64_t end_ticks);
 
 /* Adds this thread's hooks since it last asked. */
-void trackers_take_step(struct step_record *sums);
+void trackers_take_step(struct step_record *sums, uint64_t end_ticks);
 
 /*
  * Around an MPI call's probe, whose time is no region's. The first takes the step before it too,

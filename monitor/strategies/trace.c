@@ -5,6 +5,7 @@
 #include "monitor/engine/thread.h"
 #include "monitor/handles/resolve.h"
 #include "monitor/handles/stack.h"
+#include "monitor/regions/slices.h"
 
 static void configure(struct layer *layer)
 {
@@ -126,6 +127,8 @@ static void write_hooks(struct lane *lane)
 {
     struct tracer *tracer = (struct tracer *)lane;
     struct step_record all = lane->thread->hooks;
+    if (monitor.has_hooks && lane->thread == current_thread.self)
+        slices_write(&lane->stream);
     if (all.visits == tracer->hooks.visits && all.ticks == tracer->hooks.ticks)
         return;
     lane->stream.draft.type = RECORD_STEP;

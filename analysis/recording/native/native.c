@@ -24,6 +24,7 @@ static void native_close(struct recording *recording)
     free(native->stream_lists);
     free(native->sample_lists);
     free(native->region_lists);
+    map_clear(&native->path_regions, NULL);
     free(native);
 }
 
@@ -35,5 +36,6 @@ const struct recording_format native_format = {
     .next_call = native_next_call,
     .next_tally = native_next_tally,
     .next_record = native_next_record,
+    .next_activity = native_next_activity,
     .read_regions = native_read_regions,
 };

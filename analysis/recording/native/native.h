@@ -4,6 +4,7 @@
 
 #include "analysis/recording/format.h"
 #include "core/base/container.h"
+#include "core/base/map.h"
 
 enum {
     OPEN_FILES = 128,
@@ -75,6 +76,8 @@ struct native {
     struct extent_list *sample_lists; /* ... and its sample_streams */
     struct extent_list *region_lists; /* the streams of DETAIL_REGIONS, by rank */
     size_t region_list_count, region_list_capacity;
+    struct map path_regions; /* by rank, thread and path: a region's number + 1, for activities */
+    bool wants_path_regions;
     struct descriptor {
         bool open;
         uint32_t file;
@@ -107,6 +110,9 @@ int clocks_align(struct recording *recording, struct native *native, struct erro
 /* paths.c: half the interval of what hooks cost, in ticks; and the regions. */
 double paths_tare_error(double own_ticks, double tool_variance);
 int native_read_regions(struct recording *recording, struct regions *regions, struct error *error);
+
+/* slices.c */
+int native_next_activity(struct stream *stream, struct activity *activity, struct error *error);
 
 /* stream.c and calls.c */
 struct stream *native_open_stream(struct recording *recording, size_t index, struct error *error);

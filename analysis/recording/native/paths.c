@@ -160,6 +160,19 @@ static int add_shares(struct reading *reading, const struct extent *first, doubl
     return 0;
 }
 
+static int keep_path_regions(struct reading *reading, const struct extent *first)
+{
+    struct native *native = reading->recording->source;
+    for (size_t number = 1; native->wants_path_regions && number < reading->row_count; number++) {
+        uint32_t path = reading->rows[reading->rows[number].home].path;
+        uintptr_t region = reading->regions->paths[path].region;
+        if (!map_put(&native->path_regions, (struct map_key){first->rank, first->thread, number},
+                     (void *)(region + 1)))
+            return error_set(reading->error, "out of memory");
+    }
+    return 0;
+}
+
 static int read_thread(struct reading *reading, struct extent_list list)
 {
     struct native *native = reading->recording->source;
@@ -180,7 +193,9 @@ static int read_thread(struct reading *reading, struct extent_list list)
         }
     }
     cursor_stop(&reading->cursor);
-    return found ? -1 : add_shares(reading, list.first, process->timebase.tick_ns);
+    return found || keep_path_regions(reading, list.first)
+               ? -1
+               : add_shares(reading, list.first, process->timebase.tick_ns);
 }
 
 int native_read_regions(struct recording *recording, struct regions *regions, struct error *error)

@@ -358,6 +358,7 @@ int run_describe(struct recording *recording, struct native *native, struct erro
         info->first_stream = index;
         info->stream_count++;
     }
+    recording->has_regions_in_time = native->region_list_count && recording->detail == DETAIL_TRACE;
     conditions_review(recording);
     recording->complete = true;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {

@@ -54,6 +54,8 @@ int stream_take_typed(struct native_stream *stream, struct record *record, struc
     } else if (record->type == RECORD_STEP) {
         stream->hooks.visits += (double)record->step.visits;
         stream->hooks.tare_ns += (double)record->step.ticks * stream->timebase.tick_ns;
+    } else if (record->type == RECORD_SLICES) {
+        return slices_keep(stream, &record->slices, error);
     } else if (stream->begun && definitions_add(&stream->definitions, record, error)) {
         cursor_place_error(&stream->cursor, error);
         return -1;
@@ -167,6 +169,7 @@ struct stream *native_open_stream(struct recording *recording, size_t index, str
     const struct lifecycle *start = &recording->ranks[info->rank].start;
     stream->base.recording = stream->definitions.recording = recording;
     stream->definitions.process = &native->processes[info->rank];
+    stream->rank = info->rank;
     stream->timebase = native->processes[info->rank].timebase;
     stream->free_ns = start->left ? start->leave_ns : -INFINITY;
     cursor_start(&stream->cursor, native, native->stream_lists[index]);
@@ -185,5 +188,6 @@ void native_close_stream(struct stream *base)
     definitions_clear(&stream->definitions);
     free(stream->operations);
     free(stream->spins);
+    slices_destroy(stream->slices);
     free(stream);
 }

@@ -17,6 +17,7 @@ struct native_stream {
     double debt_ns;
     struct hooks hooks; /* read, and not yet given to a call */
     struct probe_cost cost;
+    uint32_t rank;
     bool begun, ended, weighed;
     bool held; /* `raw` was read ahead, and opens the next call */
     struct raw_record raw;
@@ -31,6 +32,7 @@ struct native_stream {
     size_t spin_count, spin_capacity, spins_given;
     double loop_end_ns, loop_between_ns, loop_scale;
 
+    struct slice_queue *slices;  /* NULL unless it is read for its activities */
     struct probe_cost mean_cost; /* for tallies */
     struct definitions definitions;
     struct cursor cursor;
@@ -41,5 +43,10 @@ double stream_gauge_ns(const struct gauge_record *sums, uint64_t ticks_per_s);
 
 /* Decodes the typed record in `raw`, and keeps what it defines. */
 int stream_take_typed(struct native_stream *stream, struct record *record, struct error *error);
+
+/* slices.c */
+int slices_keep(struct native_stream *stream, const struct slices_record *slices,
+                struct error *error);
+void slices_destroy(struct slice_queue *queue);
 
 #endif
