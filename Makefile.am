@@ -89,6 +89,7 @@ include tests/perturb/local.mk
 include tests/predict/local.mk
 include tests/races/local.mk
 include tests/recording/local.mk
+include tests/regions/local.mk
 include tests/replay/local.mk
 include tests/report/local.mk
 include tests/robust/local.mk

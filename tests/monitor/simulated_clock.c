@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define EXPORT __attribute__((visibility("default")))
+#define EXPORT __attribute__((visibility("default"), no_instrument_function))
 
 enum {
     READ_NS = 1000,
