@@ -12,9 +12,9 @@ check-memory:
 if HAVE_MPI
 tests_bin_suite_SOURCES += tests/robust/surroundings_test.c
 
-check_PROGRAMS += tests/bin/instrumented
-tests_bin_instrumented_SOURCES = tests/robust/instrumented.c
-tests_bin_instrumented_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
-tests_bin_instrumented_CFLAGS = $(AM_CFLAGS) -g -finstrument-functions
-tests_bin_instrumented_LDADD = $(MPI_LIBS)
+check_PROGRAMS += tests/bin/hooked
+tests_bin_hooked_SOURCES = tests/robust/instrumented.c
+tests_bin_hooked_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+tests_bin_hooked_CFLAGS = $(AM_CFLAGS) -g -finstrument-functions
+tests_bin_hooked_LDADD = $(MPI_LIBS)
 endif

@@ -56,7 +56,7 @@ static void set_up(void)
            "/results && cp results.json launch-0-1-1.json $OLDPWD/results");
 #ifdef HAVE_MPI
     run_ok(MPITARE " record -m regions+trace+hotspots:hz=2000 -o live -- " TEST_BIN
-                   "/instrumented");
+                   "/hooked");
 #endif
     write_table("regions.json", "scorep", 100, 100);
 #ifdef HAVE_OTF2
