@@ -6,6 +6,7 @@
 
 enum {
     MOST_BYTES = 2000, /* a line of over 2,047 ends TAU's reading */
+    SPARE_BYTES = 120, /* TAU cuts a signature that is much longer than this and its symbol */
 };
 
 /* Names that TAU spells out or not, by the demangler that it was built with. */
@@ -31,9 +32,11 @@ static void spell_rule(FILE *out, const struct region *region)
     if (bracket == text)
         return;
     const char *end = bracket ? bracket - 1 : strchr(text, '\0'), *at = text;
+    size_t most = strlen(region->symbol) + SPARE_BYTES;
+    most = most < MOST_BYTES ? most : MOST_BYTES;
     if (!strcmp(text, "END_EXCLUDE_LIST") || (*at && strchr("\" ", *at)))
         fputc('?', out), at++;
-    for (size_t length; at < end && at < text + MOST_BYTES; at += length ? length : 1)
+    for (size_t length; at < end && (size_t)(at - text) < most; at += length ? length : 1)
         if ((length = abbreviation_length(at)))
             fprintf(out, "std::#%.*s#", (int)(length - strlen("std::")), at + strlen("std::"));
         else

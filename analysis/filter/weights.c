@@ -74,6 +74,9 @@ static int weigh_calls(const struct source *source, const struct regions *tree, 
         if (prediction_forecast(prediction, NULL, &forecast, 1, error))
             return -1;
         set_lines(calls_ns, forecast.overhead_s);
+        /* From sums the high end is all ranks' probes together, which would eat any budget. */
+        if (!prediction->replayed)
+            calls_ns[LINE_HIGH] = drift[LINE_HIGH] * calls_ns[LINE_BEST];
         return 0;
     }
     const struct region_share *share = tree->shares, *end = share + tree->share_count;
@@ -156,6 +159,32 @@ static void price_filtered(struct weights *weights, const struct source *source,
 }
 
 /*
+ * Where hooks dwarf the run, its net time is a small difference of large figures, and may come to
+ * nothing. It is still no less than what the mean thread's regions have left, one by one.
+ */
+static void find_net(const struct weights *weights, const struct prediction *prediction,
+                     const struct regions *tree, double *net_ns)
+{
+    double threads = (double)weights->thread_count, own_ns[LINE_COUNT] = {0};
+    for (size_t number = 0; number < tree->region_count; number++) {
+        const struct region_sums *sums = &tree->regions[number].sums;
+        double error_ns = sums->tare_error_ns + sums->gross_error_ns;
+        FOR_EACH_LINE (line)
+            own_ns[line] += fmax(region_net_ns(sums) + ((int)line - LINE_BEST) * error_ns, 0);
+    }
+    set_lines(net_ns, prediction->net_s);
+    /* A profile's bounds take the costs as exact, and let every hook hide in a wait. */
+    if (!prediction->replayed) {
+        double error_ns = tree->sums.tare_error_ns / threads;
+        net_ns[LINE_LOW] = net_ns[LINE_BEST] - error_ns;
+        net_ns[LINE_HIGH] = earlier(net_ns[LINE_HIGH], net_ns[LINE_BEST] + error_ns);
+    }
+    double gross_ns = prediction->correction->gross_s / SECONDS;
+    FOR_EACH_LINE (line)
+        net_ns[line] = later(net_ns[line], earlier(own_ns[line] / threads, gross_ns));
+}
+
+/*
  * Net time is that of the instrumented build with empty hooks. A rebuild loses those too, and the
  * compiler then does more with the code around them. Nearly all visits are to regions that go.
  */
@@ -163,14 +192,14 @@ static void find_base(struct weights *weights, const struct source *source, stru
 {
     static const double empty_ns[LINE_COUNT] = {MOST_EMPTY_VISIT_NS, EMPTY_VISIT_NS, 0};
     double visits = (double)filter->tree->sums.visits / (double)weights->thread_count;
-    double bare_s = source->options->bare_s, net_ns[LINE_COUNT];
-    set_lines(net_ns, isnan(bare_s) ? source->prediction->net_s
-                                    : (struct estimate){bare_s, bare_s, bare_s});
-    double least_ns = later(isnan(bare_s) ? visits * LEAST_VISIT_NS : 0, 1);
-    bool shrinks = !source->options->syntax->tool && isnan(bare_s);
+    double bare_ns = source->options->bare_s / SECONDS, net_ns[LINE_COUNT];
+    find_net(weights, source->prediction, filter->tree, net_ns);
     FOR_EACH_LINE (line) {
-        weights->unfiltered_base_ns[line] = later(net_ns[line], least_ns);
-        weights->base_ns[line] = later(net_ns[line] - shrinks * visits * empty_ns[line], least_ns);
+        double saved_ns = source->options->syntax->tool ? 0 : visits * empty_ns[line];
+        weights->unfiltered_base_ns[line] =
+            isnan(bare_ns) ? later(net_ns[line], visits * LEAST_VISIT_NS) : bare_ns;
+        weights->base_ns[line] =
+            isnan(bare_ns) ? later(net_ns[line] - saved_ns, visits * LEAST_VISIT_NS) : bare_ns;
     }
     if (weights->base_ns[LINE_HIGH] > VAGUE_BASE_FACTOR * weights->base_ns[LINE_LOW])
         doubts_add_first(&filter->doubts, "base",

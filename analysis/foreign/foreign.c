@@ -63,7 +63,9 @@ int foreign_take_table(struct recording *recording, const struct correction_opti
         return error_prefix(error, "%s", recording->path);
     recording->monitor =
         catalog_text(recording->catalog, text_of(table_monitor_name(foreign->costs.monitor)));
-    return 0;
+    return recording->detail == DETAIL_PROFILE && foreign->costs.has_region
+               ? foreign_scale_profile(recording, error)
+               : 0;
 }
 
 void foreign_conclude(const struct recording *recording, struct correction *correction)

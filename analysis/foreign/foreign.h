@@ -47,6 +47,12 @@ struct note foreign_note(const struct recording *recording, const struct correct
 /* From the tool's name for it, which may hold TAU's file and line. `symbol` may be NULL. */
 struct region foreign_region(struct recording *recording, const char *name, const char *symbol);
 
+/* `factor` is the quickest visits' time over the table's cost for them; NaN changes nothing. */
+void foreign_scale_regions(struct foreign *foreign, double factor);
+
+/* Finds that factor in a profile. */
+int foreign_scale_profile(struct recording *recording, struct error *error);
+
 /* By the table; 0 where it has no such cost. */
 double foreign_visits_ns(const struct foreign *foreign, double visits, double cold_visits);
 

@@ -32,6 +32,38 @@ struct region foreign_region(struct recording *recording, const char *name, cons
     return region;
 }
 
+/* A factor above 1 may be real work: the interval allows for that, and past a point it is assumed.
+ */
+void foreign_scale_regions(struct foreign *foreign, double factor)
+{
+    if (!(factor < MOST_REGION_SLOWNESS))
+        return;
+    foreign->region_speed = later(factor, 1 / SPEED_MOST_FACTOR);
+    foreign->region_error_share = later(SCALED_REGION_ERROR, 1 - 1 / foreign->region_speed);
+}
+
+int foreign_scale_profile(struct recording *recording, struct error *error)
+{
+    const double trial_speed = 0.01; /* so low that no region's tare is cut to fit its time */
+    struct foreign *foreign = recording->source;
+    foreign->region_speed = trial_speed;
+    struct regions *regions = recording_regions(recording, error);
+    foreign->region_speed = 1;
+    if (!regions)
+        return -1;
+    double factor = NAN,
+           least_ns = later(COMMON_VISITS_SHARE * regions->sums.tare_ns,
+                            trial_speed * foreign_visits_ns(foreign, TELLING_CALLS, 0));
+    for (size_t number = 0; number < regions->region_count; number++) {
+        const struct region_sums *sums = &regions->regions[number].sums;
+        if (sums->tare_ns > least_ns)
+            factor = fmin(factor, trial_speed * sums->gross_ns / sums->tare_ns);
+    }
+    regions_destroy(regions);
+    foreign_scale_regions(foreign, factor);
+    return 0;
+}
+
 double foreign_visits_ns(const struct foreign *foreign, double visits, double cold_visits)
 {
     return foreign->region_speed *

@@ -145,7 +145,7 @@ void sums_price(struct recording *recording, size_t stream, double inside_share,
         calls += (double)row->calls;
     double coldness = coldness_after((thread->wall_ns - thread->mpi_ns) / calls, LINE_BEST);
     double slowness = slowness_of(recording, first, end, coldness, inside_share);
-    thread->error_ns = COSTS_DRIFT_SHARE * wanted_ns;
+    thread->error_ns = foreign->region_error_share * wanted_ns;
     for (struct sum *row = first; row < end; row++) {
         if (!row->calls)
             continue;

@@ -49,7 +49,8 @@ static int count_calls(struct census *census, size_t index, struct stream *strea
         struct census_function sums = {(double)call.count, 1,
                                        .mpi_ns = call.leave_ns - call.enter_ns - call.between_ns};
         if (!add_calls(census, index, call_sorter_next(&sorter, &call), sums,
-                       (call.probe_enter_ns - free_ns + call.between_ns) / sums.calls))
+                       (call.probe_enter_ns - free_ns - call.hooks.tare_ns + call.between_ns) /
+                           sums.calls))
             return error_set(error, "out of memory");
         free_ns = call.probe_leave_ns;
     }
@@ -87,13 +88,14 @@ static int count_tallies(struct census *census, size_t index, struct stream *str
 }
 
 /* Sums hold no gaps, so each thread's calls are taken to be evenly spread over the run. */
-static bool spread_calls(struct census *census)
+static bool spread_calls(struct census *census, const struct regions *regions)
 {
     const struct map_entry *entries = census->groups.entries;
     double first_ns, last_ns, *calls = calloc(census->recording->stream_count + 1, sizeof *calls);
     if (!calls)
         return false;
     recording_span_ns(census->recording, &first_ns, &last_ns);
+    last_ns -= fmax(regions->sums.tare_ns, 0) / (double)census->recording->rank_count;
     for (size_t at = 0; at < census->groups.capacity; at++) {
         const struct call_group *group = entries[at].value;
         if (group)
@@ -142,7 +144,7 @@ struct census *census_create(struct recording *recording, const struct regions *
         result = stream ? (traced ? count_calls : count_tallies)(census, index, stream, error) : -1;
         stream_close(stream);
     }
-    if (!result && !traced && !spread_calls(census))
+    if (!result && !traced && !spread_calls(census, regions))
         result = error_set(error, "out of memory");
     if (!result && !count_visits(census, regions, error))
         return census;

@@ -43,7 +43,7 @@ static int weigh_recording(struct prediction *prediction, const struct correctio
     prediction->net_s =
         (struct estimate){correction->net_s, correction->net_low_s, correction->net_high_s};
     find_doubts(prediction, correction);
-    if (!(prediction->net_s.value > 0))
+    if (!(correction->gross_s > 0))
         return error_set(error,
                          "%s: the run's time is unknown, as when no rank reached MPI_Finalize",
                          recording->path);

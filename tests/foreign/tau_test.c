@@ -72,6 +72,16 @@ Test(tau, regions_are_listed_as_the_corrected_profile_has_them)
     assert_near(region_field(correction, "solve(int)", "net_s"), 2 * 0.00246, 1e-9);
 }
 
+Test(tau, a_region_that_is_all_hooks_shows_their_speed)
+{
+    run_ok("sed -i 's/^7 /8 /; /^0 agg/i \"tiny\" 10000 0 240 240 0 GROUP=\"TAU_USER\"' run/*");
+    write_table("table", "TAU", 0, 100);
+    const json_t *correction = correct_json("run --table table");
+    cr_assert(doubts(correction, "speed"));
+    /* 24 ns lie inside each visit, which are 40% of its hooks. */
+    assert_near(field(correction, "tare_s"), 10000 * 60e-9, 1e-6);
+}
+
 Test(tau, a_compensated_profile_is_not_corrected_twice)
 {
     write_profile("run/profile.0.0.0", "on");

@@ -124,19 +124,12 @@ static void add_doubts(struct archive *archive, struct correction *correction)
                          archive->open_receives);
 }
 
-/*
- * If even the quickest pair of events is slower than the table's, the difference may be real work:
- * the interval allows for that, and past a point it is assumed.
- */
 static void scale_region_costs(struct archive *archive)
 {
     struct foreign *foreign = &archive->foreign;
     double record_ns = foreign->costs.region.record_ns;
-    double factor = record_ns > 0 ? speed_region_record_ns(archive) / record_ns : NAN;
-    if (factor < MOST_REGION_SLOWNESS) {
-        foreign->region_speed = later(factor, 1 / SPEED_MOST_FACTOR);
-        foreign->region_error_share = later(SCALED_REGION_ERROR, 1 - 1 / factor);
-    }
+    if (record_ns > 0)
+        foreign_scale_regions(foreign, speed_region_record_ns(archive) / record_ns);
     for (size_t rank = 0; rank < archive->recording->rank_count; rank++)
         archive->recording->ranks[rank].hooks_error_share = foreign->region_error_share;
 }

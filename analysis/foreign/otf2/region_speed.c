@@ -91,7 +91,7 @@ double speed_region_record_ns(struct archive *archive)
     double least_ns = NAN;
     for (size_t at = 0; done && at < timing.pairs.capacity; at++) {
         const struct event_pair *pair = timing.pairs.entries[at].value;
-        if (pair && pair->count >= later(TELLING_CALLS, COMMON_PAIR_SHARE * timing.count))
+        if (pair && pair->count >= later(TELLING_CALLS, COMMON_VISITS_SHARE * timing.count))
             least_ns = fmin(least_ns, pair->sum_ns / pair->count);
     }
     map_clear(&timing.pairs, free);

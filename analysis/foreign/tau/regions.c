@@ -1,5 +1,7 @@
 #include "analysis/foreign/tau/tau.h"
 
+#include <string.h>
+
 int tau_add_regions(const struct tau_file *file, struct recording *recording, size_t stream,
                     struct regions *regions, struct error *error)
 {
@@ -10,7 +12,8 @@ int tau_add_regions(const struct tau_file *file, struct recording *recording, si
         if (timer->kind != TIMER_REGION)
             continue;
         struct region region = foreign_region(recording, timer->name, NULL);
-        region.manual = !region.file;
+        /* TAU cuts a long signature short, and its file with it. */
+        region.manual = !region.file && !strpbrk(region.symbol, "(<");
         if (region.fixed)
             foreign->fixed_region = region.name;
         struct region_share share = {
