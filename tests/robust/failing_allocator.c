@@ -39,15 +39,30 @@ static EARLY void *pass_on(void **next, const char *name)
     return *next ? *next : (*next = dlsym(RTLD_NEXT, name));
 }
 
-#define ALLOCATOR(name, parameters, arguments)                                                     \
-    EXPORTED void *name parameters                                                                 \
-    {                                                                                              \
-        static void *next;                                                                         \
-        __typeof__(name) *allocate = pass_on(&next, #name);                                        \
-        return allocate ? allocate arguments : NULL;                                               \
-    }
+EXPORTED void *malloc(size_t size)
+{
+    static void *next;
+    void *(*allocate)(size_t) = pass_on(&next, __func__);
+    return allocate ? allocate(size) : NULL;
+}
 
-ALLOCATOR(malloc, (size_t size), (size))
-ALLOCATOR(calloc, (size_t items, size_t size), (items, size))
-ALLOCATOR(realloc, (void *block, size_t size), (block, size))
-ALLOCATOR(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+EXPORTED void *calloc(size_t items, size_t size)
+{
+    static void *next;
+    void *(*allocate)(size_t, size_t) = pass_on(&next, __func__);
+    return allocate ? allocate(items, size) : NULL;
+}
+
+EXPORTED void *realloc(void *block, size_t size)
+{
+    static void *next;
+    void *(*allocate)(void *, size_t) = pass_on(&next, __func__);
+    return allocate ? allocate(block, size) : NULL;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+    static void *next;
+    void *(*allocate)(size_t, size_t) = pass_on(&next, __func__);
+    return allocate ? allocate(alignment, size) : NULL;
+}

@@ -227,7 +227,7 @@ static int bound_runs(struct archive *archive, struct error *error)
     struct location *end = archive->locations + archive->location_count;
     struct {
         uint64_t from_ticks, until_ticks;
-    } *runs = calloc(recording->rank_count, sizeof *runs);
+    } *runs = calloc(recording->rank_count + 1, sizeof *runs);
     if (!runs)
         return error_set(error, "out of memory");
     uint64_t outside_calls = 0;
