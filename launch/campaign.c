@@ -110,6 +110,20 @@ static void pair_trials(struct campaign *campaign)
     }
 }
 
+static void take_truth_from_switching(struct campaign *campaign)
+{
+    for (size_t index = 0; campaign->switches && index < campaign->series_count; index++) {
+        struct series *series = &campaign->series[index];
+        const struct weighing *weighing = series->weighing;
+        bool is_switched = weighing->is_switched && weighing->switched_count;
+        for (size_t round = 0; is_switched && round < series->trial_count; round++)
+            evidence_add_switching(&series->trials[round],
+                                   weighing_percent(weighing, STATS_CONFIDENCE));
+        if (!is_switched && *weighing->reason && series->trial_count)
+            doubts_add(&series->doubts, "launches", WEIGHING_NOT_SWITCHED, weighing->reason);
+    }
+}
+
 static int prepare_series(struct campaign *campaign, struct error *error)
 {
     size_t width = campaign->program ? 1 : campaign->workload_count;
@@ -166,6 +180,7 @@ enum launch_status campaign_run(struct campaign *campaign, const struct observer
         if (campaign->switches && (campaign->weighs_only || campaign->measured) &&
             scale_weigh(&runner) < 0)
             status = LAUNCH_FAILED;
+        take_truth_from_switching(campaign);
         runner_close(&runner);
     }
     if (runner_interruption())

@@ -37,8 +37,9 @@ struct campaign {
     bool of_orders;            /* every monitor has `order` in it, and bare is that alone */
     bool switches;             /* each monitor is also weighed on the program */
     bool weighs_only;          /* ... and nothing is recorded for correction, nor gauged */
-    bool has_rounds;           /* their number was given, and does not follow from these two: */
-    double precision_percent, time_s;
+    bool has_rounds;           /* their number was given, and does not follow from these: */
+    double precision_percent, precision_share; /* as for weighing_is_precise */
+    double time_s;
     char *const *bare_program; /* another build to weigh against; or NULL */
     uint64_t ranks, rounds, twin_ms, limit_s;
     size_t monitor_count, workload_count;

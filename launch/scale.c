@@ -134,11 +134,12 @@ static bool wants_more(const struct campaign *campaign, const struct series *ser
     if (campaign->has_rounds && campaign->weighs_only)
         return count < campaign->rounds;
     double next_s = weighing->launch_s * (weighing->is_switched ? 1 : 2);
-    if (count < (campaign->weighs_only ? LEAST_LAUNCHES : campaign->rounds))
+    if (count < LEAST_LAUNCHES)
         return true;
-    if (campaign->has_rounds || weighing->spent_s + 1.2 * next_s > campaign->time_s)
+    if (weighing->spent_s + 1.2 * next_s > campaign->time_s)
         return false;
-    return count < LEAST_TO_TRUST || !weighing_is_precise(weighing, campaign->precision_percent);
+    return count < LEAST_TO_TRUST ||
+           !weighing_is_precise(weighing, campaign->precision_percent, campaign->precision_share);
 }
 
 static bool wants_pair(const struct campaign *campaign, const struct series *series)
@@ -185,7 +186,7 @@ static void update_progress(struct runner *runner, double start)
         const struct series *series = &campaign->series[index];
         double count = (double)count_of(series->weighing);
         done += !wants_more(campaign, series) ? 1
-                : campaign->has_rounds
+                : campaign->has_rounds && campaign->weighs_only
                     ? count / (double)campaign->rounds
                     : fmin(series->weighing->spent_s / campaign->time_s, count / LEAST_LAUNCHES);
     }

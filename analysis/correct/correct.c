@@ -325,6 +325,7 @@ static int weigh(struct weighing *weighing, struct error *error)
     correction->complete = recording->complete;
     correction->rank_count = recording->rank_count;
     correction->init_monitor_s = correction->finalize_monitor_s = NAN;
+    correction->slowing = ESTIMATE_UNKNOWN;
     if (total_gauge_ns(recording) != 0)
         correction->gauge_s = ESTIMATE_UNKNOWN;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {

@@ -37,6 +37,7 @@ struct correction {
     bool complete;
     double gross_s, tare_s, net_s, net_low_s, net_high_s;
     struct estimate gauge_s; /* of the tare, the gauge's own and not the tool's; 0 with no gauge */
+    struct estimate slowing; /* a table's, as a share of the probes, if it was taken off too */
     double subtracted_net_s; /* what taking each rank's own probes off its time would have said */
     double init_monitor_s, finalize_monitor_s; /* beside the run; the most on any rank */
     uint64_t calls, messages;

@@ -18,6 +18,7 @@ json_t *rows_keys(const json_t *object);
 
 /* The correction table (docs/table-format.md). */
 json_t *rows_table(const struct survey *survey);
+json_t *rows_empty_table(void);
 
 /* A row for each cost of each monitor in a table. */
 json_t *rows_costs(const json_t *table);

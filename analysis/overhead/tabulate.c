@@ -221,6 +221,14 @@ static json_t *list_links(const struct survey *survey)
     return rows;
 }
 
+json_t *rows_empty_table(void)
+{
+    json_t *table = document_create(TABLE_FORMAT);
+    json_object_update_new(table, json_pack("{s{} s[] s[] s{} s[] s[]}", "conditions", "sources",
+                                            "warnings", "failures", "monitors", "network"));
+    return table;
+}
+
 json_t *rows_table(const struct survey *survey)
 {
     const char *key;

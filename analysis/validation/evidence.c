@@ -57,6 +57,7 @@ int evidence_read_monitored(const char *path, const struct table *table, struct 
         .raw_overhead_s = NAN,
         .net_s = {correction->net_s, correction->net_low_s, correction->net_high_s},
         .subtracted_net_s = correction->subtracted_net_s,
+        .slowing_share = isnan(correction->slowing.value) ? 0 : correction->slowing.value,
         .gauge_share =
             correction->gauge_s.value == 0 ? 0 : correction->gauge_s.value / correction->tare_s,
         .probe_ns = mean_probe_ns(correction),
@@ -82,6 +83,15 @@ int evidence_read_bare(const char *path, double *bare_s, struct error *error)
     *bare_s = (last_ns - first_ns) * 1e-9;
     recording_close(recording);
     return 0;
+}
+
+void evidence_add_switching(struct trial *trial, struct estimate overhead_percent)
+{
+    trial->is_switched = true;
+    trial->switched_percent = overhead_percent;
+    trial->bare_s = trial->gross_s / (1 + overhead_percent.value / 100);
+    trial->noise_s = trial->bare_s * (overhead_percent.high - overhead_percent.low) / 2 /
+                     (100 + overhead_percent.value);
 }
 
 int evidence_add_truth(const char *path, struct trial *trial, struct doubts *doubts,

@@ -46,6 +46,7 @@ enum figure {
     NET_ERROR,
     REMOVED,
     SUBTRACTED,
+    SLOWING,
     HALF_WIDTH,
     RELATIVE_NOISE,
     FIGURE_COUNT
@@ -57,9 +58,38 @@ static struct estimate as_percent(struct estimate part, double whole)
                              100 * part.high / whole};
 }
 
+static void widen(struct estimate *estimate, double margin)
+{
+    estimate->low = estimate->value - hypot(fmax(estimate->value - estimate->low, 0), margin);
+    estimate->high = estimate->value + hypot(fmax(estimate->high - estimate->value, 0), margin);
+}
+
+static void share_overhead(struct score *score, struct estimate percent)
+{
+    double gauge_share = score->gauge_percent.value / score->overhead_percent.value;
+    score->overhead_percent = percent;
+    score->tool_percent = as_percent(percent, 100 / (1 - gauge_share));
+    score->gauge_percent = as_percent(percent, 100 / gauge_share);
+    widen(&score->net_error_percent, (percent.high - percent.low) / 2);
+    widen(&score->bare_s,
+          score->bare_s.value * (percent.high - percent.low) / 2 / (100 + percent.value));
+}
+
+/* One error is in every launch's truth, so their scatter does not show it. */
+static void allow_for_shared_truth(struct score *score, double noise,
+                                   const double *slowings_percent, size_t count)
+{
+    struct stats_summary slowing = stats_summarize(slowings_percent, count);
+    slowing.standard_error *= sqrt((double)count + 1);
+    score->slowing_percent = stats_interval(slowing, STATS_CONFIDENCE);
+    widen(&score->slowing_percent, noise * (100 + slowing.mean));
+    widen(&score->removed_percent, noise * score->removed_percent.value);
+    widen(&score->subtracted_percent, noise * score->subtracted_percent.value);
+}
+
 struct score score_trials(const struct trial *trials, size_t count)
 {
-    struct score score = {0};
+    struct score score = {.slowing_percent = ESTIMATE_UNKNOWN};
     double figures[FIGURE_COUNT][SCORE_MAX_TRIALS] = {{0}};
     for (size_t index = 0; index < count; index++) {
         const struct trial *trial = &trials[index];
@@ -75,6 +105,8 @@ struct score score_trials(const struct trial *trials, size_t count)
         figures[NET_ERROR][index] = trial->net_s.value - trial->bare_s;
         figures[REMOVED][index] = own.removed_percent;
         figures[SUBTRACTED][index] = own.subtracted_percent;
+        figures[SLOWING][index] =
+            100 * ((1 + trial->slowing_share) * 100 / own.removed_percent - 1);
         figures[HALF_WIDTH][index] = own.half_width_percent;
         figures[RELATIVE_NOISE][index] = trial->noise_s / fmax(own.overhead_s.value, 0);
         score.held_count += own.held;
@@ -102,5 +134,9 @@ struct score score_trials(const struct trial *trials, size_t count)
         noise = (score.overhead_percent.high - score.overhead_percent.value) /
                 fmax(score.overhead_percent.value, 0);
     score.too_noisy = !(noise <= tolerable_noise);
+    if (trials->is_switched)
+        share_overhead(&score, trials->switched_percent);
+    if (trials->is_switched && !score.too_noisy)
+        allow_for_shared_truth(&score, noise, figures[SLOWING], count);
     return score;
 }

@@ -12,15 +12,21 @@ enum {
     SCORE_MAX_TRIALS = 1000,
 };
 
-/* The same work, bare and monitored: the two arms of a twin, or two launches of a program. */
+/*
+ * The same work, bare and monitored: the two arms of a twin; a program's launch, and what it would
+ * have taken at the overhead that switching found; or else two launches.
+ */
 struct trial {
     double bare_s, gross_s;
-    double noise_s;        /* half the 95% interval of gross less bare; only a twin knows it */
+    double noise_s; /* half the 95% interval of gross less bare; two launches do not know it */
+    bool is_switched;
+    struct estimate switched_percent; /* that overhead, which all launches share */
     double raw_overhead_s; /* a twin's, before preempted time was shared between its arms */
     struct estimate net_s;
     double subtracted_net_s;
-    double gauge_share; /* of the tare, the gauge's own: 0 with no gauge */
-    double probe_ns;    /* the mean cost of a call, as the monitor weighed it */
+    double slowing_share; /* of the probes: what a table had the correction take off beyond them */
+    double gauge_share;   /* of the tare, the gauge's own: 0 with no gauge */
+    double probe_ns;      /* the mean cost of a call, as the monitor weighed it */
     uint64_t calls, messages, unmatched;
 };
 
@@ -44,6 +50,11 @@ struct score {
     struct estimate tool_percent, gauge_percent;
     /* Medians, as a ratio of noisy figures has no useful mean. */
     struct estimate removed_percent, subtracted_percent;
+    /*
+     * How much more the monitor cost than its probes and hooks account for, as a share of that. The
+     * interval is for one more launch. Known only from switching.
+     */
+    struct estimate slowing_percent;
     double half_width_percent;
     size_t held_count, held_within_noise_count;
     bool too_noisy; /* the overhead itself is not known to within a third */

@@ -1,5 +1,6 @@
 #include "analysis/weigh/contrast.h"
 
+#include "analysis/model/constants.h"
 #include "core/files/document.h"
 
 #include <string.h>
@@ -13,12 +14,15 @@ enum {
     STEPS_A_WINDOW = 8,
     FEWEST_WINDOWS = 24,
     MOST_WINDOWS = 256,
-    MOST_DISTURBED_WINDOWS = 16 * MOST_WINDOWS, /* for a launch that outlasts its pilot */
+    MOST_DISTURBED_PAIRS = 8 * MOST_WINDOWS, /* for a launch that outlasts its pilot */
 };
 
 #define LEAST_WINDOW_S 2e-3 /* its margin outlasts the refilling of a core's caches */
 #define SHORTEST_WINDOW_S 1e-4
-#define DISTURBING_SHARE 0.02 /* of a window */
+#define DISTURBING_SHARE 0.1 /* of a window */
+#define WARM_GUESS_ERROR 0.3
+#define COLD_GUESS_FACTOR                                                                          \
+    3 /* after a long step the probe is cold, and costs up to so many warm ones */
 #define TYPICAL_TIME_SHARE 0.8
 
 struct method {
@@ -26,12 +30,13 @@ struct method {
     double window_s;
     bool pauses;
     unsigned left_out;
-    bool is_disturbed[MOST_DISTURBED_WINDOWS];
+    bool is_disturbed[MOST_DISTURBED_PAIRS];
 };
 
 /* Cells in a row, of one group. */
 struct block {
-    double clean_steps[ARM_COUNT], clean_s[ARM_COUNT], steps[ARM_COUNT], time_s;
+    double clean_steps[ARM_COUNT], clean_s[ARM_COUNT], time_s;
+    double steps[ARM_COUNT]; /* by the way that their calls went */
     size_t windows[ARM_COUNT];
 };
 
@@ -44,13 +49,16 @@ static void add_cell(const struct method *method, const struct thread_steps *thr
                      const struct switch_cell *cell, struct block *block)
 {
     enum arm arm = switch_arm(method->windows->seed, cell->window);
-    block->steps[arm] += (double)(cell->clean_steps + cell->mixed_steps);
-    block->time_s += (double)(cell->clean_ticks + cell->mixed_ticks) * thread->tick_s;
-    if (!cell->clean_steps || cell->window / 2 % JACKKNIFE_PARTS == method->left_out ||
-        (cell->window < MOST_DISTURBED_WINDOWS && method->is_disturbed[cell->window]))
+    uint32_t pair = cell->window / 2;
+    for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++) {
+        block->steps[kind == STEP_STRAY ? !arm : arm] += (double)cell->steps[kind];
+        block->time_s += (double)cell->ticks[kind] * thread->tick_s;
+    }
+    if (!cell->steps[STEP_CLEAN] || pair % JACKKNIFE_PARTS == method->left_out ||
+        (pair < MOST_DISTURBED_PAIRS && method->is_disturbed[pair]))
         return;
-    block->clean_steps[arm] += (double)cell->clean_steps;
-    block->clean_s[arm] += (double)cell->clean_ticks * thread->tick_s;
+    block->clean_steps[arm] += (double)cell->steps[STEP_CLEAN];
+    block->clean_s[arm] += (double)cell->ticks[STEP_CLEAN] * thread->tick_s;
     block->windows[arm]++;
 }
 
@@ -140,7 +148,7 @@ static void add_to_function(json_t *functions, const char *name, double seconds)
 
 struct thread_sums {
     struct sums compared[2]; /* calls, then hooks */
-    double guessed_s, guessed_incurred_s, layer_s, polling_s;
+    double guessed_s, cold_guessed_s, guessed_incurred_s, layer_s, polling_s;
 };
 
 /* A step that cannot be compared is taken to cost what the thread's others of its kind do. */
@@ -166,6 +174,8 @@ static struct thread_sums sum_thread(const struct method *method, const struct t
         double guess_s = kind->overhead_s *
                          (method->pauses ? group.whole.time_s / kind->time_s : steps / kind->steps);
         all.guessed_s += guess_s;
+        if (!method->pauses && group.whole.time_s > steps * FASTEST_COOLING_NS * 1e-9)
+            all.cold_guessed_s += guess_s;
         all.guessed_incurred_s += guess_s * group.whole.steps[ARM_MONITORED] / steps;
         all.polling_s += is_poll(&group) ? group.whole.time_s : 0;
         add_to_function(functions, group.function, guess_s);
@@ -181,13 +191,15 @@ static struct contrast estimate(const struct method *method, json_t *functions)
 {
     const struct windows *windows = method->windows;
     struct contrast contrast = {0};
-    double all_s = 0, most_s = 0, incurred_s = 0, run_s = windows->whole.run_s;
+    double guessed_s = 0, cold_guessed_s = 0, all_s = 0, most_s = 0, incurred_s = 0,
+           run_s = windows->whole.run_s;
     for (size_t index = 0; index < windows->thread_count; index++) {
         struct thread_sums sums = sum_thread(method, &windows->threads[index], functions);
         const struct sums *calls = &sums.compared[0], *hooks = &sums.compared[1];
         double compared_s = calls->time_s + hooks->time_s;
         contrast.overhead_s += calls->overhead_s + hooks->overhead_s + sums.guessed_s;
-        contrast.guessed_s += sums.guessed_s;
+        guessed_s += sums.guessed_s;
+        cold_guessed_s += sums.cold_guessed_s;
         incurred_s +=
             calls->incurred_s + hooks->incurred_s + sums.guessed_incurred_s + sums.layer_s;
         all_s += compared_s;
@@ -197,32 +209,35 @@ static struct contrast estimate(const struct method *method, json_t *functions)
     }
     double weight = most_s / all_s;
     contrast.overhead_s *= weight;
-    contrast.guessed_s *= weight;
     contrast.bare_s = run_s - weight * incurred_s;
     contrast.percent.mean = 100 * contrast.overhead_s / contrast.bare_s;
+    double points = 100 * weight / contrast.bare_s;
+    contrast.points_below = points * WARM_GUESS_ERROR * fabs(guessed_s);
+    contrast.points_above =
+        contrast.points_below + points * (COLD_GUESS_FACTOR - 1) * fabs(cold_guessed_s);
     contrast.compared_share = most_s / run_s;
     const char *name;
     json_t *seconds;
     json_object_foreach (functions, name, seconds)
-        json_real_set(seconds, 100 * weight * json_number_value(seconds) / contrast.bare_s);
+        json_real_set(seconds, points * json_number_value(seconds));
     return contrast;
 }
 
-static double unswitched_share(const struct windows *windows)
+static double stray_share(const struct windows *windows)
 {
-    double unswitched = 0, all = 0;
+    double strays = 0, all = 0;
     for (size_t index = 0; index < windows->thread_count; index++) {
-        const struct switch_thread *totals = &windows->threads[index].totals;
-        unswitched += (double)totals->unswitched_calls;
-        all += (double)(totals->calls + totals->visits);
+        const struct thread_steps *thread = &windows->threads[index];
+        for (size_t at = 0; at < thread->totals.cell_count; at++)
+            strays += (double)thread->cells[at].steps[STEP_STRAY];
+        all += (double)(thread->totals.calls + thread->totals.visits);
     }
-    /* A call that always goes through the tool is counted only in the bare half of the windows. */
-    return all > 0 ? fmin(2 * unswitched / all, 1) : 0;
+    return all > 0 ? strays / all : 0;
 }
 
 /*
- * Which arm another process interrupts is luck, so no thread's steps count in such a window. If
- * most are such, it is how the program runs there.
+ * Which arm another process interrupts is luck, so no thread's steps count in that pair of windows.
+ * If most are such, it is how the program runs there.
  */
 static void find_disturbed_windows(struct method *method)
 {
@@ -233,12 +248,13 @@ static void find_disturbed_windows(struct method *method)
         for (const struct switch_cell *cell = thread->cells;
              cell < thread->cells + thread->totals.cell_count; cell++)
             if ((double)cell->waited_ns * 1e-9 > DISTURBING_SHARE * method->window_s &&
-                cell->window < MOST_DISTURBED_WINDOWS && !method->is_disturbed[cell->window]) {
-                method->is_disturbed[cell->window] = true;
+                cell->window / 2 < MOST_DISTURBED_PAIRS &&
+                !method->is_disturbed[cell->window / 2]) {
+                method->is_disturbed[cell->window / 2] = true;
                 count++;
             }
     }
-    if (count * method->window_s > windows->whole.run_s / 2)
+    if (2 * count * method->window_s > windows->whole.run_s / 2)
         memset(method->is_disturbed, 0, sizeof method->is_disturbed);
 }
 
@@ -255,7 +271,7 @@ struct contrast contrast_arms(const struct windows *windows, uint64_t window_ns,
     struct stats_summary scatter = stats_summarize(percents, count);
     contrast.percent.standard_error = scatter.standard_error * scatter.freedom;
     contrast.percent.freedom = scatter.freedom;
-    contrast.unswitched_share = unswitched_share(windows);
+    contrast.stray_share = stray_share(windows);
     return contrast;
 }
 

@@ -15,11 +15,12 @@
 struct contrast {
     double bare_s, overhead_s;    /* had every call gone the one way, and the other less that */
     struct stats_summary percent; /* the second, of the first */
-    double guessed_s;             /* of the overhead: steps too rare or too long to compare */
+    double points_below,
+        points_above; /* to allow for the steps that were too rare or long to compare */
 
     /* Shares, from 0 to 1. The first two are of the run, in the thread that has most compared. */
     double compared_share, polling_share;
-    double unswitched_share; /* of the calls */
+    double stray_share; /* of the calls: they did not go their window's way */
 };
 
 /*

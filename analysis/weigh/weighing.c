@@ -5,15 +5,14 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-/* All are judged. Past the first four, switching would miss too much, and whole launches are used.
+/* All are judged. Past the first five, switching would miss too much, and whole launches are used.
  */
 #define LEAST_COMPARED_SHARE 0.3
 #define MOST_POLLING_SHARE 0.1
-#define MOST_UNSWITCHED_SHARE 0.25
+#define MOST_STRAY_SHARE 0.2
+#define MOST_ERROR_SHARE 0.12 /* of the monitored time: two whole launches differ by less */
 #define MOST_THREADS_SHARE 0.01
 #define TELLING_WAITED_SHARE 0.05
-#define COLD_STEP_FACTOR 3 /* a rare step's probe is cold, and costs up to so many warm ones */
-#define PRECISE_SHARE 0.05
 
 struct weighing *weighing_create(void)
 {
@@ -97,9 +96,11 @@ void weighing_add_switched(struct weighing *weighing, const struct windows *wind
         weighing_give_up(weighing, "too little of the run lies in short steps that recur");
     else if (is_first && contrast.polling_share > MOST_POLLING_SHARE)
         weighing_give_up(weighing, "the program polls for longer than a window lasts");
-    else if (is_first && contrast.unswitched_share > MOST_UNSWITCHED_SHARE)
-        weighing_give_up(weighing, "it must see %.0f%% of this program's calls",
-                         100 * contrast.unswitched_share);
+    else if (is_first && contrast.stray_share > MOST_STRAY_SHARE)
+        weighing_give_up(weighing, "it must see too many of this program's calls in both arms");
+    else if (is_first &&
+             contrast.percent.standard_error > MOST_ERROR_SHARE * (100 + contrast.percent.mean))
+        weighing_give_up(weighing, "the program's steps are too unlike to compare");
 }
 
 void weighing_add_pair(struct weighing *weighing, const struct whole_launch *bare,
@@ -169,22 +170,24 @@ struct estimate weighing_percent(const struct weighing *weighing, double confide
     if (!weighing->is_switched)
         return whole_percent(weighing, confidence);
     double percents[WEIGHING_MAX_LAUNCHES] = {0}, count = (double)weighing->switched_count;
-    double variance = 0, freedom = 0, guessed = 0, unswitched = 0;
+    double variance = 0, freedom = 0, below = 0, above = 0, strays = 0;
     for (size_t index = 0; index < weighing->switched_count; index++) {
         const struct contrast *contrast = &weighing->switched[index];
         percents[index] = contrast->percent.mean;
         variance += pow(contrast->percent.standard_error / count, 2);
         freedom += contrast->percent.freedom;
-        guessed += 100 * contrast->guessed_s / contrast->bare_s / count;
-        unswitched += contrast->unswitched_share / count;
+        below += contrast->points_below / count;
+        above += contrast->points_above / count;
+        strays += contrast->stray_share / count;
     }
     struct stats_summary launches = stats_summarize(percents, weighing->switched_count);
     struct estimate between = stats_interval(launches, confidence);
     struct estimate within =
         stats_interval((struct stats_summary){launches.mean, sqrt(variance), freedom}, confidence);
-    double high = fmax(between.high, within.high) + (COLD_STEP_FACTOR - 1) * fabs(guessed);
-    return (struct estimate){launches.mean, fmin(between.low, within.low) - fabs(guessed),
-                             high + fabs(high) * unswitched / (1 - fmin(unswitched, 0.9))};
+    /* A stray call also slows the steps around it, which hides some of the difference. */
+    return (struct estimate){launches.mean, fmin(between.low, within.low) - below,
+                             fmax(between.high, within.high) + above +
+                                 strays * fabs(launches.mean)};
 }
 
 struct estimate weighing_call_ns(const struct weighing *weighing, double confidence)
@@ -193,10 +196,10 @@ struct estimate weighing_call_ns(const struct weighing *weighing, double confide
                   1e7 * bare_s(weighing, weighing->is_switched).value / weighing->calls);
 }
 
-bool weighing_is_precise(const struct weighing *weighing, double points)
+bool weighing_is_precise(const struct weighing *weighing, double points, double share)
 {
     struct estimate percent = weighing_percent(weighing, STATS_CONFIDENCE);
-    return (percent.high - percent.low) / 2 <= fmax(points, PRECISE_SHARE * percent.value);
+    return (percent.high - percent.low) / 2 <= fmax(points, share * percent.value);
 }
 
 /* Largest first. */
@@ -222,6 +225,26 @@ static json_t *describe_functions(const struct weighing *weighing)
     return rows;
 }
 
+static json_t *describe_launches(const struct weighing *weighing)
+{
+    json_t *rows = json_array();
+    for (size_t index = 0; weighing->is_switched && index < weighing->switched_count; index++) {
+        const struct contrast *contrast = &weighing->switched[index];
+        json_t *row = json_object();
+        document_set_number(row, "bare_s", contrast->bare_s);
+        document_set_estimate(row, "overhead_percent",
+                              stats_interval(contrast->percent, STATS_CONFIDENCE));
+        document_set_number(row, "compared_percent", 100 * contrast->compared_share);
+        document_set_number(row, "stray_percent", 100 * contrast->stray_share);
+        json_array_append_new(rows, row);
+    }
+    for (size_t index = 0; !weighing->is_switched && index < weighing->pair_count; index++)
+        json_array_append_new(rows,
+                              json_pack("{sf sf}", "bare_s", weighing->pairs[index][ARM_BARE].run_s,
+                                        "gross_s", weighing->pairs[index][ARM_MONITORED].run_s));
+    return rows;
+}
+
 static void find_doubts(const struct weighing *weighing, struct doubts *doubts)
 {
     if (weighing->waited_s > TELLING_WAITED_SHARE * weighing->ran_s)
@@ -230,9 +253,7 @@ static void find_doubts(const struct weighing *weighing, struct doubts *doubts)
                    "scheduler's. Give each rank a core, on a quiet machine.",
                    100 * weighing->waited_s / weighing->ran_s);
     if (!weighing->is_switched)
-        doubts_add(doubts, "launches",
-                   "It was not switched, as %s. Whole launches were compared, which is noisier.",
-                   weighing->reason);
+        doubts_add(doubts, "launches", WEIGHING_NOT_SWITCHED, weighing->reason);
     if (weighing->pair_count && isnan(weighing->pairs[0][ARM_BARE].startup_s))
         doubts_add(doubts, "static",
                    "MPI_Init is linked into the program, so the times are of whole launches, with "
@@ -274,6 +295,7 @@ json_t *weighing_describe(const struct weighing *weighing, struct doubts *doubts
     document_set_number(row, "window_s", is_switched ? (double)weighing->window_ns * 1e-9 : NAN);
     document_set_number(row, "spent_s", weighing->spent_s);
     json_object_set_new(row, "functions", describe_functions(weighing));
+    json_object_set_new(row, "launches", describe_launches(weighing));
     find_doubts(weighing, doubts);
     return row;
 }

@@ -6,6 +6,8 @@
 #include "analysis/weigh/contrast.h"
 
 #define WEIGHING_FORMAT "mpitare-weighing"
+#define WEIGHING_NOT_SWITCHED                                                                      \
+    "It was not switched, as %s. Whole launches were compared, which is noisier."
 
 enum {
     WEIGHING_MAX_LAUNCHES = 1000,
@@ -33,7 +35,7 @@ void weighing_destroy(struct weighing *weighing);
 void weighing_plan(struct weighing *weighing, const struct windows *pilot,
                    const struct whole_launch *bare);
 
-/* From now on whole launches count. The reason follows "It was not switched, as". */
+/* From now on whole launches count. The reason is for WEIGHING_NOT_SWITCHED. */
 void weighing_give_up(struct weighing *weighing, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
@@ -51,8 +53,8 @@ struct estimate weighing_percent(const struct weighing *weighing, double confide
 /* The same for each MPI call of the busiest thread. */
 struct estimate weighing_call_ns(const struct weighing *weighing, double confidence);
 
-/* Whether its half-width is within `points`, or a twentieth of it. */
-bool weighing_is_precise(const struct weighing *weighing, double points);
+/* Whether its half-width is within `points`, or that share of it. */
+bool weighing_is_precise(const struct weighing *weighing, double points, double share);
 
 /* Every figure, as a row of `results`. `doubts` gains the reasons to distrust them. */
 json_t *weighing_describe(const struct weighing *weighing, struct doubts *doubts);

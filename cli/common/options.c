@@ -113,3 +113,12 @@ double options_parse_budget(const char *text, struct argp_state *state)
         argp_error(state, "--budget: '%s' is not a slowdown such as 5%% or 0.5%%", text);
     return limit.value;
 }
+
+error_t options_parse_amount(const char *option, const char *text, const char *unit, double *amount,
+                             struct argp_state *state)
+{
+    *amount = quantity_measure(text, (const struct quantity_unit[]){{"", 1}, {unit, 1}, {0}});
+    if (!(*amount > 0 && *amount < 1e9))
+        argp_error(state, "%s: '%s' should be a number above 0", option, text);
+    return 0;
+}

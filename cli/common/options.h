@@ -72,4 +72,8 @@ error_t options_parse_count(const char *option, const char *text, uint64_t most,
 /* Likewise for --budget, in percent. */
 double options_parse_budget(const char *text, struct argp_state *state);
 
+/* The same for a number above 0, which that unit may follow. */
+error_t options_parse_amount(const char *option, const char *text, const char *unit, double *amount,
+                             struct argp_state *state);
+
 #endif

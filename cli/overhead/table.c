@@ -1,5 +1,6 @@
 #include "analysis/overhead/rows.h"
 #include "analysis/predict/loggopsim.h"
+#include "analysis/validation/slowings.h"
 #include "cli/common/command.h"
 #include "cli/common/options.h"
 #include "core/base/quantity.h"
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum {
     KEY_LOGGOPSIM = KEY_OWN,
@@ -192,6 +194,40 @@ static int print_loggopsim(const json_t *table, const struct options *options)
     return STATUS_DONE;
 }
 
+static bool is_validation(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Folders hold results, and files are validations. With only those, the table has no costs. */
+static json_t *merge_inputs(const struct shared_options *shared, struct error *error)
+{
+    const char **folders = (const char **)calloc(shared->input_count + 1, sizeof *folders);
+    size_t folder_count = 0;
+    for (size_t index = 0; folders && index < shared->input_count; index++)
+        if (!is_validation(shared->inputs[index]))
+            folders[folder_count++] = shared->inputs[index];
+    struct survey *survey = folder_count ? survey_read(folders, folder_count, error) : NULL;
+    free((void *)folders);
+    if (folder_count && !survey)
+        return NULL;
+    const char *key;
+    json_t *table = survey ? rows_table(survey) : rows_empty_table(), *value;
+    json_object_foreach (survey ? survey->failures : NULL, key, value)
+        command_warn("%s failed: %s", key, json_string_value(value));
+    json_object_foreach (survey ? survey->warnings : NULL, key, value)
+        command_warn("%s", key);
+    survey_destroy(survey);
+    for (size_t index = 0; index < shared->input_count; index++)
+        if (is_validation(shared->inputs[index]) &&
+            slowings_add(table, shared->inputs[index], error) < 0) {
+            json_decref(table);
+            return NULL;
+        }
+    return table;
+}
+
 int table_main(int argc, char **argv)
 {
     const struct syntax syntax = {
@@ -210,11 +246,13 @@ int table_main(int argc, char **argv)
                                           0},
                                          {0}},
         .argp.parser = parse_option,
-        .argp.args_doc = "RESULTS...",
+        .argp.args_doc = "RESULTS|VALIDATION...",
         .argp.doc =
             "Merge results into a correction table: each monitor's cost for each function and "
             "size, and a model of the network.\v"
-            "The default format, JSON, is the one that 'mpitare correct --table' reads.",
+            "The default format, JSON, is the one that 'mpitare correct --table' reads. A file "
+            "from "
+            "'mpitare validate -o' adds the slowing that it measured of a program.",
     };
     static struct options options = {.shared.format = SHEET_JSON};
     struct error error;
@@ -223,15 +261,9 @@ int table_main(int argc, char **argv)
     if (options.shared.output &&
         output_check_text(options.shared.output, options.shared.force, &error) < 0)
         return command_fail(STATUS_BAD_INPUT, "%s", error.text);
-    struct survey *survey = survey_read(options.shared.inputs, options.shared.input_count, &error);
-    if (!survey)
+    json_t *table = merge_inputs(&options.shared, &error);
+    if (!table)
         return command_fail(STATUS_BAD_INPUT, "%s", error.text);
-    const char *key;
-    json_t *table = rows_table(survey), *value;
-    json_object_foreach (survey->failures, key, value)
-        command_warn("%s failed: %s", key, json_string_value(value));
-    json_object_foreach (survey->warnings, key, value)
-        command_warn("%s", key);
     int status = add_region_costs(table, options.region_costs_ns);
     json_decref(options.region_costs_ns);
     if (!status && options.loggopsim_units_per_ns != 0)
@@ -241,6 +273,5 @@ int table_main(int argc, char **argv)
     else if (!status)
         print_table(stdout, table, options.shared.format);
     json_decref(table);
-    survey_destroy(survey);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "cli/validation/findings.h"
 
+#include "analysis/validation/slowings.h"
 #include "cli/recording/presenting.h"
 #include "core/base/quantity.h"
 #include "core/files/document.h"
@@ -29,11 +30,13 @@ static const struct sheet_column csv_columns[] = {
     {.key = "too_noisy"},
     ESTIMATE("tool", "_percent"),
     ESTIMATE("gauge", "_percent"),
+    ESTIMATE("slowing", "_percent"),
+    {.key = "truth"},
 #undef ESTIMATE
     {0},
 };
 
-static json_t *describe_trial(const struct trial *trial, bool twin)
+static json_t *describe_trial(const struct trial *trial, bool knows_noise)
 {
     struct trial_score score = score_trial(trial);
     json_t *row = json_object();
@@ -48,16 +51,16 @@ static json_t *describe_trial(const struct trial *trial, bool twin)
     document_set_number(row, "removed_percent", score.removed_percent);
     document_set_number(row, "subtracted_percent", score.subtracted_percent);
     document_set_number(row, "half_width_percent", score.half_width_percent);
-    json_object_set_new(row, "held", twin ? json_boolean(score.held) : json_null());
+    json_object_set_new(row, "held", knows_noise ? json_boolean(score.held) : json_null());
     json_object_set_new(row, "held_within_noise",
-                        twin ? json_boolean(score.held_within_noise) : json_null());
+                        knows_noise ? json_boolean(score.held_within_noise) : json_null());
     document_set_count(row, "calls", trial->calls);
     document_set_count(row, "messages", trial->messages);
     document_set_count(row, "unmatched", trial->unmatched);
     return row;
 }
 
-static void describe_score(json_t *row, const struct score *score, bool twin)
+static void describe_score(json_t *row, const struct score *score, bool knows_noise)
 {
     document_set_estimate(row, "bare_s", score->bare_s);
     document_set_estimate(row, "gross_s", score->gross_s);
@@ -68,28 +71,37 @@ static void describe_score(json_t *row, const struct score *score, bool twin)
     document_set_estimate(row, "net_error_percent", score->net_error_percent);
     document_set_estimate(row, "removed_percent", score->removed_percent);
     document_set_estimate(row, "subtracted_percent", score->subtracted_percent);
+    document_set_estimate(row, "slowing_percent", score->slowing_percent);
     document_set_number(row, "half_width_percent", score->half_width_percent);
-    if (twin) {
+    if (knows_noise) {
         document_set_count(row, "held_count", score->held_count);
         document_set_count(row, "held_within_noise_count", score->held_within_noise_count);
     }
     json_object_set_new(row, "too_noisy", json_boolean(score->too_noisy));
 }
 
+static const char *truth_of(const struct campaign *campaign, const struct series *series)
+{
+    return !campaign->program ? "twins" : series->trials->is_switched ? "switching" : "launches";
+}
+
 static json_t *describe_series(const struct campaign *campaign, const struct series *series)
 {
     json_t *row = json_object(), *launches = json_array();
     document_set_text(row, "monitor", series->monitor->label);
+    document_set_text(row, "spec", series->monitor->text);
     document_set_text(row, "workload", series->subject);
+    document_set_text(row, "truth", truth_of(campaign, series));
+    bool knows_noise = !campaign->program || series->trials->is_switched;
     document_set_count(row, "ranks", campaign->ranks);
     document_set_count(row, "launch_count", series->trial_count);
     if (series->trial_count) {
         struct score score = score_trials(series->trials, series->trial_count);
-        describe_score(row, &score, !campaign->program);
+        describe_score(row, &score, knows_noise);
     }
     json_object_set_new(row, "failure", sheet_string(series->failed ? series->failure.text : NULL));
     for (size_t index = 0; index < series->trial_count; index++)
-        json_array_append_new(launches, describe_trial(&series->trials[index], !campaign->program));
+        json_array_append_new(launches, describe_trial(&series->trials[index], knows_noise));
     json_object_set_new(row, "doubts", doubts_json(&series->doubts));
     json_object_set_new(row, "launches", launches);
     return row;
@@ -141,10 +153,9 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
     json_object_set_new(row, "gauge", spell_estimate(score.gauge_percent, 1, "%"));
     json_object_set_new(row, "removed", spell_share(&score, score.removed_percent, true));
     json_object_set_new(row, "subtracted", spell_share(&score, score.subtracted_percent, false));
-    json_object_set_new(row, "check",
-                        !campaign->program
-                            ? json_sprintf("%zu of %zu", score.held_count, series->trial_count)
-                            : spell_estimate(score.net_error_percent, 1, "%"));
+    if (!campaign->program || series->trials->is_switched)
+        json_object_set_new(row, "held",
+                            json_sprintf("%zu of %zu", score.held_count, series->trial_count));
     *too_noisy |= score.too_noisy;
     return row;
 }
@@ -189,13 +200,11 @@ static void print_legend(const struct campaign *campaign, bool too_noisy)
         has_gauge |= campaign->monitors[index]->foreign != SPEC_FOREIGN_NONE;
     if (has_gauge)
         puts("Tool and gauge divide the overhead: the tool's part is what it would cost alone.");
-    if (!campaign->program)
-        puts("Held counts the launches whose stated interval for net held the bare time.");
+    puts("Held counts the launches whose stated interval for net held the bare time.");
     if (too_noisy)
         printf("Too noisy: the overhead itself is not known to within a third, so\n"
                "its correction cannot be judged. Try %s, or a quieter machine.\n",
-               campaign->program ? "more --launches, ranks bound to cores"
-                                 : "a longer --launch-ms");
+               campaign->program ? "more --time, ranks bound to cores" : "a longer --launch-ms");
 }
 
 static void print_rows(const struct campaign *campaign, const json_t *rows, bool is_gauged)
@@ -209,10 +218,29 @@ static void print_rows(const struct campaign *campaign, const json_t *rows, bool
         {"gauge", is_gauged ? "gauge" : NULL, UNIT_FIGURE},
         {"removed", "removed", UNIT_FIGURE},
         {"subtracted", "subtraction", UNIT_FIGURE},
-        {"check", campaign->program ? "net - bare" : "held", UNIT_FIGURE},
+        {"held", "held", UNIT_FIGURE},
         {0},
     };
     sheet_print(stdout, SHEET_TEXT, columns, rows);
+}
+
+static void print_program_score(const struct series *series)
+{
+    if (!series->trial_count)
+        return;
+    struct score score = score_trials(series->trials, series->trial_count);
+    struct estimate error = score.net_error_percent, slowing = score.slowing_percent;
+    struct error text = {""};
+    error_append(&text, "Net less bare is %+.1f%% of bare", error.value);
+    if (isfinite(error.low))
+        error_append(&text, " (%+.1f to %+.1f)", error.low, error.high);
+    error_append(&text, series->trials->is_switched ? ", by %zu switched launches." : ".",
+                 series->weighing->switched_count);
+    if (isfinite(slowing.value))
+        error_append(
+            &text, " The slowing that no probe sees is %.1f%% of what they do see (%.1f to %.1f).",
+            slowing.value, slowing.low, slowing.high);
+    present_paragraph("", text.text);
 }
 
 static void print_text(const struct campaign *campaign)
@@ -229,10 +257,27 @@ static void print_text(const struct campaign *campaign)
                (uintmax_t)campaign->rounds, campaign->rounds == 1 ? "" : "es");
         print_doubts(first, series);
         print_rows(campaign, rows, first->monitor->foreign);
+        if (campaign->program)
+            print_program_score(first);
         putchar('\n');
         json_decref(rows);
     }
     print_legend(campaign, too_noisy);
+}
+
+json_t *findings_document(const struct campaign *campaign)
+{
+    json_t *document = document_create(VALIDATION_FORMAT), *results = json_array();
+    const char *truth = truth_of(campaign, campaign->series);
+    for (size_t index = 0; index < campaign->series_count; index++) {
+        json_array_append_new(results, describe_series(campaign, &campaign->series[index]));
+        if (campaign->program && !campaign->series[index].trials->is_switched)
+            truth = "launches";
+    }
+    document_set_text(document, "launcher", launcher_text(campaign->launcher));
+    document_set_text(document, "truth", truth);
+    json_object_set_new(document, "results", results);
+    return document;
 }
 
 void findings_print(const struct campaign *campaign, enum sheet_format format)
@@ -241,15 +286,10 @@ void findings_print(const struct campaign *campaign, enum sheet_format format)
         print_text(campaign);
         return;
     }
-    json_t *document = document_create("mpitare-validation"), *results = json_array();
-    document_set_text(document, "launcher", launcher_text(campaign->launcher));
-    document_set_text(document, "truth", campaign->program ? "launches" : "twins");
-    json_object_set_new(document, "results", results);
-    for (size_t index = 0; index < campaign->series_count; index++)
-        json_array_append_new(results, describe_series(campaign, &campaign->series[index]));
+    json_t *document = findings_document(campaign);
     if (format == SHEET_JSON)
         sheet_print_json(stdout, document);
     else
-        sheet_print(stdout, format, csv_columns, results);
+        sheet_print(stdout, format, csv_columns, json_object_get(document, "results"));
     json_decref(document);
 }

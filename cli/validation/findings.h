@@ -5,6 +5,7 @@
 #include "cli/common/sheet.h"
 #include "launch/campaign.h"
 
+json_t *findings_document(const struct campaign *campaign);
 void findings_print(const struct campaign *campaign, enum sheet_format format);
 
 /* For a campaign of orders. */

@@ -1,5 +1,6 @@
 #include "cli/validation/findings.h"
 #include "cli/validation/options.h"
+#include "core/files/output.h"
 #include "core/files/table.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ enum {
     KEY_WORKLOADS = KEY_OWN,
     KEY_LAUNCH_MS,
     KEY_ORDERS,
+    KEY_TIME,
 };
 
 static const struct argp_option option_table[] = {
@@ -35,6 +37,11 @@ static const struct argp_option option_table[] = {
     {"table", KEY_TABLE, "FILE", 0,
      "a table from 'mpitare table': its network model refines the correction", 0},
     OPTION_FORMAT,
+    OPTION_OUTPUT("FILE",
+                  "also save the JSON there; 'mpitare table' takes a program's slowing from it"),
+    OPTION_FORCE,
+    {"time", KEY_TIME, "SECONDS", 0,
+     "for a program: how long to switch each monitor, at most, to find the truth [10]", 0},
     {"orders", KEY_ORDERS, NULL, 0, "test instead whether it changes who wins the program's races",
      0},
     {"workloads", KEY_WORKLOADS, "A,B", 0, twins_help, 0},
@@ -119,6 +126,7 @@ static void finish_options(struct campaign *campaign, struct argp_state *state)
         argp_error(state, "--workloads and --launch-ms are for the twins, not for a program");
     if (campaign->of_orders && (campaign->rounds < 4 || campaign->rounds > SHIFT_MAX_RUNS))
         argp_error(state, "--orders takes 4 to %d launches", SHIFT_MAX_RUNS);
+    campaign->switches = campaign->program && !campaign->of_orders;
     if (!campaign->monitor_count)
         campaign_add_monitor(campaign, "trace", state);
     campaign_check_linked(campaign, state);
@@ -145,6 +153,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case KEY_WORKLOADS:
         add_workloads(campaign, argument, state);
         return 0;
+    case KEY_TIME:
+        return options_parse_amount("--time", argument, "s", &campaign->time_s, state);
     case KEY_ORDERS:
         campaign->of_orders = true;
         return 0;
@@ -152,6 +162,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         state->child_inputs[0] = campaign;
         return 0;
     case ARGP_KEY_SUCCESS:
+        if (campaign->of_orders && options->shared.output)
+            argp_error(state,
+                       "--orders measures no slowing to save; redirect --format json instead");
         finish_options(campaign, state);
         return 0;
     default:
@@ -168,21 +181,29 @@ int validate_main(int argc, char **argv)
         .argp.args_doc = "[-- PROGRAM [ARG]...]",
         .argp.doc = "Check corrected times against the truth.\v"
                     "With no program, twin workloads do the same work with and without the monitor "
-                    "inside each launch. With one, bare and monitored launches of it take turns.",
+                    "inside each launch. With one, the truth comes from switching the monitor on "
+                    "and off, as in weigh.",
         .argp.children = (const struct argp_child[]){{.argp = &campaign_parser}, {0}},
     };
-    struct options options = {0};
+    struct options options = {.campaign = {.precision_share = 0.02, .time_s = 10}};
     struct campaign *campaign = &options.campaign;
     options_parse(&syntax, argc, argv, &options.shared, &options);
 
     struct error error;
-    struct table *table = options.shared.table ? table_read(options.shared.table, &error) : NULL;
+    const struct shared_options *shared = &options.shared;
+    struct table *table = shared->table ? table_read(shared->table, &error) : NULL;
     campaign->table = table;
-    int status = options.shared.table && !table ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
-                                                : campaign_run_on_console(campaign);
+    int status =
+        (shared->table && !table) ||
+                (shared->output && output_check_text(shared->output, shared->force, &error) < 0)
+            ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
+            : campaign_run_on_console(campaign);
     if (campaign->measured)
-        (campaign->of_orders ? findings_print_shifts : findings_print)(campaign,
-                                                                       options.shared.format);
+        (campaign->of_orders ? findings_print_shifts : findings_print)(campaign, shared->format);
+    json_t *document = campaign->measured && shared->output ? findings_document(campaign) : NULL;
+    if (document && sheet_save_json(document, shared->output, shared->force, &error) < 0)
+        status = command_fail(status ? status : STATUS_BAD_INPUT, "%s", error.text);
+    json_decref(document);
     campaign_clear(campaign);
     table_destroy(table);
     return status;

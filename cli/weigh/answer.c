@@ -61,7 +61,8 @@ static json_t *describe_series(const struct campaign *campaign, const struct ser
         json_object_update_new(row, weighing_describe(weighing, &doubts));
     json_object_set_new(row, "ran_out_of_time",
                         json_boolean(has_figures && !campaign->has_rounds && !series->failed &&
-                                     !weighing_is_precise(weighing, campaign->precision_percent)));
+                                     !weighing_is_precise(weighing, campaign->precision_percent,
+                                                          campaign->precision_share)));
     json_object_set_new(row, "failure", sheet_string(series->failed ? series->failure.text : NULL));
     json_object_set_new(row, "doubts", doubts_json(&doubts));
     return row;

@@ -1,7 +1,6 @@
 #include "analysis/overhead/gate.h"
 #include "cli/validation/options.h"
 #include "cli/weigh/answer.h"
-#include "core/base/quantity.h"
 #include "core/files/output.h"
 #include "launch/attach.h"
 #include "launch/words.h"
@@ -20,8 +19,8 @@ static const struct argp_option option_table[] = {
     {"bare", KEY_BARE, "COMMAND", 0,
      "compare whole launches with this other build, and its arguments", 0},
     {"precision", KEY_PRECISION, "POINTS", 0,
-     "launch until the interval is within this many points either way, or a twentieth of the "
-     "overhead [1]",
+     "launch until the interval is within this many points either way [1, or a twentieth of the "
+     "overhead]",
      0},
     {"time", KEY_TIME, "SECONDS", 0, "or until a monitor has had this long, and 3 launches [10]",
      0},
@@ -41,15 +40,6 @@ struct options {
     struct limit limit;
 };
 
-static double parse_amount(const char *option, const char *text, const struct quantity_unit *units,
-                           struct argp_state *state)
-{
-    double amount = quantity_measure(text, units);
-    if (!(amount > 0 && amount < 1e9))
-        argp_error(state, "%s: '%s' should be a number above 0", option, text);
-    return amount;
-}
-
 static void finish_options(struct options *options, struct argp_state *state)
 {
     struct campaign *campaign = &options->campaign;
@@ -65,8 +55,6 @@ static void finish_options(struct options *options, struct argp_state *state)
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
-    static const struct quantity_unit points[] = {{"", 1}, {"%", 1}, {0}},
-                                      seconds[] = {{"", 1}, {"s", 1}, {"min", 60}, {0}};
     struct options *options = state->input;
     struct campaign *campaign = &options->campaign;
     struct error error;
@@ -82,11 +70,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         campaign->bare_program = options->bare.we_wordv;
         return 0;
     case KEY_PRECISION:
-        campaign->precision_percent = parse_amount("--precision", argument, points, state);
-        return 0;
+        campaign->precision_share = 0;
+        return options_parse_amount("--precision", argument, "%", &campaign->precision_percent,
+                                    state);
     case KEY_TIME:
-        campaign->time_s = parse_amount("--time", argument, seconds, state);
-        return 0;
+        return options_parse_amount("--time", argument, "s", &campaign->time_s, state);
     case KEY_MAX_OVERHEAD:
         options->limit_text = argument;
         if (limit_parse(argument, &options->limit, &error) < 0)
@@ -164,8 +152,11 @@ int weigh_main(int argc, char **argv)
             "  mpitare weigh -n 4 -m linked --bare './plain input' -- ./instrumented input",
         .argp.children = (const struct argp_child[]){{.argp = &campaign_parser}, {0}},
     };
-    struct options options = {
-        .campaign = {.switches = true, .weighs_only = true, .precision_percent = 1, .time_s = 10}};
+    struct options options = {.campaign = {.switches = true,
+                                           .weighs_only = true,
+                                           .precision_percent = 1,
+                                           .precision_share = 0.05,
+                                           .time_s = 10}};
     options_parse(&syntax, argc, argv, &options.shared, &options);
     struct error error;
     int status = check_before_launching(&options, &error) < 0

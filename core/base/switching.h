@@ -71,7 +71,6 @@ struct switch_header {
 struct switch_thread {
     uint64_t group_count, cell_count;
     uint64_t calls, visits;
-    uint64_t unswitched_calls; /* that could not go the way of their window */
 };
 
 /*
@@ -82,10 +81,17 @@ struct switch_group {
     char function[SWITCH_NAME_BYTES];
 };
 
-/* A group's steps that began in one window. Those that the other arm may have touched are mixed. */
+enum step_kind {
+    STEP_CLEAN,
+    STEP_IN_MARGIN, /* at the start of its window, where the other arm's effects linger */
+    STEP_STRAY,     /* its call could not go the window's way */
+    STEP_KIND_COUNT,
+};
+
+/* A group's steps that began in one window. */
 struct switch_cell {
     uint32_t group, window;
-    uint64_t clean_steps, clean_ticks, mixed_steps, mixed_ticks;
+    uint64_t steps[STEP_KIND_COUNT], ticks[STEP_KIND_COUNT];
     uint64_t waited_ns; /* for a core, by the thread in that window */
 };
 

@@ -140,6 +140,14 @@ static int read_parts(struct table *table, struct error *error)
         if (!link->transfers && read_link(link, item, error) < 0)
             return error_prefix(error, "network[%zu]", index);
     }
+    json_array_foreach (json_object_get(table->document, "slowings"), index, item) {
+        struct estimate percent = document_estimate(item, "slowing_percent");
+        if (!(percent.low <= percent.value && percent.value <= percent.high &&
+              percent.value > -100 && percent.high < 1e6))
+            return error_set(
+                error, "slowings[%zu] needs \"slowing_percent\" above -100, between its two bounds",
+                index);
+    }
     return 0;
 }
 
@@ -229,6 +237,32 @@ const char *table_monitor_spec(const struct table_monitor *monitor)
     /* Older tables say "none" for a tool that was linked into a driver. */
     const char *spec = document_text(monitor->object, "spec");
     return json_object_get(monitor->object, "driver") && !strcmp(spec, "none") ? "linked" : spec;
+}
+
+/* The path may hold blanks, as may the arguments that follow it. */
+static bool runs_program(const char *command, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = command; length && (at = strstr(at, name)); at++)
+        if ((at == command || at[-1] == '/') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+struct estimate table_slowing(const struct table *table, const char *monitor, const char *command,
+                              unsigned ranks)
+{
+    const json_t *nearest = NULL, *row;
+    size_t index;
+    json_array_foreach (json_object_get(table->document, "slowings"), index, row)
+        if ((!strcmp(document_text(row, "monitor"), monitor) ||
+             !strcmp(document_text(row, "spec"), monitor)) &&
+            runs_program(command, document_text(row, "program")) &&
+            (!nearest || fabs(document_number(row, "ranks") - ranks) <=
+                             fabs(document_number(nearest, "ranks") - ranks)))
+            nearest = row;
+    struct estimate percent = document_estimate(nearest, "slowing_percent");
+    return (struct estimate){percent.value / 100, percent.low / 100, percent.high / 100};
 }
 
 struct table_burden table_burden(const struct table_monitor *monitor, unsigned ranks)

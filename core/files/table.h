@@ -47,6 +47,14 @@ struct table_region {
 
 struct table_region table_region(const struct table_monitor *monitor);
 
+/*
+ * How much more than its probes a monitor cost that program, as a share of them; NaN unless it was
+ * measured. `monitor` is a name or a spec, and `command` starts with the program's path. Of several
+ * rows, the last with the nearest number of ranks counts.
+ */
+struct estimate table_slowing(const struct table *table, const char *monitor, const char *command,
+                              unsigned ranks);
+
 /* What a monitor costs apart from its probes, at the nearest number of ranks. */
 struct table_burden {
     struct estimate disk_per_call_bytes;

@@ -45,10 +45,8 @@ routine passage_go(struct passage *passage)
     open_call = (struct open_call){passage->frame, passage->function, passage->arm};
     if (LIKELY(passage->kind == PASSAGE_STEP && stepper.log)) {
         stepper.log->totals.calls++;
-        if (UNLIKELY(passage->arm != steps_arm())) {
-            stepper.log->totals.unswitched_calls += !stepper.in_margin;
-            stepper.is_mixed = true;
-        }
+        if (UNLIKELY(passage->arm != steps_arm()))
+            stepper.kind = STEP_STRAY;
     }
     return atomic_load_explicit(&switching.routes[passage->function][passage->arm],
                                 memory_order_relaxed);

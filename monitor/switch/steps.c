@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 THREAD_LOCAL struct stepper stepper;
 
@@ -47,10 +48,11 @@ static void close_window(struct step_log *log)
                                    log->totals.cell_count + log->touched_count, sizeof *log->cells);
     for (size_t index = 0; index < log->touched_count; index++) {
         struct step_slot *slot = log->touched[index];
+        struct switch_cell cell = {slot->group, stepper.window, .waited_ns = waited_ns};
+        memcpy(cell.steps, slot->steps, sizeof cell.steps);
+        memcpy(cell.ticks, slot->ticks, sizeof cell.ticks);
         if (!log->is_lost)
-            log->cells[log->totals.cell_count++] =
-                (struct switch_cell){slot->group,    stepper.window, slot->steps[0], slot->ticks[0],
-                                     slot->steps[1], slot->ticks[1], waited_ns};
+            log->cells[log->totals.cell_count++] = cell;
         *slot = (struct step_slot){.key = slot->key, .group = slot->group};
     }
     log->touched_count = 0;
@@ -109,8 +111,9 @@ void steps_cross_edge(uint64_t now_ticks)
     stepper.edge_ticks = UINT64_MAX;
     if (window != stepper.window || !stepper.has_asked)
         enter_window((uint32_t)window);
-    stepper.in_margin = now_ticks < clean_ticks;
-    stepper.edge_ticks = stepper.in_margin ? clean_ticks : start_ticks + switching.window_ticks;
+    stepper.next_kind = now_ticks < clean_ticks ? STEP_IN_MARGIN : STEP_CLEAN;
+    stepper.edge_ticks =
+        now_ticks < clean_ticks ? clean_ticks : start_ticks + switching.window_ticks;
 }
 
 void steps_finish(void)

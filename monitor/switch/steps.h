@@ -9,14 +9,14 @@
 enum {
     STEP_OF_HOOKS = FUNCTION_COUNT, /* in a function's place */
     STEPS_SLOTS = 2 * SWITCH_MAX_GROUPS,
-    STEPS_MARGIN_PARTS = 8, /* in this first part of a window, the other arm's effects linger */
+    STEPS_MARGIN_PARTS = 8, /* the first is the window's margin */
 };
 
 struct step_slot {
     uint64_t key;
     uint32_t group;
     bool is_touched;
-    uint64_t steps[2], ticks[2]; /* clean, then mixed */
+    uint64_t steps[STEP_KIND_COUNT], ticks[STEP_KIND_COUNT];
 };
 
 /* What one thread leaves for the report. It outlasts the thread. */
@@ -39,7 +39,7 @@ struct stepper {
     uint32_t window;
     uint16_t function;
     bool is_bare; /* the window */
-    bool in_margin, is_mixed;
+    enum step_kind kind, next_kind;
     bool is_polling; /* the step has a poll that found nothing */
     bool has_asked;
     struct step_log *log; /* NULL before the first step, and in threads past the limit */
@@ -73,8 +73,8 @@ INLINE void steps_mark(uint64_t end, uint64_t place, unsigned function)
         struct step_slot *slot = &log->slots[(key >> 40) % STEPS_SLOTS];
         if (UNLIKELY(slot->key != key || !slot->is_touched))
             slot = steps_find_slot(log, key);
-        slot->steps[stepper.is_mixed]++;
-        slot->ticks[stepper.is_mixed] +=
+        slot->steps[stepper.kind]++;
+        slot->ticks[stepper.kind] +=
             now_ticks > stepper.begin_ticks ? now_ticks - stepper.begin_ticks : 0;
     }
     stepper.begin_ticks = now_ticks;
@@ -82,7 +82,7 @@ INLINE void steps_mark(uint64_t end, uint64_t place, unsigned function)
         steps_cross_edge(now_ticks);
     stepper.place = place;
     stepper.function = (uint16_t)function;
-    stepper.is_mixed = stepper.in_margin;
+    stepper.kind = stepper.next_kind;
     stepper.is_polling = false;
 }
 
