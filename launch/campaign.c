@@ -54,7 +54,7 @@ static int read_trial(const struct campaign *campaign, struct series *series,
     if (evidence_read_monitored(sandbox->recording, campaign->table, trial, &series->doubts,
                                 error) < 0)
         return -1;
-    return campaign->program ? 0
+    return campaign->program ? evidence_read_probes(sandbox->recording, &trial->probes_s, error)
                              : evidence_add_truth(sandbox->truth, trial, &series->doubts, error);
 }
 
@@ -117,8 +117,7 @@ static void take_truth_from_switching(struct campaign *campaign)
         const struct weighing *weighing = series->weighing;
         bool is_switched = weighing->is_switched && weighing->switched_count;
         for (size_t round = 0; is_switched && round < series->trial_count; round++)
-            evidence_add_switching(&series->trials[round],
-                                   weighing_percent(weighing, STATS_CONFIDENCE));
+            evidence_add_switching(&series->trials[round], weighing_percent_of_probes(weighing));
         if (!is_switched && *weighing->reason && series->trial_count)
             doubts_add(&series->doubts, "launches", WEIGHING_NOT_SWITCHED, weighing->reason);
     }

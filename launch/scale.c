@@ -43,7 +43,6 @@ static struct windows *launch(struct runner *runner, struct run *run, struct err
     int result = runner_launch(runner, run, error);
     struct error unread;
     struct windows *windows = windows_read(run->sandbox.windows, run->outcome.elapsed_s, &unread);
-    runner_clear_up(runner, run);
     /* A pilot that the layer itself ended has said why. */
     if (windows && (windows->is_finished ? result == 0 : windows->bar != BAR_NONE))
         return windows;
@@ -58,6 +57,7 @@ static bool launch_whole(struct runner *runner, struct series *series, size_t nu
 {
     struct run run = plan_run(runner, series, SWITCH_WHOLE, number);
     struct windows *windows = launch(runner, &run, &series->failure);
+    runner_clear_up(runner, &run);
     if (!windows) {
         series->failed = runner_tell_failure(runner, &run, &series->failure);
         return false;
@@ -80,6 +80,7 @@ static void launch_pilot(struct runner *runner, struct series *series,
     }
     struct run run = plan_run(runner, series, SWITCH_PILOT, 1);
     struct windows *pilot = launch(runner, &run, &series->failure);
+    runner_clear_up(runner, &run);
     weighing->pauses = spec_has_strategy(monitor, STRATEGY_hotspots);
     weighing->spent_s = bare->elapsed_s + run.outcome.elapsed_s;
     if (!pilot && runner->campaign->weighs_only) {
@@ -112,10 +113,13 @@ static void launch_switched(struct runner *runner, struct series *series)
     struct error error;
     struct windows *windows = launch(runner, &run, &error);
     weighing->spent_s += run.outcome.elapsed_s;
-    if (windows)
-        weighing_add_switched(weighing, windows);
+    double probes_s = NAN;
+    if (windows &&
+        (!run.gauge || evidence_read_probes(run.sandbox.recording, &probes_s, &error) == 0))
+        weighing_add_switched(weighing, windows, probes_s);
     else if (!runner_interruption())
         weighing_give_up(weighing, "a launch failed when it was (%.120s)", error.text);
+    runner_clear_up(runner, &run);
     windows_destroy(windows);
 }
 

@@ -107,10 +107,12 @@ static void doubt_table(struct doubts *doubts, const struct recording *recording
     struct error ignored;
     const char *host = first_rank(recording)->host;
     cautions_compare_table(doubts, recording, table);
-    if (!doubts_have(doubts, "table") && *host && !table_has_host(table, host))
+    if (!doubts_have(doubts, "table") && *host && table_monitor_at(table, 0) &&
+        !table_has_host(table, host))
         doubts_add(doubts, "table", "The table is from another machine: it was not measured on %s.",
                    host);
-    if (!table_find_monitor(table, recording->monitor, &ignored) &&
+    if (isnan(model_slowing(recording, table, recording->label, recording->monitor).value) &&
+        !table_find_monitor(table, recording->monitor, &ignored) &&
         !table_find_monitor(table, recording->label, &ignored))
         doubts_add(doubts, "table",
                    "The table is for other monitors than %s: only its network model was used.",

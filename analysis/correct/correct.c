@@ -133,11 +133,14 @@ static void sum_replay(struct correction *correction)
     correction->gross_s = (span.gross_end_ns - start_ns) * SECONDS;
     correction->net_s = (net_ns[LINE_BEST] - start_ns) * SECONDS;
     correction->subtracted_net_s = (subtracted_ns - start_ns) * SECONDS;
-    double tare_s = correction->gross_s - correction->net_s;
+    /* Waits pass the tare on, and its error with it, where the lines' own would hide in them. */
+    struct estimate slowing = correction->model->slowing;
+    double seen_s = (correction->gross_s - correction->net_s) / (1 + slowing.value);
     correction->net_low_s = fmin((net_ns[LINE_LOW] - start_ns) * SECONDS,
-                                 correction->net_s - RUN_SLOWING_SHARE * tare_s);
-    correction->net_high_s =
-        fmax((net_ns[LINE_HIGH] - start_ns) * SECONDS, correction->net_s + HIDING_SHARE * tare_s);
+                                 correction->net_s - (slowing.high - slowing.value) * seen_s) -
+                            replay->owed_slowing_ns * SECONDS;
+    correction->net_high_s = fmax((net_ns[LINE_HIGH] - start_ns) * SECONDS,
+                                  correction->net_s + (slowing.value - slowing.low) * seen_s);
     allow_for_faults(correction);
     /* The run's start and its end may each be read on a wrong clock. */
     correction->net_low_s -= lost_probes_s + 2 * correction->clock_error_s;
@@ -154,13 +157,14 @@ static void sum_replay(struct correction *correction)
 /* The run under the tool alone keeps each probe, less the gauge's own part of it. */
 static void put_tool_on(void *context, const struct step *step, double *before_ns, double *after_ns)
 {
-    const struct recording *recording = context;
+    const struct model *model = ((const struct correction *)context)->model;
+    const struct recording *recording = model->recording;
     const struct call *call = step->call;
     double half_ns = (double)call->count * recording->ranks[step->rank].gauge_ns / 2;
     FOR_EACH_LINE (line) {
         double own_ns = half_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST));
-        before_ns[line] = call_before_ns(call) - own_ns;
-        after_ns[line] = call_after_ns(call) - own_ns;
+        before_ns[line] = (1 + model->slowing.value) * (call_before_ns(call) - own_ns);
+        after_ns[line] = (1 + model->slowing.value) * (call_after_ns(call) - own_ns);
     }
     /* A wait ends, on average, halfway through a poll's probe. */
     if (step->polling && step->polling->site_count)
@@ -170,10 +174,11 @@ static void put_tool_on(void *context, const struct step *step, double *before_n
 
 static void put_hooks_on(void *context, uint32_t rank, const struct hooks *hooks, double *lines_ns)
 {
-    const struct recording *recording = context;
-    double own_ns = recording->ranks[rank].hooks_gauge_share * hooks->tare_ns;
+    const struct model *model = ((const struct correction *)context)->model;
+    double own_ns = model->recording->ranks[rank].hooks_gauge_share * hooks->tare_ns;
     FOR_EACH_LINE (line)
-        lines_ns[line] = hooks->tare_ns - own_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST));
+        lines_ns[line] = (1 + model->slowing.value) *
+                         (hooks->tare_ns - own_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST)));
 }
 
 /* NaN if that of some rank is not known. */
@@ -204,7 +209,7 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
     struct replay_observer observer = {weighing, .call = on_call, .progress = on_progress,
                                        .next = options->observer};
     const struct scenario scenarios[] = {
-        {0}, {put_tool_on, .context = recording, .hooks = put_hooks_on}};
+        {0}, {put_tool_on, .context = correction, .hooks = put_hooks_on}};
     bool gauged = total_gauge_ns(recording) + correction->regions->sums.gauge_ns > 0;
     weighing->flips.rank_count = recording->rank_count;
     if ((correction->model = model_fit(recording, options->table, error)))
@@ -241,6 +246,10 @@ static void bound_run(struct correction *correction, const struct profile *profi
         if (profile->detail == DETAIL_PROFILE)
             work_s = fmax(work_s, (rank->wall_ns - rank->mpi_ns - rank->hooks_ns - rank->error_ns) *
                                       SECONDS);
+    }
+    if (!isnan(correction->slowing.value)) {
+        error_s += (correction->slowing.high - correction->slowing.value) * probes_s;
+        probes_s *= 1 + correction->slowing.value;
     }
     double gross_s = correction->gross_s = profile->gross_ns * SECONDS;
     if (isnan(gross_s)) {
@@ -325,7 +334,8 @@ static int weigh(struct weighing *weighing, struct error *error)
     correction->complete = recording->complete;
     correction->rank_count = recording->rank_count;
     correction->init_monitor_s = correction->finalize_monitor_s = NAN;
-    correction->slowing = ESTIMATE_UNKNOWN;
+    correction->slowing =
+        model_slowing(recording, weighing->options->table, recording->label, recording->monitor);
     if (total_gauge_ns(recording) != 0)
         correction->gauge_s = ESTIMATE_UNKNOWN;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {

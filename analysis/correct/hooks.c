@@ -22,7 +22,7 @@ void hooks_add_to_profile(const struct regions *regions, struct profile *profile
         struct profile_rank *rank = &profile->ranks[share->rank];
         rank->probes_ns += share->sums.tare_ns;
         rank->hooks_ns += share->sums.tare_ns;
-        rank->error_ns += share->sums.tare_error_ns + HOOKS_SLOWING_SHARE * share->sums.tare_ns;
+        rank->error_ns += share->sums.tare_error_ns + MOST_SLOWING_SHARE * share->sums.tare_ns;
     }
 }
 

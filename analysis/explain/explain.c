@@ -120,6 +120,7 @@ static int survey(struct explanation *explanation, struct baseline *baseline,
     struct correction_options correcting = options->correction;
     correcting.output = NULL;
     correcting.observer = &observer;
+    totals.slowing = model_assume_slowing(recording, options->correction.table);
     int result = totals_open(&totals, &observer, error);
     observer.next = options->correction.observer;
     if (!result && !(explanation->correction = correction_create(recording, &correcting, error)))

@@ -42,16 +42,10 @@
 /*
  * What no probe can see. A monitor slows the real calls and the program, through the caches and
  * predictors that it shares with them, and a little of its own time hides behind their stalls.
- * They held the twins' bare time in 96% of launches where they were chosen, and 88% elsewhere.
+ * Unless a table has measured that slowing, it is taken to lie between these shares of the probes.
  */
-#define SLOWING_SHARE 0.05     /* of a probe */
-#define RUN_SLOWING_SHARE 0.12 /* of the whole run's tare, at the least */
-#define SLOWING_NS 30.0
-#define HIDING_SHARE 0.04
-#define HIDING_NS 10.0
-/* The twin `large`: a long call loses this share of itself, up to that of the probe. */
-#define SLOWED_CALL_SHARE 0.015
-#define SLOWED_CALL_MOST 0.12
+#define LEAST_SLOWING_SHARE (-0.05)
+#define MOST_SLOWING_SHARE 0.2
 
 /*
  * A cold probe. A program that streams through memory empties a core's caches in about the first
@@ -61,8 +55,7 @@
 #define USUAL_COOLING_NS 100e3
 #define COLD_PROBE_NS 500.0 /* more than a warm one, where no table says; from the twins */
 
-/* Hooks, from docs/figures-regions.md. The first two are shares of their tare. */
-#define HOOKS_SLOWING_SHARE 0.10
+/* Hooks. The first is a share of their tare. */
 #define REGION_BLUR_SHARE 0.10   /* judged: of those around a region, either way */
 #define TELLING_ASIDE_SHARE 0.01 /* of the net time, in the hooks of a thread with no MPI calls */
 

@@ -227,6 +227,9 @@ static void start_links(struct survey *survey)
 
 static double cold_probe_ns(const struct recording *recording, const struct table *table)
 {
+    /* A measured slowing has it in it. */
+    if (!isnan(model_slowing(recording, table, recording->label, recording->monitor).value))
+        return 0;
     struct error ignored;
     const struct table_monitor *monitor =
         table ? table_find_monitor(table, recording->monitor, &ignored) : NULL;
@@ -259,6 +262,7 @@ struct model *model_fit(struct recording *recording, const struct table *table, 
     int result = model && survey && ranks ? 0 : error_set(error, "out of memory");
     if (!result) {
         *model = (struct model){recording, table, model_match_rules,
+                                .slowing = model_assume_slowing(recording, table),
                                 .cold_probe_ns = cold_probe_ns(recording, table)};
         survey->model = model;
         result = run_survey(survey, recording, ranks, error);

@@ -32,6 +32,24 @@ void model_destroy(struct model *model)
     free(model);
 }
 
+struct estimate model_slowing(const struct recording *recording, const struct table *table,
+                              const char *name, const char *spec)
+{
+    if (!table || !recording->command)
+        return ESTIMATE_UNKNOWN;
+    unsigned ranks = (unsigned)recording->rank_count;
+    struct estimate share = table_slowing(table, spec, recording->command, ranks);
+    return isnan(share.value) ? table_slowing(table, name, recording->command, ranks) : share;
+}
+
+struct estimate model_assume_slowing(const struct recording *recording, const struct table *table)
+{
+    struct estimate measured =
+        model_slowing(recording, table, recording->label, recording->monitor);
+    return isnan(measured.value) ? (struct estimate){0, LEAST_SLOWING_SHARE, MOST_SLOWING_SHARE}
+                                 : measured;
+}
+
 double model_tabled_transfer_ns(const struct model *model, bool remote, uint64_t bytes)
 {
     enum table_link link = remote ? TABLE_BETWEEN_NODES : TABLE_WITHIN_NODE;

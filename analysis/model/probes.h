@@ -4,6 +4,7 @@
 
 #include "analysis/match/step.h"
 #include "analysis/model/constants.h"
+#include "core/base/estimate.h"
 
 /* A time is carried three times over: the estimate, and the ends of its interval. */
 enum line {
@@ -29,30 +30,31 @@ static inline double cooled_ns(double warm_ns, double cold_ns, double coldness)
     return warm_ns + coldness * (cold_ns - warm_ns);
 }
 
-/* What each line adds for a call's probes, of which a cold one costs `cold_ns` more. */
+/*
+ * What the interval's ends add to the net time for a call's probes, of which a cold one costs
+ * `cold_ns` more. The `slowing` is a share of them, and the replay takes its value off the work.
+ */
 static inline void probes_allowance(const struct call *call, double work_ns, double cold_ns,
-                                    double *lines_ns)
+                                    struct estimate slowing, double *lines_ns)
 {
-    double probes_ns = call_before_ns(call) + call_after_ns(call), calls = (double)call->count;
-    double more_ns =
-        call->error_ns + SLOWING_SHARE * probes_ns + earlier(SLOWING_NS * calls, probes_ns);
+    double probes_ns = call_before_ns(call) + call_after_ns(call);
+    double more_ns = call->error_ns + (slowing.high - slowing.value) * probes_ns;
     if (probes_ns > 0 && !call_polls_in_vain(call))
-        more_ns += earlier(SLOWED_CALL_SHARE * (call->leave_ns - call->enter_ns),
-                           SLOWED_CALL_MOST * probes_ns) +
-                   coldness_after(work_ns, LINE_BEST) * cold_ns;
+        more_ns += coldness_after(work_ns, LINE_BEST) * cold_ns;
     lines_ns[LINE_LOW] = -more_ns;
     lines_ns[LINE_BEST] = 0;
     lines_ns[LINE_HIGH] =
-        earlier(call->error_ns + HIDING_SHARE * probes_ns + HIDING_NS * calls, probes_ns);
+        earlier(call->error_ns + (slowing.value - slowing.low) * probes_ns, probes_ns);
 }
 
 /* The same for a step's hooks. */
 static inline void hooks_allowance(const struct hooks *hooks, const struct rank_info *rank,
-                                   double *lines_ns)
+                                   struct estimate slowing, double *lines_ns)
 {
-    lines_ns[LINE_LOW] = -(rank->hooks_error_share + HOOKS_SLOWING_SHARE) * hooks->tare_ns;
+    lines_ns[LINE_LOW] = -(rank->hooks_error_share + slowing.high - slowing.value) * hooks->tare_ns;
     lines_ns[LINE_BEST] = 0;
-    lines_ns[LINE_HIGH] = earlier(rank->hooks_error_share + HIDING_SHARE, 1) * hooks->tare_ns;
+    lines_ns[LINE_HIGH] =
+        earlier(rank->hooks_error_share + slowing.value - slowing.low, 1) * hooks->tare_ns;
 }
 
 #endif

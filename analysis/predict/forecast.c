@@ -149,6 +149,11 @@ static int conclude(const struct prediction *prediction, struct candidate *candi
     *overhead = (struct estimate){
         lines_s[LINE_BEST], (1 - CHEAPER_SHARE) * earlier(lines_s[LINE_LOW], lines_s[LINE_BEST]),
         (1 + DEARER_SHARE) * later(lines_s[LINE_HIGH], lines_s[LINE_BEST])};
+    struct estimate slowing = forecast->slowing;
+    if (!isnan(slowing.value))
+        *overhead = (struct estimate){overhead->value * (1 + slowing.value),
+                                      overhead->low * (1 + slowing.low),
+                                      overhead->high * (1 + slowing.high)};
     if (!strcmp(table_monitor_spec(forecast->monitor), "none"))
         overhead->value = overhead->low = 0; /* its costs are noise, which the high end shows */
     /* Timers and threads are measured between launches, whose noise would drown a light probe. */
@@ -202,6 +207,8 @@ static bool start_candidate(const struct prediction *prediction, const bool *ski
         .init_s = burden.init_s.value,
         .finalize_s = burden.finalize_s.value,
         .extrapolated_percent = NAN,
+        .slowing = model_slowing(prediction->recording, prediction->table,
+                                 table_monitor_name(monitor), table_monitor_spec(monitor)),
         .counts_regions = counts_regions(prediction, monitor),
     };
     struct table_region cost = table_region(monitor);

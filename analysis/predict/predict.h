@@ -15,8 +15,9 @@ struct forecast {
     double init_s, finalize_s;        /* added to those calls, beside the run */
     double extrapolated_percent;      /* of its probes' cost */
     const char *unmeasured;           /* a function for whose lack they are NaN, or NULL */
-    unsigned guessed;                 /* enum table_guess */
-    bool counts_regions;              /* the run has some, and the table has their cost */
+    struct estimate slowing; /* the table's for this program, which the overhead includes; or NaN */
+    unsigned guessed;        /* enum table_guess */
+    bool counts_regions;     /* the run has some, and the table has their cost */
 };
 
 struct prediction {

@@ -22,9 +22,10 @@ struct replay {
         uint64_t keys[REMEMBERED_SITES];
         uint8_t by_scenario[]; /* for each key */
     } * excuses;
-    double *after_ns;       /* by stream, scenario and line: the probe of the call under way */
-    double *link_free_ns;   /* by rank, scenario and line: a changed network's last arrival */
-    double *forced_wait_ns; /* by stream and scenario: in polls since its last other call */
+    double *after_ns;        /* by stream, scenario and line: the probe of the call under way */
+    double *link_free_ns;    /* by rank, scenario and line: a changed network's last arrival */
+    double *forced_wait_ns;  /* by stream and scenario: in polls since its last other call */
+    double *owed_slowing_ns; /* by stream: not yet taken off its work */
     bool has_forced_waits, out_of_memory;
 };
 

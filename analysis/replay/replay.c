@@ -49,9 +49,22 @@ static __attribute__((noinline)) void add_hooks(const struct replay *replay, siz
     if (scenario->hooks)
         scenario->hooks(scenario->context, rank, hooks, hooks_ns);
     else if (!scenario->probes)
-        hooks_allowance(hooks, &replay->model->recording->ranks[rank], hooks_ns);
+        hooks_allowance(hooks, &replay->model->recording->ranks[rank], replay->model->slowing,
+                        hooks_ns);
     FOR_EACH_LINE (line)
         lines_ns[line] += hooks_ns[line];
+}
+
+/* Nothing says where the slowing fell, so it comes off the first work that can bear it. */
+static __attribute__((noinline)) double take_slowing_off(struct replay *replay,
+                                                         const struct step *step)
+{
+    double *owed_ns = &replay->owed_slowing_ns[step->stream];
+    *owed_ns += replay->model->slowing.value *
+                (call_before_ns(step->call) + call_after_ns(step->call) + step->hooks.tare_ns);
+    double taken_ns = earlier(*owed_ns, later(step->work_ns, 0));
+    *owed_ns -= taken_ns;
+    return step->work_ns - taken_ns;
 }
 
 SPECIALIZED void enter(struct replay *replay, const struct step *step,
@@ -59,10 +72,13 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
 {
     const double *idle_ns = POINT_LINES(step->own, 0);
     double allowance_ns[LINE_COUNT];
-    probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns, allowance_ns);
+    probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns,
+                     replay->model->slowing, allowance_ns);
+    double net_work_ns =
+        replay->model->slowing.value != 0 ? take_slowing_off(replay, step) : step->work_ns;
     for (size_t index = 0, at = step->stream * count; index < count; index++, at++) {
         const struct scenario *scenario = &scenarios[index];
-        double work_ns = scenario_slowness(scenario, step->rank) * step->work_ns;
+        double work_ns = scenario_slowness(scenario, step->rank) * net_work_ns;
         double *entry_ns = POINT_LINES(step->entry, index);
         const double *before_ns = scenario->probes ? entry_ns : allowance_ns;
         if (scenario->probes)
@@ -220,6 +236,9 @@ static int run(struct replay *replay, struct recording *recording, struct error 
     for (uint32_t rank = 0; rank < recording->rank_count; rank++)
         if (!recording->ranks[rank].stream_count)
             end_rank(replay, rank, NULL);
+    for (size_t stream = 0; stream < recording->stream_count; stream++)
+        replay->result->owed_slowing_ns =
+            fmax(replay->result->owed_slowing_ns, replay->owed_slowing_ns[stream]);
     return 0;
 }
 
@@ -238,6 +257,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
         .needed_ns = calloc(1, lines_bytes),
         .excuses = calloc(1, sizeof *replay.excuses + REMEMBERED_SITES * count),
         .after_ns = calloc(recording->stream_count + 1, lines_bytes),
+        .owed_slowing_ns = calloc(recording->stream_count + 1, sizeof(double)),
         .link_free_ns = calloc(ranks, lines_bytes),
         .forced_wait_ns = calloc(recording->stream_count + 1, count * sizeof(double)),
     };
@@ -248,7 +268,8 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
                                     .ranks = calloc(ranks, sizeof *result->ranks),
                                     .net_ends_ns = calloc(ranks, lines_bytes)};
     bool ready = result && result->ranks && result->net_ends_ns && replay.needed_ns &&
-                 replay.excuses && replay.after_ns && replay.link_free_ns && replay.forced_wait_ns;
+                 replay.excuses && replay.owed_slowing_ns && replay.after_ns &&
+                 replay.link_free_ns && replay.forced_wait_ns;
     if (ready ? run(&replay, recording, error) : error_set(error, "out of memory")) {
         replayed_destroy(result);
         result = NULL;
@@ -257,6 +278,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
     free(replay.needed_ns);
     free(replay.excuses);
     free(replay.after_ns);
+    free(replay.owed_slowing_ns);
     free(replay.link_free_ns);
     free(replay.forced_wait_ns);
     return result;

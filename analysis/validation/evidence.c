@@ -1,5 +1,7 @@
 #include "analysis/validation/evidence.h"
 
+#include "analysis/correct/hooks.h"
+#include "analysis/recording/profile.h"
 #include "analysis/stats/stats.h"
 #include "core/files/document.h"
 
@@ -85,13 +87,28 @@ int evidence_read_bare(const char *path, double *bare_s, struct error *error)
     return 0;
 }
 
-void evidence_add_switching(struct trial *trial, struct estimate overhead_percent)
+int evidence_read_probes(const char *path, double *probes_s, struct error *error)
+{
+    struct recording *recording = open_complete(path, error);
+    const struct regions *regions = recording ? recording_regions(recording, error) : NULL;
+    struct profile *profile = regions ? profile_create(recording, 0, NULL, NULL, error) : NULL;
+    if (profile) {
+        hooks_add_to_profile(regions, profile);
+        *probes_s = 0;
+        for (size_t rank = 0; rank < recording->rank_count; rank++)
+            *probes_s += profile->ranks[rank].probes_ns * 1e-9 / (double)recording->rank_count;
+    }
+    int result = profile ? 0 : -1;
+    profile_destroy(profile);
+    recording_close(recording);
+    return result;
+}
+
+void evidence_add_switching(struct trial *trial, struct estimate percent_of_probes)
 {
     trial->is_switched = true;
-    trial->switched_percent = overhead_percent;
-    trial->bare_s = trial->gross_s / (1 + overhead_percent.value / 100);
-    trial->noise_s = trial->bare_s * (overhead_percent.high - overhead_percent.low) / 2 /
-                     (100 + overhead_percent.value);
+    trial->bare_s = trial->gross_s - trial->probes_s * percent_of_probes.value / 100;
+    trial->noise_s = trial->probes_s * (percent_of_probes.high - percent_of_probes.low) / 200;
 }
 
 int evidence_add_truth(const char *path, struct trial *trial, struct doubts *doubts,

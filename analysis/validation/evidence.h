@@ -14,8 +14,11 @@ int evidence_read_monitored(const char *path, const struct table *table, struct 
 /* A run's time from a recording under `null`, over the same span as a monitored run's. */
 int evidence_read_bare(const char *path, double *bare_s, struct error *error);
 
-/* Takes a program's bare time from the overhead that switching found. */
-void evidence_add_switching(struct trial *trial, struct estimate overhead_percent);
+/* The mean rank's probes and hooks. It matches nothing, so a switched launch's will do. */
+int evidence_read_probes(const char *path, double *probes_s, struct error *error);
+
+/* Takes a program's bare time from its probes, and what switching found them to cost the run. */
+void evidence_add_switching(struct trial *trial, struct estimate percent_of_probes);
 
 /* Narrows a twin's trial from the whole run to its monitored blocks, and adds the bare ones. */
 int evidence_add_truth(const char *path, struct trial *trial, struct doubts *doubts,

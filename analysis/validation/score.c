@@ -48,6 +48,7 @@ enum figure {
     SUBTRACTED,
     SLOWING,
     HALF_WIDTH,
+    NOISE,
     RELATIVE_NOISE,
     FIGURE_COUNT
 };
@@ -64,27 +65,25 @@ static void widen(struct estimate *estimate, double margin)
     estimate->high = estimate->value + hypot(fmax(estimate->high - estimate->value, 0), margin);
 }
 
-static void share_overhead(struct score *score, struct estimate percent)
+/* One error is in every launch's truth, so their scatter does not show it. */
+static void allow_for_shared_truth(struct score *score, double noise_s)
 {
-    double gauge_share = score->gauge_percent.value / score->overhead_percent.value;
-    score->overhead_percent = percent;
-    score->tool_percent = as_percent(percent, 100 / (1 - gauge_share));
-    score->gauge_percent = as_percent(percent, 100 / gauge_share);
-    widen(&score->net_error_percent, (percent.high - percent.low) / 2);
-    widen(&score->bare_s,
-          score->bare_s.value * (percent.high - percent.low) / 2 / (100 + percent.value));
+    double points = 100 * noise_s / score->bare_s.value, overhead = score->overhead_percent.value;
+    widen(&score->bare_s, noise_s);
+    widen(&score->overhead_percent, points);
+    widen(&score->tool_percent, points * score->tool_percent.value / overhead);
+    widen(&score->gauge_percent, points * score->gauge_percent.value / overhead);
+    widen(&score->net_error_percent, points);
+    widen(&score->removed_percent, points * score->removed_percent.value / overhead);
+    widen(&score->subtracted_percent, points * score->subtracted_percent.value / overhead);
+    widen(&score->slowing_percent, points * (100 + score->slowing_percent.value) / overhead);
 }
 
-/* One error is in every launch's truth, so their scatter does not show it. */
-static void allow_for_shared_truth(struct score *score, double noise,
-                                   const double *slowings_percent, size_t count)
+static struct estimate for_one_more(const double *values, size_t count)
 {
-    struct stats_summary slowing = stats_summarize(slowings_percent, count);
-    slowing.standard_error *= sqrt((double)count + 1);
-    score->slowing_percent = stats_interval(slowing, STATS_CONFIDENCE);
-    widen(&score->slowing_percent, noise * (100 + slowing.mean));
-    widen(&score->removed_percent, noise * score->removed_percent.value);
-    widen(&score->subtracted_percent, noise * score->subtracted_percent.value);
+    struct stats_summary summary = stats_summarize(values, count);
+    summary.standard_error *= sqrt((double)count + 1);
+    return stats_interval(summary, STATS_CONFIDENCE);
 }
 
 struct score score_trials(const struct trial *trials, size_t count)
@@ -108,6 +107,7 @@ struct score score_trials(const struct trial *trials, size_t count)
         figures[SLOWING][index] =
             100 * ((1 + trial->slowing_share) * 100 / own.removed_percent - 1);
         figures[HALF_WIDTH][index] = own.half_width_percent;
+        figures[NOISE][index] = trial->noise_s;
         figures[RELATIVE_NOISE][index] = trial->noise_s / fmax(own.overhead_s.value, 0);
         score.held_count += own.held;
         score.held_within_noise_count += own.held_within_noise;
@@ -134,9 +134,9 @@ struct score score_trials(const struct trial *trials, size_t count)
         noise = (score.overhead_percent.high - score.overhead_percent.value) /
                 fmax(score.overhead_percent.value, 0);
     score.too_noisy = !(noise <= tolerable_noise);
-    if (trials->is_switched)
-        share_overhead(&score, trials->switched_percent);
     if (trials->is_switched && !score.too_noisy)
-        allow_for_shared_truth(&score, noise, figures[SLOWING], count);
+        score.slowing_percent = for_one_more(figures[SLOWING], count);
+    if (trials->is_switched)
+        allow_for_shared_truth(&score, stats_mean(figures[NOISE], count));
     return score;
 }

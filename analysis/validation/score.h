@@ -18,9 +18,9 @@ enum {
  */
 struct trial {
     double bare_s, gross_s;
-    double noise_s; /* half the 95% interval of gross less bare; two launches do not know it */
-    bool is_switched;
-    struct estimate switched_percent; /* that overhead, which all launches share */
+    double noise_s;   /* half the 95% interval of gross less bare; two launches do not know it */
+    bool is_switched; /* then all launches share that noise */
+    double probes_s;  /* a program's, on the mean rank */
     double raw_overhead_s; /* a twin's, before preempted time was shared between its arms */
     struct estimate net_s;
     double subtracted_net_s;

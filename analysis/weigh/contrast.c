@@ -191,7 +191,7 @@ static struct contrast estimate(const struct method *method, json_t *functions)
 {
     const struct windows *windows = method->windows;
     struct contrast contrast = {0};
-    double guessed_s = 0, cold_guessed_s = 0, all_s = 0, most_s = 0, incurred_s = 0,
+    double guessed_s = 0, cold_guessed_s = 0, all_s = 0, most_s = 0, incurred_s = 0, layer_s = 0,
            run_s = windows->whole.run_s;
     for (size_t index = 0; index < windows->thread_count; index++) {
         struct thread_sums sums = sum_thread(method, &windows->threads[index], functions);
@@ -200,8 +200,8 @@ static struct contrast estimate(const struct method *method, json_t *functions)
         contrast.overhead_s += calls->overhead_s + hooks->overhead_s + sums.guessed_s;
         guessed_s += sums.guessed_s;
         cold_guessed_s += sums.cold_guessed_s;
-        incurred_s +=
-            calls->incurred_s + hooks->incurred_s + sums.guessed_incurred_s + sums.layer_s;
+        incurred_s += calls->incurred_s + hooks->incurred_s + sums.guessed_incurred_s;
+        layer_s += sums.layer_s;
         all_s += compared_s;
         if (compared_s > most_s)
             contrast.polling_share = sums.polling_s / run_s;
@@ -209,7 +209,8 @@ static struct contrast estimate(const struct method *method, json_t *functions)
     }
     double weight = most_s / all_s;
     contrast.overhead_s *= weight;
-    contrast.bare_s = run_s - weight * incurred_s;
+    contrast.incurred_s = weight * incurred_s;
+    contrast.bare_s = run_s - contrast.incurred_s - weight * layer_s;
     contrast.percent.mean = 100 * contrast.overhead_s / contrast.bare_s;
     double points = 100 * weight / contrast.bare_s;
     contrast.points_below = points * WARM_GUESS_ERROR * fabs(guessed_s);

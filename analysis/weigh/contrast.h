@@ -15,6 +15,7 @@
 struct contrast {
     double bare_s, overhead_s;    /* had every call gone the one way, and the other less that */
     struct stats_summary percent; /* the second, of the first */
+    double incurred_s;            /* what the monitor did cost this launch */
     double points_below,
         points_above; /* to allow for the steps that were too rare or long to compare */
 

@@ -79,8 +79,10 @@ static void note_cores(struct weighing *weighing, const struct whole_launch *who
     weighing->launch_s = whole->elapsed_s;
 }
 
-void weighing_add_switched(struct weighing *weighing, const struct windows *windows)
+void weighing_add_switched(struct weighing *weighing, const struct windows *windows,
+                           double probes_s)
 {
+    weighing->probes_s[weighing->switched_count] = probes_s;
     json_t *functions = json_object();
     struct contrast contrast =
         contrast_arms(windows, weighing->window_ns, weighing->pauses, functions);
@@ -165,19 +167,22 @@ static struct estimate whole_percent(const struct weighing *weighing, double con
                   100 / bare_s(weighing, false).value);
 }
 
-struct estimate weighing_percent(const struct weighing *weighing, double confidence)
+static struct estimate switched_percent(const struct weighing *weighing, double confidence,
+                                        bool of_probes)
 {
-    if (!weighing->is_switched)
-        return whole_percent(weighing, confidence);
     double percents[WEIGHING_MAX_LAUNCHES] = {0}, count = (double)weighing->switched_count;
     double variance = 0, freedom = 0, below = 0, above = 0, strays = 0;
     for (size_t index = 0; index < weighing->switched_count; index++) {
         const struct contrast *contrast = &weighing->switched[index];
-        percents[index] = contrast->percent.mean;
-        variance += pow(contrast->percent.standard_error / count, 2);
+        /* About half of the overhead is incurred, but a quotient of noise says nothing. */
+        double share = fmax(fmin(contrast->incurred_s / contrast->overhead_s, 0.7), 0.3);
+        double scale = of_probes ? share * contrast->bare_s / weighing->probes_s[index] : 1;
+        percents[index] = of_probes ? 100 * contrast->incurred_s / weighing->probes_s[index]
+                                    : contrast->percent.mean;
+        variance += pow(scale * contrast->percent.standard_error / count, 2);
         freedom += contrast->percent.freedom;
-        below += contrast->points_below / count;
-        above += contrast->points_above / count;
+        below += scale * contrast->points_below / count;
+        above += scale * contrast->points_above / count;
         strays += contrast->stray_share / count;
     }
     struct stats_summary launches = stats_summarize(percents, weighing->switched_count);
@@ -190,6 +195,17 @@ struct estimate weighing_percent(const struct weighing *weighing, double confide
                                  strays * fabs(launches.mean)};
 }
 
+struct estimate weighing_percent(const struct weighing *weighing, double confidence)
+{
+    return weighing->is_switched ? switched_percent(weighing, confidence, false)
+                                 : whole_percent(weighing, confidence);
+}
+
+struct estimate weighing_percent_of_probes(const struct weighing *weighing)
+{
+    return switched_percent(weighing, STATS_CONFIDENCE, true);
+}
+
 struct estimate weighing_call_ns(const struct weighing *weighing, double confidence)
 {
     return scaled(weighing_percent(weighing, confidence),
@@ -198,7 +214,9 @@ struct estimate weighing_call_ns(const struct weighing *weighing, double confide
 
 bool weighing_is_precise(const struct weighing *weighing, double points, double share)
 {
-    struct estimate percent = weighing_percent(weighing, STATS_CONFIDENCE);
+    struct estimate percent = weighing->is_switched && !isnan(*weighing->probes_s)
+                                  ? weighing_percent_of_probes(weighing)
+                                  : weighing_percent(weighing, STATS_CONFIDENCE);
     return (percent.high - percent.low) / 2 <= fmax(points, share * percent.value);
 }
 

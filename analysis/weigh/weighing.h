@@ -24,6 +24,8 @@ struct weighing {
 
     size_t switched_count, pair_count;
     struct contrast switched[WEIGHING_MAX_LAUNCHES];
+    double probes_s[WEIGHING_MAX_LAUNCHES]; /* as the monitor recorded them, on the mean rank; or
+                                               NaN */
     json_t *functions[WEIGHING_MAX_LAUNCHES];
     struct whole_launch pairs[WEIGHING_MAX_LAUNCHES][ARM_COUNT];
 };
@@ -40,7 +42,8 @@ void weighing_give_up(struct weighing *weighing, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* It gives up instead if the launch shows that switching would miss much of the overhead. */
-void weighing_add_switched(struct weighing *weighing, const struct windows *windows);
+void weighing_add_switched(struct weighing *weighing, const struct windows *windows,
+                           double probes_s);
 void weighing_add_pair(struct weighing *weighing, const struct whole_launch *bare,
                        const struct whole_launch *monitored);
 
@@ -50,10 +53,17 @@ void weighing_add_pair(struct weighing *weighing, const struct whole_launch *bar
  */
 struct estimate weighing_percent(const struct weighing *weighing, double confidence);
 
+/*
+ * The same as a percentage of the probes that the monitor recorded. That differs far less between
+ * launches, since a launch in which the monitor is slow has slow probes.
+ */
+struct estimate weighing_percent_of_probes(const struct weighing *weighing);
+
 /* The same for each MPI call of the busiest thread. */
 struct estimate weighing_call_ns(const struct weighing *weighing, double confidence);
 
-/* Whether its half-width is within `points`, or that share of it. */
+/* Whether the half-width is within `points`, or that share of the value; of the probes, if known.
+ */
 bool weighing_is_precise(const struct weighing *weighing, double points, double share);
 
 /* Every figure, as a row of `results`. `doubts` gains the reasons to distrust them. */

@@ -319,7 +319,7 @@ void answer_print(const struct explanation *explanation, const struct recording 
     present_run(recording);
     putchar('\n');
     print_sentences("", spell_verdict(explanation, answer.rank_count));
-    present_gauge(correction);
+    present_tare_parts(correction);
     if (explanation->what_if_count && explanation->what_ifs->supposition)
         print_supposition(&answer, explanation->what_ifs);
     if (explanation->allocation)

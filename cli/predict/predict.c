@@ -47,6 +47,7 @@ static json_t *forecast_row(const struct forecast *forecast)
     document_set_number(row, "init_s", forecast->init_s);
     document_set_number(row, "finalize_s", forecast->finalize_s);
     document_set_number(row, "extrapolated_percent", forecast->extrapolated_percent);
+    document_set_number(row, "slowing_percent", 100 * forecast->slowing.value);
     json_object_set_new(row, "counts_regions", json_boolean(forecast->counts_regions));
     return row;
 }
@@ -139,6 +140,10 @@ static void print_gaps(const struct prediction *prediction)
                 forecast->unmeasured, name);
         else if (isnan(forecast->overhead_s.value))
             printf("The table has no costs for %s.\n", name);
+        else if (!isnan(forecast->slowing.value))
+            printf("%s includes the slowing that was measured on this program: %.1f%% of its "
+                   "probes.\n",
+                   name, 100 * forecast->slowing.value);
     }
     if (most_percent < NOTABLE_PERCENT)
         return;

@@ -76,7 +76,7 @@ static void print_verdict(const struct correction *correction)
 
 static void print_notes(const struct correction *correction)
 {
-    present_gauge(correction);
+    present_tare_parts(correction);
     printf("%s calls", sheet_spell(UNIT_COUNT, (double)correction->calls).text);
     if (correction->replayed)
         printf(", %s messages, %s unmatched",

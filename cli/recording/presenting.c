@@ -96,7 +96,7 @@ void present_doubts(const struct doubts *doubts, enum sheet_format format)
 
 #define SPELL(time_s) quantity_spell_time((time_s) / SECONDS).text
 
-void present_gauge(const struct correction *correction)
+static void present_gauge(const struct correction *correction)
 {
     struct estimate gauge_s = correction->gauge_s;
     if (gauge_s.value == 0)
@@ -112,6 +112,20 @@ void present_gauge(const struct correction *correction)
                  SPELL(correction->gross_s - correction->net_high_s - gauge_s.high),
                  SPELL(correction->gross_s - correction->net_low_s - gauge_s.low),
                  sheet_spell(UNIT_PERCENT, 100 * tool_s / correction->net_s).text);
+    present_paragraph("", text);
+}
+
+void present_tare_parts(const struct correction *correction)
+{
+    struct estimate slowing = correction->slowing;
+    char text[200];
+    present_gauge(correction);
+    if (isnan(slowing.value))
+        return;
+    snprintf(text, sizeof text,
+             "The tare includes the slowing that no probe sees, as the table measured it on this "
+             "program: %.1f%% of the probes (%.1f to %.1f).",
+             100 * slowing.value, 100 * slowing.low, 100 * slowing.high);
     present_paragraph("", text);
 }
 

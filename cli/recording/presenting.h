@@ -22,8 +22,8 @@ void present_paragraph(const char *lead, const char *text);
 /* In text they are cautions that open the answer; beside another format, warnings. */
 void present_doubts(const struct doubts *doubts, enum sheet_format format);
 
-/* Tells the gauge's part of the tare from the tool's, if there was a gauge. */
-void present_gauge(const struct correction *correction);
+/* Tells the gauge's part of the tare from the tool's, and of a measured slowing, if it has them. */
+void present_tare_parts(const struct correction *correction);
 
 /* The first `most` rows, and how many more there are. */
 void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most);

@@ -31,6 +31,13 @@ function poll_flag(f,    text) {
     return sub(/^if \(describe_poll\([A-Z_]+, \$/, "", text) ? text + 0 : 0
 }
 
+# The argument that counts the items of the first buffer, or 0.
+function count_of(f,    n) {
+    for (n = 1; n < arity[f] && type[f, n] == "void*"; n++)
+        ;
+    return n > 1 && type[f, n] ~ /^(int|MPI_Count)$/ ? n : 0
+}
+
 function requests_of(f,    n) {
     if ((n = last_of(f, "MPI_Request[]")) || (n = last_of(f, "MPI_Request*")))
         return (type[f, 1] == "int" ? value(f, 1) : 1) ", " raw(f, n) ", " is_fortran
@@ -72,10 +79,12 @@ function outcome_of(f, base) {
     return ""
 }
 
-function print_passage(f, site, real_call,    base, choice, outcome) {
+function print_passage(f, site, real_call,    n, base, choice, outcome) {
     base = name[f]
     sub(/_c$/, "", base)
     print "    struct passage passage;"
+    if (class[f] ~ /p2p|collective|rma/ && (n = count_of(f)))
+        print "    passage_note_count(" value(f, n) ");"
     print "    passage_open(&passage, FUNCTION_" name[f] ", " site ", __builtin_frame_address(0), " \
           (poll_flag(f) || is_query(base) ? "true" : "false") ");"
     if ((choice = choice_of(f, base)) != "")

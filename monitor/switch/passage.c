@@ -33,7 +33,7 @@ void passage_open(struct passage *passage, enum function function, uintptr_t sit
         passage->kind = PASSAGE_INNER;
     } else {
         /* The depth of the stack tells apart the callers of a routine that holds the site. */
-        uint64_t place = site ^ passage->frame << 24;
+        uint64_t place = site ^ passage->frame << 24 ^ (uint64_t)stepper.size_class << 16;
         steps_mark(place, place, function);
         visits_to_next_step = 0;
     }

@@ -55,6 +55,12 @@ int passage_go_fortran(struct passage *passage, const struct fortran_entry *entr
                        fortran_body *body);
 #pragma GCC visibility pop
 
+/* One routine may serve grids of many sizes, and the last message tells which this is. */
+INLINE void passage_note_count(MPI_Count count)
+{
+    stepper.size_class = (uint8_t)__builtin_clzll((unsigned long long)count | 1);
+}
+
 /* Without one of the next five, a call takes its window's arm. */
 
 INLINE void pass_through_tool(struct passage *passage)

@@ -38,6 +38,7 @@ struct stepper {
     uint64_t visits; /* in this window */
     uint32_t window;
     uint16_t function;
+    uint8_t size_class;
     bool is_bare; /* the window */
     enum step_kind kind, next_kind;
     bool is_polling; /* the step has a poll that found nothing */
