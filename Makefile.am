@@ -94,6 +94,7 @@ include tests/replay/local.mk
 include tests/report/local.mk
 include tests/robust/local.mk
 include tests/stored/local.mk
+include tests/weigh/local.mk
 include .ci/lint.mk
 
 # These go only into convenience libraries, so libtool need not compile each twice.

@@ -63,7 +63,14 @@ quoted = '$(subst ','\'',$(1))'
 LAUNCHER_OPTION = $(if $(filter file,$(origin MPIEXEC)),,--mpiexec $(call quoted,$(MPIEXEC)))
 MONITOR_OPTIONS = $(foreach monitor,$(MONITORS),-m $(call quoted,$(monitor)))
 results_folder = $(call quoted,$(RESULTS))
-BENCH = ./mpitare bench -n $(call quoted,$(NP)) $(LAUNCHER_OPTION) -o $(results_folder)
+weighing = $(results_folder)/weighing.json
+launch_options = -n $(call quoted,$(NP)) $(LAUNCHER_OPTION)
+GATE_OPTION = $(if $(MAX_OVERHEAD),--max-overhead $(call quoted,$(MAX_OVERHEAD)))
+BENCH = ./mpitare bench $(launch_options) -o $(results_folder)
+
+noinst_PROGRAMS = data/example/heat
+data_example_heat_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
+data_example_heat_LDADD = $(MPI_LIBS)
 
 # A monitor that fails, or a gate, sets the status only after the rest has been shown.
 PHONY += check-overhead bench-probes
@@ -71,16 +78,19 @@ check-overhead: all
 	@status=0; \
 	$(BENCH) --suite $(call quoted,$(SUITE)) $(MONITOR_OPTIONS) || status=$$?; \
 	test $$status != 2 && test -f $(results_folder)/results.json || exit $$status; \
-	./mpitare compare $(results_folder) $(if $(MAX_OVERHEAD),--max-overhead $(call quoted,$(MAX_OVERHEAD))) || \
+	./mpitare compare $(results_folder) $(GATE_OPTION) || \
 		status=$$?; \
 	test $$status != 2 || exit $$status; \
 	./mpitare table $(results_folder) -o $(results_folder)/table.json 2>/dev/null || status=$$?; \
 	printf '\nResults are in %s, and the correction table is %s.\n' \
 		$(results_folder) $(results_folder)/table.json; \
-	./mpitare report $(results_folder) -o $(results_folder)/report.html || \
+	$(if $(PROGRAM),echo; ./mpitare weigh $(launch_options) --suite $(call quoted,$(SUITE)) \
+		$(MONITOR_OPTIONS) $(GATE_OPTION) -o $(weighing) -- $(PROGRAM) || status=$$?; echo;) \
+	set --; test ! -f $(weighing) || set -- $(weighing); \
+	./mpitare report $(results_folder) "$$@" -o $(results_folder)/report.html || \
 		echo 'Going on without a report.'; \
 	echo; \
-	./mpitare validate -n $(call quoted,$(NP)) $(LAUNCHER_OPTION) -m trace --workloads pingpong || status=$$?; \
+	./mpitare validate $(launch_options) --time 5 -m trace+delay:ns=1000 -- data/example/heat || status=$$?; \
 	exit $$status
 
 bench-probes: all

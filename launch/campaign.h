@@ -44,6 +44,7 @@ struct campaign {
     uint64_t ranks, rounds, twin_ms, limit_s;
     size_t monitor_count, workload_count;
     struct spec *monitors[CAMPAIGN_MAX_MONITORS];
+    const json_t *variables[CAMPAIGN_MAX_MONITORS]; /* each monitor's list of NAME=VALUE, or NULL */
     const char *workloads[CAMPAIGN_MAX_WORKLOADS];
 
     /* What came of it. */

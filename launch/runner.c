@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/environment.h"
 #include "core/files/folder.h"
+#include "core/files/suite.h"
 #include "launch/attach.h"
 #include "launch/paths.h"
 
@@ -93,7 +94,10 @@ static int launch_in_sandbox(struct runner *runner, struct run *run, const char 
 {
     const struct campaign *campaign = runner->campaign;
     char plan[PATH_MAX + 100];
-    const char *environment[3] = {0}, **setting = environment;
+    const char *environment[SUITE_MAX_VARIABLES + 3] = {0}, **setting = environment;
+    for (size_t index = 0; index < json_array_size(run->variables) && index < SUITE_MAX_VARIABLES;
+         index++)
+        *setting++ = json_string_value(json_array_get(run->variables, index));
     if (run->is_bare && !campaign->bare_program &&
         campaign->monitors[0]->foreign == SPEC_FOREIGN_LINKED)
         *setting++ = ENVIRONMENT_BYPASS "=1";

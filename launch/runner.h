@@ -22,6 +22,7 @@ struct run {
     const char *subject;
     const struct spec *monitor;
     const char *const *words; /* the program's, ending with NULL */
+    const json_t *variables;  /* or NULL */
     bool gauge, is_bare;
     enum switch_mode mode; /* or 0 */
     uint64_t window_ns;

@@ -25,6 +25,7 @@ static struct run plan_run(const struct runner *runner, const struct series *ser
         .subject = *words,
         .monitor = series->monitor,
         .words = (const char *const *)words,
+        .variables = is_bare ? NULL : campaign->variables[series - campaign->series],
         .gauge = !campaign->weighs_only,
         .is_bare = is_bare,
         .mode = mode,

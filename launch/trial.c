@@ -19,16 +19,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MAX_VARIABLES = 256,
-};
-
 #define FILTER_VARIABLE "SCOREP_FILTERING_FILE"
 
 struct run {
     const struct trial *trial;
     struct launch launch;
-    const char *argv[ATTACH_MAX_WORDS + 3], *environment[MAX_VARIABLES + 2];
+    const char *argv[ATTACH_MAX_WORDS + 3], *environment[SUITE_MAX_VARIABLES + 2];
     char filter_variable[sizeof FILTER_VARIABLE "=" + PATH_MAX];
     char command[PATH_MAX], driver[PATH_MAX], spec[4 * PATH_MAX];
     char scratch[PATH_MAX], work[PATH_MAX], recording[PATH_MAX], heartbeat[PATH_MAX];
@@ -93,8 +89,8 @@ static int find_driver(const struct launcher *launcher, const json_t *monitor, c
 int trial_check(const struct launcher *launcher, const json_t *monitor, struct error *error)
 {
     char path[PATH_MAX];
-    if (json_array_size(json_object_get(monitor, "env")) > MAX_VARIABLES)
-        return error_set(error, "a monitor has more than %d variables", MAX_VARIABLES);
+    if (json_array_size(json_object_get(monitor, "env")) > SUITE_MAX_VARIABLES)
+        return error_set(error, "a monitor has more than %d variables", SUITE_MAX_VARIABLES);
     struct spec *spec = spec_of(monitor, error);
     int result = spec ? attach_check(spec, error) : -1;
     if (result == 0 && spec->foreign == SPEC_FOREIGN_LINKED && !json_object_get(monitor, "driver"))
@@ -173,7 +169,8 @@ static int compose(struct run *run, struct error *error)
                  run->filter);
         *variable++ = run->filter_variable;
     }
-    for (size_t index = 0; index < json_array_size(variables) && index < MAX_VARIABLES; index++)
+    for (size_t index = 0; index < json_array_size(variables) && index < SUITE_MAX_VARIABLES;
+         index++)
         *variable++ = json_string_value(json_array_get(variables, index));
     run->launch = (struct launch){
         .ranks = (unsigned)document_count(trial->plan, "ranks"),

@@ -3,6 +3,7 @@
 #include "analysis/correct/cautions.h"
 #include "analysis/correct/hooks.h"
 #include "analysis/correct/net_recording.h"
+#include "analysis/correct/slowing.h"
 #include "analysis/recording/format.h"
 #include "analysis/recording/profile.h"
 #include "core/base/array.h"
@@ -111,7 +112,8 @@ static void allow_for_faults(struct correction *correction)
     correction->net_high_s += unsure * fmax(correction->gross_s - correction->net_high_s, 0);
 }
 
-static void sum_replay(struct correction *correction)
+/* `seen_s` is from slowing_spread. */
+static void sum_replay(struct correction *correction, double seen_s)
 {
     const struct replayed *replay = correction->replay;
     const struct replayed_span span = replayed_span(replay, 0);
@@ -135,12 +137,11 @@ static void sum_replay(struct correction *correction)
     correction->subtracted_net_s = (subtracted_ns - start_ns) * SECONDS;
     /* Waits pass the tare on, and its error with it, where the lines' own would hide in them. */
     struct estimate slowing = correction->model->slowing;
-    double seen_s = (correction->gross_s - correction->net_s) / (1 + slowing.value);
+    seen_s = isnan(seen_s) ? correction->gross_s - correction->net_s : seen_s;
     correction->net_low_s = fmin((net_ns[LINE_LOW] - start_ns) * SECONDS,
-                                 correction->net_s - (slowing.high - slowing.value) * seen_s) -
-                            replay->owed_slowing_ns * SECONDS;
+                                 correction->gross_s - (1 + slowing.high) * seen_s);
     correction->net_high_s = fmax((net_ns[LINE_HIGH] - start_ns) * SECONDS,
-                                  correction->net_s + (slowing.value - slowing.low) * seen_s);
+                                  correction->gross_s - (1 + slowing.low) * seen_s);
     allow_for_faults(correction);
     /* The run's start and its end may each be read on a wrong clock. */
     correction->net_low_s -= lost_probes_s + 2 * correction->clock_error_s;
@@ -212,7 +213,9 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
         {0}, {put_tool_on, .context = correction, .hooks = put_hooks_on}};
     bool gauged = total_gauge_ns(recording) + correction->regions->sums.gauge_ns > 0;
     weighing->flips.rank_count = recording->rank_count;
-    if ((correction->model = model_fit(recording, options->table, error)))
+    double seen_s = NAN;
+    if ((correction->model = model_fit(recording, options->table, error)) &&
+        !slowing_spread(correction->model, recording, &seen_s, error))
         correction->replay = replay_run(recording, correction->model, gauged ? scenarios : NULL, 2,
                                         &observer, error);
     int result = correction->replay ? 0 : -1;
@@ -221,7 +224,7 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
     if (!result && weighing->net)
         result = net_recording_finish(weighing->net, correction->replay, error);
     if (!result)
-        sum_replay(correction);
+        sum_replay(correction, seen_s);
     if (!result && gauged)
         correction->gauge_s = replayed_gauge_s(correction->replay);
     net_recording_destroy(weighing->net);

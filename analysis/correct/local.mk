@@ -5,6 +5,7 @@ libanalysis_la_SOURCES += \
 	analysis/correct/correct.h \
 	analysis/correct/doubts.c \
 	analysis/correct/doubts.h \
+	analysis/correct/slowing.c analysis/correct/slowing.h \
 	analysis/correct/flips.c \
 	analysis/correct/flips.h \
 	analysis/correct/hooks.c analysis/correct/hooks.h \

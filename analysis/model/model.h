@@ -41,7 +41,8 @@ struct model {
     struct map waits;
     struct map hasty;        /* call sites seen to leave a collective before everyone had entered */
     struct estimate slowing; /* a share of the probes, from model_assume_slowing */
-    double cold_probe_ns;    /* how much more than its calibration a cold probe may cost */
+    double work_slowing; /* the share of each probe that comes off the work, to make up its value */
+    double cold_probe_ns; /* how much more than its calibration a cold probe may cost */
 };
 
 /* The recording and the table, which may be NULL, must outlast it. */

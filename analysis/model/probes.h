@@ -32,7 +32,7 @@ static inline double cooled_ns(double warm_ns, double cold_ns, double coldness)
 
 /*
  * What the interval's ends add to the net time for a call's probes, of which a cold one costs
- * `cold_ns` more. The `slowing` is a share of them, and the replay takes its value off the work.
+ * `cold_ns` more. The replay takes the value of the `slowing` off the work.
  */
 static inline void probes_allowance(const struct call *call, double work_ns, double cold_ns,
                                     struct estimate slowing, double *lines_ns)

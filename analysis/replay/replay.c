@@ -60,7 +60,7 @@ static __attribute__((noinline)) double take_slowing_off(struct replay *replay,
                                                          const struct step *step)
 {
     double *owed_ns = &replay->owed_slowing_ns[step->stream];
-    *owed_ns += replay->model->slowing.value *
+    *owed_ns += replay->model->work_slowing *
                 (call_before_ns(step->call) + call_after_ns(step->call) + step->hooks.tare_ns);
     double taken_ns = earlier(*owed_ns, later(step->work_ns, 0));
     *owed_ns -= taken_ns;
@@ -75,7 +75,7 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
     probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns,
                      replay->model->slowing, allowance_ns);
     double net_work_ns =
-        replay->model->slowing.value != 0 ? take_slowing_off(replay, step) : step->work_ns;
+        replay->model->work_slowing != 0 ? take_slowing_off(replay, step) : step->work_ns;
     for (size_t index = 0, at = step->stream * count; index < count; index++, at++) {
         const struct scenario *scenario = &scenarios[index];
         double work_ns = scenario_slowness(scenario, step->rank) * net_work_ns;
@@ -236,9 +236,6 @@ static int run(struct replay *replay, struct recording *recording, struct error 
     for (uint32_t rank = 0; rank < recording->rank_count; rank++)
         if (!recording->ranks[rank].stream_count)
             end_rank(replay, rank, NULL);
-    for (size_t stream = 0; stream < recording->stream_count; stream++)
-        replay->result->owed_slowing_ns =
-            fmax(replay->result->owed_slowing_ns, replay->owed_slowing_ns[stream]);
     return 0;
 }
 

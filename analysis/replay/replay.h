@@ -82,7 +82,6 @@ struct replayed {
 
     /* Of the first scenario. */
     uint64_t unobserved_transfers; /* waited for in net time, but not in gross time */
-    double owed_slowing_ns;        /* the most that any thread had too little work to give up */
     double doubtful_polls_ns;      /* what all ranks would gain by the other reading of polls */
 };
 

@@ -43,6 +43,7 @@ struct block {
 /* Of a group or a thread. `incurred_s` is what the monitored windows did cost. */
 struct sums {
     double overhead_s, incurred_s, steps, time_s;
+    double expected_s; /* their time, had all been like the clean ones */
 };
 
 static void add_cell(const struct method *method, const struct thread_steps *thread,
@@ -76,6 +77,8 @@ static void add_block(struct sums *sums, const struct block *block)
 {
     double step_s = block->clean_s[ARM_MONITORED] / block->clean_steps[ARM_MONITORED] -
                     block->clean_s[ARM_BARE] / block->clean_steps[ARM_BARE];
+    for (enum arm arm = 0; arm < ARM_COUNT; arm++)
+        sums->expected_s += block->steps[arm] * block->clean_s[arm] / block->clean_steps[arm];
     sums->overhead_s += step_s * steps_of(block);
     sums->incurred_s += step_s * block->steps[ARM_MONITORED];
 }
@@ -148,7 +151,7 @@ static void add_to_function(json_t *functions, const char *name, double seconds)
 
 struct thread_sums {
     struct sums compared[2]; /* calls, then hooks */
-    double guessed_s, cold_guessed_s, guessed_incurred_s, layer_s, polling_s;
+    double steps, guessed_s, cold_guessed_s, guessed_incurred_s, layer_s, polling_s;
 };
 
 /* A step that cannot be compared is taken to cost what the thread's others of its kind do. */
@@ -157,13 +160,15 @@ static struct thread_sums sum_thread(const struct method *method, const struct t
 {
     struct thread_sums all = {.layer_s = (double)thread->totals.visits * thread->visit_s};
     for (struct group group = {.end = thread->cells}; next_group(method, thread, &group);) {
+        all.steps += steps_of(&group.whole);
         all.layer_s += steps_of(&group.whole) * thread->layer_s;
         if (!is_compared(method, &group))
             continue;
         struct sums own = compare_group(method, thread, &group);
         struct sums *kind = &all.compared[is_of_hooks(&group)];
         *kind = (struct sums){kind->overhead_s + own.overhead_s, kind->incurred_s + own.incurred_s,
-                              kind->steps + own.steps, kind->time_s + own.time_s};
+                              kind->steps + own.steps, kind->time_s + own.time_s,
+                              kind->expected_s + own.expected_s};
         add_to_function(functions, group.function, own.overhead_s);
     }
     for (struct group group = {.end = thread->cells}; next_group(method, thread, &group);) {
@@ -191,8 +196,8 @@ static struct contrast estimate(const struct method *method, json_t *functions)
 {
     const struct windows *windows = method->windows;
     struct contrast contrast = {0};
-    double guessed_s = 0, cold_guessed_s = 0, all_s = 0, most_s = 0, incurred_s = 0, layer_s = 0,
-           run_s = windows->whole.run_s;
+    double guessed_s = 0, cold_guessed_s = 0, expected_s = 0, most_s = 0, incurred_s = 0,
+           layer_s = 0, run_s = windows->whole.run_s;
     for (size_t index = 0; index < windows->thread_count; index++) {
         struct thread_sums sums = sum_thread(method, &windows->threads[index], functions);
         const struct sums *calls = &sums.compared[0], *hooks = &sums.compared[1];
@@ -202,12 +207,16 @@ static struct contrast estimate(const struct method *method, json_t *functions)
         cold_guessed_s += sums.cold_guessed_s;
         incurred_s += calls->incurred_s + hooks->incurred_s + sums.guessed_incurred_s;
         layer_s += sums.layer_s;
-        all_s += compared_s;
-        if (compared_s > most_s)
+        expected_s += calls->expected_s + hooks->expected_s;
+        if (compared_s > most_s) {
             contrast.polling_share = sums.polling_s / run_s;
+            contrast.compared_share =
+                method->pauses ? compared_s / run_s : (calls->steps + hooks->steps) / sums.steps;
+        }
         most_s = fmax(most_s, compared_s);
     }
-    double weight = most_s / all_s;
+    /* Against the expected time, as a longer run is also interrupted for longer. */
+    double weight = most_s / expected_s;
     contrast.overhead_s *= weight;
     contrast.incurred_s = weight * incurred_s;
     contrast.bare_s = run_s - contrast.incurred_s - weight * layer_s;
@@ -216,7 +225,6 @@ static struct contrast estimate(const struct method *method, json_t *functions)
     contrast.points_below = points * WARM_GUESS_ERROR * fabs(guessed_s);
     contrast.points_above =
         contrast.points_below + points * (COLD_GUESS_FACTOR - 1) * fabs(cold_guessed_s);
-    contrast.compared_share = most_s / run_s;
     const char *name;
     json_t *seconds;
     json_object_foreach (functions, name, seconds)

@@ -19,9 +19,10 @@ struct contrast {
     double points_below,
         points_above; /* to allow for the steps that were too rare or long to compare */
 
-    /* Shares, from 0 to 1. The first two are of the run, in the thread that has most compared. */
-    double compared_share, polling_share;
-    double stray_share; /* of the calls: they did not go their window's way */
+    /* Shares, from 0 to 1. The first two are in the thread that has most time compared. */
+    double compared_share; /* of its steps, or of the run if the monitor pauses */
+    double polling_share;  /* of the run, in loops of polls that were too long to compare */
+    double stray_share;    /* of the calls: they did not go their window's way */
 };
 
 /*

@@ -7,7 +7,7 @@
 
 /* All are judged. Past the first five, switching would miss too much, and whole launches are used.
  */
-#define LEAST_COMPARED_SHARE 0.3
+#define LEAST_COMPARED_SHARE 0.4
 #define MOST_POLLING_SHARE 0.1
 #define MOST_STRAY_SHARE 0.2
 #define MOST_ERROR_SHARE 0.12 /* of the monitored time: two whole launches differ by less */
@@ -79,6 +79,11 @@ static void note_cores(struct weighing *weighing, const struct whole_launch *who
     weighing->launch_s = whole->elapsed_s;
 }
 
+static bool is_vague(const struct contrast *contrast)
+{
+    return contrast->percent.standard_error > MOST_ERROR_SHARE * (100 + contrast->percent.mean);
+}
+
 void weighing_add_switched(struct weighing *weighing, const struct windows *windows,
                            double probes_s)
 {
@@ -89,19 +94,18 @@ void weighing_add_switched(struct weighing *weighing, const struct windows *wind
     weighing->functions[weighing->switched_count] = functions;
     weighing->switched[weighing->switched_count++] = contrast;
     note_cores(weighing, &windows->whole);
-    /* The first launch decides, so that no later one is left out for what it shows. */
+    /* The first launches decide, so that no later one is left out for what it shows. */
     bool is_first = weighing->switched_count == 1;
     if (windows->bar)
         weighing_give_up(weighing, "%s", spell_bar(windows->bar));
     else if (!isfinite(contrast.percent.mean) ||
              (is_first && contrast.compared_share < LEAST_COMPARED_SHARE))
-        weighing_give_up(weighing, "too little of the run lies in short steps that recur");
+        weighing_give_up(weighing, "too few of the program's steps are short and recur");
     else if (is_first && contrast.polling_share > MOST_POLLING_SHARE)
         weighing_give_up(weighing, "the program polls for longer than a window lasts");
     else if (is_first && contrast.stray_share > MOST_STRAY_SHARE)
         weighing_give_up(weighing, "it must see too many of this program's calls in both arms");
-    else if (is_first &&
-             contrast.percent.standard_error > MOST_ERROR_SHARE * (100 + contrast.percent.mean))
+    else if (weighing->switched_count == 2 && is_vague(&contrast) && is_vague(weighing->switched))
         weighing_give_up(weighing, "the program's steps are too unlike to compare");
 }
 

@@ -2,9 +2,13 @@
 
 #include "analysis/overhead/gate.h"
 #include "core/base/quantity.h"
+#include "core/files/suite.h"
+#include "launch/paths.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #define HELP_VARIABLE "ARGP_HELP_FMT"
 
@@ -121,4 +125,20 @@ error_t options_parse_amount(const char *option, const char *text, const char *u
     if (!(*amount > 0 && *amount < 1e9))
         argp_error(state, "%s: '%s' should be a number above 0", option, text);
     return 0;
+}
+
+json_t *options_read_suite(const char *name, struct error *error)
+{
+    char file[PATH_MAX], path[PATH_MAX];
+    struct stat status;
+    snprintf(file, sizeof file, "suites/%s.ini", name);
+    if (!strchr(name, '/') && paths_find(PATHS_DATA, file, path, error) == 0)
+        return suite_read(path, error);
+    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode))
+        return suite_read(name, error);
+    error_format(error,
+                 "no suite is called '%s'; choose from quick, strategies, probes, full, "
+                 "example, or name a file",
+                 name);
+    return NULL;
 }

@@ -76,4 +76,7 @@ double options_parse_budget(const char *text, struct argp_state *state);
 error_t options_parse_amount(const char *option, const char *text, const char *unit, double *amount,
                              struct argp_state *state);
 
+/* What --suite names: one that is installed, or a file. */
+json_t *options_read_suite(const char *name, struct error *error);
+
 #endif

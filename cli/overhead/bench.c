@@ -132,22 +132,6 @@ static int list_operations(enum sheet_format format)
     return STATUS_DONE;
 }
 
-static json_t *load_suite(const char *name, struct error *error)
-{
-    char file[PATH_MAX], path[PATH_MAX];
-    struct stat status;
-    snprintf(file, sizeof file, "suites/%s.ini", name);
-    if (!strchr(name, '/') && paths_find(PATHS_DATA, file, path, error) == 0)
-        return suite_read(path, error);
-    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode))
-        return suite_read(name, error);
-    error_format(error,
-                 "no suite is called '%s'; choose from quick, strategies, probes, full, "
-                 "example, or name a file",
-                 name);
-    return NULL;
-}
-
 static int apply_options(json_t *suite, const struct options *options, struct error *error)
 {
     size_t index;
@@ -167,7 +151,7 @@ static int apply_options(json_t *suite, const struct options *options, struct er
 
 static json_t *choose_suite(const struct options *options, struct error *error)
 {
-    json_t *suite = load_suite(options->suite ? options->suite : "quick", error);
+    json_t *suite = options_read_suite(options->suite ? options->suite : "quick", error);
     if (suite && apply_options(suite, options, error) == 0)
         return suite;
     json_decref(suite);
@@ -181,7 +165,8 @@ static json_t *reopen(const struct options *options, struct error *error)
     if (!manifest)
         return NULL;
     json_t *stored = json_object_get(manifest, "suite");
-    json_t *asked = options->suite ? load_suite(options->suite, error) : json_deep_copy(stored);
+    json_t *asked =
+        options->suite ? options_read_suite(options->suite, error) : json_deep_copy(stored);
     int result = asked ? apply_options(asked, options, error) : -1;
     const char *key;
     json_object_foreach (result == 0 ? asked : NULL, key, value)

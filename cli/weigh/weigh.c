@@ -1,7 +1,10 @@
 #include "analysis/overhead/gate.h"
 #include "cli/validation/options.h"
 #include "cli/weigh/answer.h"
+#include "core/files/document.h"
 #include "core/files/output.h"
+#include "core/files/results.h"
+#include "core/files/suite.h"
 #include "launch/attach.h"
 #include "launch/words.h"
 
@@ -9,6 +12,7 @@
 
 enum {
     KEY_BARE = KEY_OWN,
+    KEY_SUITE,
     KEY_PRECISION,
     KEY_TIME,
     KEY_MAX_OVERHEAD,
@@ -16,6 +20,9 @@ enum {
 
 static const struct argp_option option_table[] = {
     {"monitor", 'm', "MONITOR", 0, "a monitor to weigh; may be repeated [trace]", 0},
+    {"suite", KEY_SUITE, "SUITE", 0,
+     "the monitors of this suite, with their variables; -m then chooses among them, as in bench",
+     0},
     {"bare", KEY_BARE, "COMMAND", 0,
      "compare whole launches with this other build, and its arguments", 0},
     {"precision", KEY_PRECISION, "POINTS", 0,
@@ -35,16 +42,50 @@ static const struct argp_option option_table[] = {
 struct options {
     struct campaign campaign;
     struct shared_options shared;
+    const char *suite_name;
+    json_t *suite, *typed_monitors;
     wordexp_t bare;
     const char *limit_text;
     struct limit limit;
 };
+
+/* One with a driver is linked into that, and not into the program. */
+static void add_suite(struct options *options, struct argp_state *state)
+{
+    struct campaign *campaign = &options->campaign;
+    struct error error;
+    if (!(options->suite = options_read_suite(options->suite_name, &error)) ||
+        (json_array_size(options->typed_monitors) &&
+         suite_choose_monitors(options->suite, options->typed_monitors, &error) < 0))
+        argp_error(state, "%s", error.text);
+    size_t index;
+    const json_t *monitor;
+    json_array_foreach (json_object_get(options->suite, "monitors"), index, monitor) {
+        const char *name = document_text(monitor, "monitor"),
+                   *spec = document_text(monitor, "spec");
+        if (json_object_get(monitor, "driver"))
+            command_warn("%s is left out: it is linked into the benchmark's driver", name);
+        if (json_object_get(monitor, "driver") || results_is_bare(monitor))
+            continue;
+        campaign_add_monitor(campaign, spec, state);
+        campaign->monitors[campaign->monitor_count - 1]->label = name;
+        campaign->variables[campaign->monitor_count - 1] = json_object_get(monitor, "env");
+    }
+    if (!campaign->monitor_count)
+        argp_error(state, "%s has no monitor to weigh", options->suite_name);
+}
 
 static void finish_options(struct options *options, struct argp_state *state)
 {
     struct campaign *campaign = &options->campaign;
     if (!campaign->program)
         argp_error(state, "name the program after --");
+    for (size_t index = 0; !options->suite_name && index < json_array_size(options->typed_monitors);
+         index++)
+        campaign_add_monitor(
+            campaign, json_string_value(json_array_get(options->typed_monitors, index)), state);
+    if (options->suite_name)
+        add_suite(options, state);
     if (!campaign->monitor_count)
         campaign_add_monitor(campaign, campaign->bare_program ? "none" : "trace", state);
     if (!campaign->bare_program)
@@ -60,7 +101,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     struct error error;
     switch (key) {
     case 'm':
-        campaign_add_monitor(campaign, argument, state);
+        json_array_append_new(options->typed_monitors, json_string_nocheck(argument));
+        return 0;
+    case KEY_SUITE:
+        options->suite_name = argument;
         return 0;
     case KEY_BARE:
         if (campaign->bare_program)
@@ -152,11 +196,12 @@ int weigh_main(int argc, char **argv)
             "  mpitare weigh -n 4 -m linked --bare './plain input' -- ./instrumented input",
         .argp.children = (const struct argp_child[]){{.argp = &campaign_parser}, {0}},
     };
-    struct options options = {.campaign = {.switches = true,
-                                           .weighs_only = true,
-                                           .precision_percent = 1,
-                                           .precision_share = 0.05,
-                                           .time_s = 10}};
+    static struct options options = {.campaign = {.switches = true,
+                                                  .weighs_only = true,
+                                                  .precision_percent = 1,
+                                                  .precision_share = 0.05,
+                                                  .time_s = 10}};
+    options.typed_monitors = json_array();
     options_parse(&syntax, argc, argv, &options.shared, &options);
     struct error error;
     int status = check_before_launching(&options, &error) < 0
@@ -169,5 +214,7 @@ int weigh_main(int argc, char **argv)
     if (options.campaign.bare_program)
         wordfree(&options.bare);
     campaign_clear(&options.campaign);
+    json_decref(options.suite);
+    json_decref(options.typed_monitors);
     return status;
 }

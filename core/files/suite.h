@@ -11,7 +11,8 @@
 
 enum {
     SUITE_MAX_MONITORS = 256,
-    SUITE_MAX_NUMBERS = 1024, /* sizes, or rank counts */
+    SUITE_MAX_VARIABLES = 256, /* of one monitor */
+    SUITE_MAX_NUMBERS = 1024,  /* sizes, or rank counts */
     SUITE_MAX_RANKS = 1 << 20,
     SUITE_MAX_BYTES = 1 << 30,
     SUITE_MAX_LAUNCHES = 1000, /* of one monitor on one number of ranks */

@@ -96,12 +96,14 @@ Test(validate, a_tool_that_defines_pmpi_too_sees_only_the_monitored_twin)
 
 Test(validate, a_linked_tool_is_off_in_the_bare_launches_and_shown_apart_from_the_gauge)
 {
-    const char *text = run_ok("touch log && " VALIDATE "--launches 1 -m linked -- sh -c '" TEST_BIN
-                              "/subject_deep 300 2>>log'")
-                           .out;
+    const char *text =
+        run_ok("touch log && " VALIDATE "--launches 1 --time 0.01 -m linked -- sh -c '" TEST_BIN
+               "/subject_deep 300 2>>log'")
+            .out;
     assert_contains(text, " tool ");
     assert_contains(text, " gauge ");
-    cr_assert_str_eq(run_ok("cat log").out, "the tool saw 300 sends\nthe tool saw 300 sends\n");
+    /* Only the recorded launch and the pilot have every send go through it. */
+    cr_assert_str_eq(run_ok("head -n 4 log | uniq").out, "the tool saw 300 sends\n");
     assert_contains(run(VALIDATE "-m linked").err, "name your program");
     assert_contains(run(VALIDATE "-m linked -m trace -- true").err, "apart from other monitors");
 }
@@ -118,14 +120,15 @@ Test(validate, a_failing_monitor_is_reported_and_the_others_are_kept)
 
 Test(validate, a_program_reads_its_inputs_and_writes_to_a_scratch_folder)
 {
-    json_t *document = run_json("echo 'echo $$ >> log; touch litter; exec " SCENARIOS
-                                " plain' > job && touch log && " VALIDATE
-                                "--launches 2 -m trace+delay:ns=100000 --format json -- sh job");
+    json_t *document =
+        run_json("echo 'echo $$ >> log; touch litter; exec " SCENARIOS
+                 " plain' > job && touch log && " VALIDATE
+                 "--launches 2 --time 0.01 -m trace+delay:ns=100000 --format json -- sh job");
     const json_t *result = item(document, "results", 0);
     expect_consistent(item(result, "launches", 1));
     cr_assert(document_count(item(result, "launches", 0), "messages") == 6);
     json_decref(document);
-    run_ok("test ! -e litter && test $(wc -l < log) = 8");
+    run_ok("test ! -e litter && test $(wc -l < log) = 14");
     const char *text = run_ok(VALIDATE "--launches 1 --here -- sh job").out;
     assert_contains(text, "Too noisy");
     run_ok("test -e litter");
