@@ -8,6 +8,7 @@
 enum {
     BLOCK_WINDOWS = 4, /* of each arm: in fewer, one stall would count many times over */
     LEAST_WINDOWS = 2,
+    PHASE_FACTOR = 3,
     JACKKNIFE_PARTS = 12,
     NONE_LEFT_OUT = JACKKNIFE_PARTS,
 
@@ -73,12 +74,16 @@ static bool has_windows(const size_t *windows, size_t least)
     return windows[ARM_BARE] >= least && windows[ARM_MONITORED] >= least;
 }
 
+static double mean_step_s(const struct block *block, enum arm arm)
+{
+    return block->clean_s[arm] / block->clean_steps[arm];
+}
+
 static void add_block(struct sums *sums, const struct block *block)
 {
-    double step_s = block->clean_s[ARM_MONITORED] / block->clean_steps[ARM_MONITORED] -
-                    block->clean_s[ARM_BARE] / block->clean_steps[ARM_BARE];
+    double step_s = mean_step_s(block, ARM_MONITORED) - mean_step_s(block, ARM_BARE);
     for (enum arm arm = 0; arm < ARM_COUNT; arm++)
-        sums->expected_s += block->steps[arm] * block->clean_s[arm] / block->clean_steps[arm];
+        sums->expected_s += block->steps[arm] * mean_step_s(block, arm);
     sums->overhead_s += step_s * steps_of(block);
     sums->incurred_s += step_s * block->steps[ARM_MONITORED];
 }
@@ -110,6 +115,16 @@ static bool is_compared(const struct method *method, const struct group *group)
            group->whole.time_s <= steps_of(&group->whole) * method->window_s / 2;
 }
 
+/* A stall lengthens the steps of one window, and a new phase those of both. */
+static bool opens_phase(const struct block *pair, const struct block *block)
+{
+    if (!has_windows(pair->windows, 1) || !has_windows(block->windows, 1))
+        return false;
+    double bare = mean_step_s(pair, ARM_BARE) / mean_step_s(block, ARM_BARE);
+    double monitored = mean_step_s(pair, ARM_MONITORED) / mean_step_s(block, ARM_MONITORED);
+    return fmin(bare, monitored) > PHASE_FACTOR || fmax(bare, monitored) < 1.0 / PHASE_FACTOR;
+}
+
 static struct sums compare_group(const struct method *method, const struct thread_steps *thread,
                                  const struct group *group)
 {
@@ -117,14 +132,19 @@ static struct sums compare_group(const struct method *method, const struct threa
     struct block block = {0};
     size_t left[ARM_COUNT];
     memcpy(left, group->whole.windows, sizeof left);
-    for (const struct switch_cell *cell = group->first; cell < group->end; cell++) {
-        add_cell(method, thread, cell, &block);
-        size_t after[] = {left[0] - block.windows[0], left[1] - block.windows[1]};
-        if (has_windows(block.windows, BLOCK_WINDOWS) && has_windows(after, BLOCK_WINDOWS)) {
+    for (const struct switch_cell *cell = group->first, *end; cell < group->end; cell = end) {
+        struct block pair = {0};
+        for (end = cell; end < group->end && end->window / 2 == cell->window / 2; end++)
+            add_cell(method, thread, end, &pair);
+        if ((has_windows(block.windows, BLOCK_WINDOWS) && has_windows(left, BLOCK_WINDOWS)) ||
+            opens_phase(&pair, &block)) {
             add_block(&sums, &block);
-            memcpy(left, after, sizeof left);
             block = (struct block){0};
         }
+        for (; cell < end; cell++)
+            add_cell(method, thread, cell, &block);
+        for (enum arm arm = 0; arm < ARM_COUNT; arm++)
+            left[arm] -= pair.windows[arm];
     }
     add_block(&sums, &block);
     return sums;

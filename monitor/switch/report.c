@@ -1,14 +1,21 @@
 #include "monitor/switch/report.h"
 
 #include "monitor/engine/monitor.h"
+#include "monitor/engine/process.h"
 #include "monitor/switch/steps.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
+
+enum {
+    MOST_TIMERS = 256,
+};
 
 static char folder[PATH_MAX - 16], path[PATH_MAX];
 
@@ -65,22 +72,20 @@ void report_write(struct switch_header *header)
         monitor_say("warning: cannot write %s: %s", path, strerror(errno));
 }
 
-static uint32_t count_lines(const char *name, const char *start, bool adds_value)
+static uint32_t count_threads(void)
 {
-    FILE *file = fopen(name, "re");
-    uint32_t count = 0;
-    for (char line[256]; file && fgets(line, sizeof line, file);)
-        if (!strncmp(line, start, strlen(start)))
-            count += adds_value ? (uint32_t)strtoul(line + strlen(start), NULL, 10) : 1;
-    if (file)
-        fclose(file);
-    return count;
+    char status[4096];
+    const char *line =
+        strstr(process_read_start("/proc/self/status", status, sizeof status), "Threads:");
+    return line ? (uint32_t)strtoul(line + strlen("Threads:"), NULL, 10) : 0;
 }
 
 void report_count_background(struct switch_header *header)
 {
-    header->process_threads = count_lines("/proc/self/status", "Threads:", true);
-    header->timers = count_lines("/proc/self/timers", "ID:", false);
+    header->process_threads = count_threads();
+    /* The kernel numbers a process's timers from 0. */
+    for (int number = 0; number < MOST_TIMERS; number++)
+        header->timers += syscall(SYS_timer_gettime, number, &(struct itimerspec){0}) == 0;
     for (const int *kind = (const int[]){ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF, -1}; *kind >= 0;
          kind++) {
         struct itimerval timer;

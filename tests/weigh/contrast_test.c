@@ -105,7 +105,7 @@ Test(contrast, it_finds_probes_and_the_slowing_that_outlasts_them)
     expect_near_truth((struct program){.slowing = 0.2}, 0.02);
 }
 
-Test(contrast, phases_of_unlike_steps_do_not_bias_it)
+Test(contrast, an_abrupt_change_of_phase_biases_it_little)
 {
     expect_near_truth((struct program){{5000, 5000, 5000}, .has_phases = true}, 0.05);
 }

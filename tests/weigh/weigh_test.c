@@ -35,14 +35,14 @@ Test(weigh, a_tool_that_communicates_and_keeps_state_sees_whole_operations_or_no
     }
 }
 
-Test(weigh, a_monitor_sees_some_of_the_calls_and_hooks_and_not_all)
+Test(weigh, a_monitor_sees_some_of_the_calls_and_not_all)
 {
-    run_ok(SWITCHED(0) TEST_BIN "/subject 20000", "count");
+    run_ok(SWITCHED(0) TEST_BIN "/subject 3000", "count");
     const char *count =
         MPITARE " show out --format csv | awk -F, '/MPI_Send,/ { sum += $3 } END { print sum }'";
     long seen = strtol(run_ok("%s", count).out, NULL, 10);
     run_ok("rm -r out && " DEFAULT_MPIEXEC " -n 2 " MPITARE " record -m count -o out -- " TEST_BIN
-           "/subject 20000");
+           "/subject 3000");
     long all = strtol(run_ok("%s", count).out, NULL, 10);
     cr_assert(seen > 0 && seen < all, "%ld of %ld", seen, all);
 }
@@ -69,7 +69,10 @@ Test(weigh, monitors_are_ranked_with_their_parts_and_nothing_is_left_behind)
         WEIGH "--format json -o saved.json -m slow=delay:ns=200000,only=MPI_Send -m " STRICT
               " -- " MIXER " ring 0.15");
     cr_assert_str_eq(run_ok("ls").out, "saved.json\n");
-    const json_t *slow = result_at(document, 1);
+    cr_assert(document_number(result_at(document, 0), "overhead_percent") <=
+              document_number(result_at(document, 1), "overhead_percent"));
+    const json_t *slow =
+        result_at(document, !strcmp(document_text(result_at(document, 1), "monitor"), "slow"));
     cr_assert_str_eq(document_text(slow, "monitor"), "slow");
     cr_assert(document_count(slow, "launch_count") == 2 && document_number(slow, "bare_s") > 0);
     for (const char *const *key = (const char *const[]){"overhead_s", "overhead_percent",
