@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define VIEW_ARRAYS 7
+
 /* One thread's values, by path. */
 struct view {
     double *visits, *inclusive_s, *exclusive_s;
@@ -20,7 +22,7 @@ struct view {
 static int view_create(const struct cube *cube, struct view *view, struct error *error)
 {
     size_t count = cube->path_count + 1;
-    double *all = calloc(count, sizeof *view / sizeof all * sizeof *all);
+    double *all = calloc(count, VIEW_ARRAYS * sizeof *all);
     if (!all)
         return error_set(error, "out of memory");
     *view = (struct view){all,
