@@ -98,7 +98,7 @@ Test(weigh, what_cannot_be_switched_is_compared_by_whole_launches)
                           "STRICT_TOOL=piggyback " WEIGH "--format csv -m " STRICT " -- " TEST_BIN
                           "/subject 10");
     expect_whole_launches("its timer",
-                          WEIGH "--format csv -m noise:ns=1000 -- " TEST_BIN "/subject 10");
+                          WEIGH "--format csv -m sample:hz=1000 -- " TEST_BIN "/subject 10");
     expect_whole_launches("too few of the", WEIGH "--format csv -- " TEST_BIN "/subject 1");
     expect_whole_launches("another build", WEIGH "--format csv -m linked --bare '" TEST_BIN
                                                  "/subject 10' -- " TEST_BIN "/subject_deep 10");
