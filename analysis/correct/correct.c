@@ -136,7 +136,7 @@ static void sum_replay(struct correction *correction, double seen_s)
     correction->net_s = (net_ns[LINE_BEST] - start_ns) * SECONDS;
     correction->subtracted_net_s = (subtracted_ns - start_ns) * SECONDS;
     /* Waits pass the tare on, and its error with it, where the lines' own would hide in them. */
-    struct estimate slowing = correction->model->slowing;
+    struct estimate slowing = correction->model->slowing.share;
     seen_s = isnan(seen_s) ? correction->gross_s - correction->net_s : seen_s;
     correction->net_low_s = fmin((net_ns[LINE_LOW] - start_ns) * SECONDS,
                                  correction->gross_s - (1 + slowing.high) * seen_s);
@@ -164,8 +164,8 @@ static void put_tool_on(void *context, const struct step *step, double *before_n
     double half_ns = (double)call->count * recording->ranks[step->rank].gauge_ns / 2;
     FOR_EACH_LINE (line) {
         double own_ns = half_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST));
-        before_ns[line] = (1 + model->slowing.value) * (call_before_ns(call) - own_ns);
-        after_ns[line] = (1 + model->slowing.value) * (call_after_ns(call) - own_ns);
+        before_ns[line] = (1 + model->slowing.share.value) * (call_before_ns(call) - own_ns);
+        after_ns[line] = (1 + model->slowing.share.value) * (call_after_ns(call) - own_ns);
     }
     /* A wait ends, on average, halfway through a poll's probe. */
     if (step->polling && step->polling->site_count)
@@ -178,7 +178,7 @@ static void put_hooks_on(void *context, uint32_t rank, const struct hooks *hooks
     const struct model *model = ((const struct correction *)context)->model;
     double own_ns = model->recording->ranks[rank].hooks_gauge_share * hooks->tare_ns;
     FOR_EACH_LINE (line)
-        lines_ns[line] = (1 + model->slowing.value) *
+        lines_ns[line] = (1 + model->slowing.share.value) *
                          (hooks->tare_ns - own_ns * (1 + GAUGE_ERROR * ((int)line - LINE_BEST)));
 }
 

@@ -21,7 +21,7 @@ static int replay_tare(const struct model *model, struct recording *recording, d
 int slowing_spread(struct model *model, struct recording *recording, double *seen_s,
                    struct error *error)
 {
-    double share = model->slowing.value, tried_s;
+    double share = model->slowing.share.value, tried_s;
     *seen_s = NAN;
     if (share == 0)
         return 0;

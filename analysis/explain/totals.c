@@ -181,7 +181,7 @@ static inline void add_call(struct totals *totals, struct call_totals *calls_at,
     hide_last_call(calls_at, &totals->rank_work[calls_at->rank]);
     /* What the monitor does unseen may lie in the call as well as before it. */
     double unseen_ns[LINE_COUNT];
-    probes_allowance(event->call, 0, 0, totals->slowing, unseen_ns);
+    probes_allowance(event->call, 0, &totals->slowing, unseen_ns);
     FOR_EACH_LINE (line) {
         double inside_ns = event->exit_ns[line] - event->entry_ns[line] + unseen_ns[line];
         calls_at->last_inside_ns[line] = inside_ns;

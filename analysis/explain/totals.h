@@ -66,7 +66,7 @@ struct totals {
     struct graph *graph; /* or NULL */
     struct activities *activities;
     const struct place *start, *stop;
-    struct estimate slowing; /* as the model has it */
+    struct slowing slowing; /* as the model has it */
     struct path_tree path;
     struct map work_map, works_by_site, calls, waits, parts;
     struct work_totals **works; /* from 1 */

@@ -43,9 +43,11 @@
  * What no probe can see. A monitor slows the real calls and the program, through the caches and
  * predictors that it shares with them, and a little of its own time hides behind their stalls.
  * Unless a table has measured that slowing, it is taken to lie between these shares of the probes.
+ * docs/figures-validate.md has the programs that they were fitted on, and those that test them.
  */
-#define LEAST_SLOWING_SHARE (-0.05)
-#define MOST_SLOWING_SHARE 0.2
+#define LEAST_SLOWING_SHARE (-0.08)
+#define MOST_SLOWING_SHARE 0.15
+#define MOST_SLOWING_NS 20.0 /* more in each call, which is what shows beside a light probe */
 
 /*
  * A cold probe. A program that streams through memory empties a core's caches in about the first

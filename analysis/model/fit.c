@@ -225,23 +225,6 @@ static void start_links(struct survey *survey)
     }
 }
 
-static double cold_probe_ns(const struct recording *recording, const struct table *table)
-{
-    /* A measured slowing has it in it. */
-    if (!isnan(model_slowing(recording, table, recording->label, recording->monitor).value))
-        return 0;
-    struct error ignored;
-    const struct table_monitor *monitor =
-        table ? table_find_monitor(table, recording->monitor, &ignored) : NULL;
-    unsigned ranks = (unsigned)recording->rank_count;
-    struct table_cost warm, cold;
-    if (!monitor || !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_WARM, &warm) ||
-        !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_COLD, &cold) ||
-        cold.match != TABLE_MEASURED)
-        return COLD_PROBE_NS;
-    return fmax(fmax(cold.total_ns.high, cold.total_ns.value) - warm.total_ns.value, 0);
-}
-
 static int run_survey(struct survey *survey, struct recording *recording,
                       struct matched_rank *ranks, struct error *error)
 {
@@ -262,8 +245,7 @@ struct model *model_fit(struct recording *recording, const struct table *table, 
     int result = model && survey && ranks ? 0 : error_set(error, "out of memory");
     if (!result) {
         *model = (struct model){recording, table, model_match_rules,
-                                .slowing = model_assume_slowing(recording, table),
-                                .cold_probe_ns = cold_probe_ns(recording, table)};
+                                .slowing = model_assume_slowing(recording, table)};
         survey->model = model;
         result = run_survey(survey, recording, ranks, error);
     }

@@ -42,12 +42,29 @@ struct estimate model_slowing(const struct recording *recording, const struct ta
     return isnan(share.value) ? table_slowing(table, name, recording->command, ranks) : share;
 }
 
-struct estimate model_assume_slowing(const struct recording *recording, const struct table *table)
+static double cold_probe_ns(const struct recording *recording, const struct table *table)
+{
+    struct error ignored;
+    const struct table_monitor *monitor =
+        table ? table_find_monitor(table, recording->monitor, &ignored) : NULL;
+    unsigned ranks = (unsigned)recording->rank_count;
+    struct table_cost warm, cold;
+    if (!monitor || !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_WARM, &warm) ||
+        !table_cost(monitor, "MPI_Send", ranks, 8, TABLE_COLD, &cold) ||
+        cold.match != TABLE_MEASURED)
+        return COLD_PROBE_NS;
+    return fmax(fmax(cold.total_ns.high, cold.total_ns.value) - warm.total_ns.value, 0);
+}
+
+struct slowing model_assume_slowing(const struct recording *recording, const struct table *table)
 {
     struct estimate measured =
         model_slowing(recording, table, recording->label, recording->monitor);
-    return isnan(measured.value) ? (struct estimate){0, LEAST_SLOWING_SHARE, MOST_SLOWING_SHARE}
-                                 : measured;
+    if (!isnan(measured.value))
+        return (struct slowing){.share = measured};
+    return (struct slowing){{0, LEAST_SLOWING_SHARE, MOST_SLOWING_SHARE},
+                            MOST_SLOWING_NS,
+                            cold_probe_ns(recording, table)};
 }
 
 double model_tabled_transfer_ns(const struct model *model, bool remote, uint64_t bytes)

@@ -39,10 +39,9 @@ struct model {
     struct link_model links[2]; /* within a node, and between nodes */
     bool several_hosts;
     struct map waits;
-    struct map hasty;        /* call sites seen to leave a collective before everyone had entered */
-    struct estimate slowing; /* a share of the probes, from model_assume_slowing */
+    struct map hasty; /* call sites seen to leave a collective before everyone had entered */
+    struct slowing slowing;
     double work_slowing; /* the share of each probe that comes off the work, to make up its value */
-    double cold_probe_ns; /* how much more than its calibration a cold probe may cost */
 };
 
 /* The recording and the table, which may be NULL, must outlast it. */
@@ -55,7 +54,7 @@ struct estimate model_slowing(const struct recording *recording, const struct ta
                               const char *name, const char *spec);
 
 /* That of the recording's own monitor, or else the default. */
-struct estimate model_assume_slowing(const struct recording *recording, const struct table *table);
+struct slowing model_assume_slowing(const struct recording *recording, const struct table *table);
 
 /* The matcher's thresholds, for those who need no model. */
 extern const struct match_rules model_match_rules;

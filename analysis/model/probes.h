@@ -30,21 +30,26 @@ static inline double cooled_ns(double warm_ns, double cold_ns, double coldness)
     return warm_ns + coldness * (cold_ns - warm_ns);
 }
 
-/*
- * What the interval's ends add to the net time for a call's probes, of which a cold one costs
- * `cold_ns` more. The replay takes the value of the `slowing` off the work.
- */
-static inline void probes_allowance(const struct call *call, double work_ns, double cold_ns,
-                                    struct estimate slowing, double *lines_ns)
+/* What a monitor costs beyond what its probes time or calibrate. */
+struct slowing {
+    struct estimate share;   /* of the probes and hooks; the replay takes its value off the work */
+    double call_ns, cold_ns; /* at most so much more: in any call, and where the probe is cold */
+};
+
+/* What the interval's ends add to the net time for a call's probes. */
+static inline void probes_allowance(const struct call *call, double work_ns,
+                                    const struct slowing *slowing, double *lines_ns)
 {
+    const struct estimate *share = &slowing->share;
     double probes_ns = call_before_ns(call) + call_after_ns(call);
-    double more_ns = call->error_ns + (slowing.high - slowing.value) * probes_ns;
+    double more_ns = call->error_ns + (share->high - share->value) * probes_ns +
+                     earlier(slowing->call_ns * (double)call->count, probes_ns);
     if (probes_ns > 0 && !call_polls_in_vain(call))
-        more_ns += coldness_after(work_ns, LINE_BEST) * cold_ns;
+        more_ns += coldness_after(work_ns, LINE_BEST) * slowing->cold_ns;
     lines_ns[LINE_LOW] = -more_ns;
     lines_ns[LINE_BEST] = 0;
     lines_ns[LINE_HIGH] =
-        earlier(call->error_ns + (slowing.value - slowing.low) * probes_ns, probes_ns);
+        earlier(call->error_ns + (share->value - share->low) * probes_ns, probes_ns);
 }
 
 /* The same for a step's hooks. */

@@ -224,8 +224,10 @@ static json_t *list_links(const struct survey *survey)
 json_t *rows_empty_table(void)
 {
     json_t *table = document_create(TABLE_FORMAT);
-    json_object_update_new(table, json_pack("{s{} s[] s[] s{} s[] s[]}", "conditions", "sources",
-                                            "warnings", "failures", "monitors", "network"));
+    json_object_update_new(table, json_pack("{s{ss ss ss s[] sn} s[] s[] s{} s[] s[]}",
+                                            "conditions", "mpi_library", "", "processor", "",
+                                            "timer", "", "hosts", "floor_ns", "sources", "warnings",
+                                            "failures", "monitors", "network"));
     return table;
 }
 

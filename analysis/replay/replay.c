@@ -49,7 +49,7 @@ static __attribute__((noinline)) void add_hooks(const struct replay *replay, siz
     if (scenario->hooks)
         scenario->hooks(scenario->context, rank, hooks, hooks_ns);
     else if (!scenario->probes)
-        hooks_allowance(hooks, &replay->model->recording->ranks[rank], replay->model->slowing,
+        hooks_allowance(hooks, &replay->model->recording->ranks[rank], replay->model->slowing.share,
                         hooks_ns);
     FOR_EACH_LINE (line)
         lines_ns[line] += hooks_ns[line];
@@ -72,8 +72,7 @@ SPECIALIZED void enter(struct replay *replay, const struct step *step,
 {
     const double *idle_ns = POINT_LINES(step->own, 0);
     double allowance_ns[LINE_COUNT];
-    probes_allowance(step->call, step->work_ns, replay->model->cold_probe_ns,
-                     replay->model->slowing, allowance_ns);
+    probes_allowance(step->call, step->work_ns, &replay->model->slowing, allowance_ns);
     double net_work_ns =
         replay->model->work_slowing != 0 ? take_slowing_off(replay, step) : step->work_ns;
     for (size_t index = 0, at = step->stream * count; index < count; index++, at++) {

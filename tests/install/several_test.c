@@ -155,7 +155,7 @@ Test(several, bench_chooses_by_the_tool_the_user_and_the_launcher)
 
     /* The mock's launcher starts nothing, which validate can only report. */
     assert_contains(run("bin/mpitare validate -- ./stranger").err, "./stranger, bare: ");
-    run_ok("bin/mpitare validate --launches 1 -- " SUBJECT " 100");
+    run_ok("bin/mpitare validate --launches 1 --time 0.01 -- " SUBJECT " 100");
 }
 
 Test(several, bench_measures_the_relative_that_the_launcher_belongs_to)
