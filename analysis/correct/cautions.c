@@ -107,8 +107,7 @@ static void doubt_table(struct doubts *doubts, const struct recording *recording
     struct error ignored;
     const char *host = first_rank(recording)->host;
     cautions_compare_table(doubts, recording, table);
-    if (!doubts_have(doubts, "table") && *host && table_monitor_at(table, 0) &&
-        !table_has_host(table, host))
+    if (!doubts_have(doubts, "table") && *host && !table_has_host(table, host))
         doubts_add(doubts, "table", "The table is from another machine: it was not measured on %s.",
                    host);
     if (isnan(model_slowing(recording, table, recording->label, recording->monitor).value) &&

@@ -190,12 +190,14 @@ const struct table_conditions *table_conditions(const struct table *table)
 
 bool table_has_host(const struct table *table, const char *host)
 {
-    const json_t *conditions = json_object_get(table->document, "conditions"), *name;
+    const json_t *hosts = json_object_get(json_object_get(table->document, "conditions"), "hosts"),
+                 *name;
     size_t index;
-    json_array_foreach (json_object_get(conditions, "hosts"), index, name)
+    json_array_foreach (hosts, index, name)
         if (json_is_string(name) && !strcmp(json_string_value(name), host))
             return true;
-    return false;
+    /* One that was made from validations alone names none. */
+    return json_is_array(hosts) && !json_array_size(hosts);
 }
 
 const struct table_monitor *table_find_monitor(const struct table *table, const char *name,
