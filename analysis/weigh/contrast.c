@@ -276,7 +276,7 @@ static void find_disturbed_windows(struct method *method)
         const struct thread_steps *thread = &windows->threads[index];
         for (const struct switch_cell *cell = thread->cells;
              cell < thread->cells + thread->totals.cell_count; cell++)
-            if ((double)cell->waited_ns * 1e-9 > DISTURBING_SHARE * method->window_s &&
+            if ((double)cell->lost_ns * 1e-9 > DISTURBING_SHARE * method->window_s &&
                 cell->window / 2 < MOST_DISTURBED_PAIRS &&
                 !method->is_disturbed[cell->window / 2]) {
                 method->is_disturbed[cell->window / 2] = true;

@@ -7,7 +7,7 @@
 
 /* All are judged. Past the first five, switching would miss too much, and whole launches are used.
  */
-#define LEAST_COMPARED_SHARE 0.4
+#define LEAST_COMPARED_SHARE 0.25
 #define MOST_POLLING_SHARE 0.1
 #define MOST_STRAY_SHARE 0.2
 #define MOST_ERROR_SHARE 0.12 /* of the monitored time: two whole launches differ by less */

@@ -92,7 +92,7 @@ enum step_kind {
 struct switch_cell {
     uint32_t group, window;
     uint64_t steps[STEP_KIND_COUNT], ticks[STEP_KIND_COUNT];
-    uint64_t waited_ns; /* for a core, by the thread in that window */
+    uint64_t lost_ns; /* to other processes or machines, by the thread in that window */
 };
 
 #endif

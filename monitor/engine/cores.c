@@ -15,10 +15,10 @@ static pid_t watched;
 static uint64_t start_ns, start_waited_ns;
 
 /* The second field of schedstat. The third counts time slices, and is 0 if none is kept. */
-static bool read_waited_ns(pid_t thread, uint64_t *waited_ns)
+static bool read_waited_ns(uint64_t *waited_ns)
 {
     char path[64], text[96], *at = text;
-    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)thread);
+    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)watched);
     process_read_start(path, text, sizeof text);
     strtoull(at, &at, 10);
     *waited_ns = strtoull(at, &at, 10);
@@ -52,19 +52,13 @@ void cores_start_watch(void)
 {
     watched = (pid_t)syscall(SYS_gettid);
     start_ns = clock_monotonic_ns();
-    read_waited_ns(watched, &start_waited_ns);
+    read_waited_ns(&start_waited_ns);
 }
 
 double cores_waited_ns(void)
 {
     uint64_t waited_ns;
-    return read_waited_ns(watched, &waited_ns) ? (double)(waited_ns - start_waited_ns) : NAN;
-}
-
-uint64_t cores_own_waited_ns(void)
-{
-    uint64_t waited_ns;
-    return read_waited_ns((pid_t)syscall(SYS_gettid), &waited_ns) ? waited_ns : 0;
+    return read_waited_ns(&waited_ns) ? (double)(waited_ns - start_waited_ns) : NAN;
 }
 
 void cores_record_watch(void)

@@ -2,8 +2,6 @@
 #ifndef MPITARE_MONITOR_ENGINE_CORES_H
 #define MPITARE_MONITOR_ENGINE_CORES_H
 
-#include <stdint.h>
-
 /* Records the affinity, which a killed run then has too. */
 void cores_describe(void);
 
@@ -13,8 +11,5 @@ void cores_record_watch(void);
 
 /* So far; NaN if the kernel does not say. */
 double cores_waited_ns(void);
-
-/* The calling thread's, since it began; or 0. */
-uint64_t cores_own_waited_ns(void);
 
 #endif

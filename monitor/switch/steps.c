@@ -1,12 +1,13 @@
 #include "monitor/switch/steps.h"
 
 #include "core/base/array.h"
-#include "monitor/engine/cores.h"
 #include "monitor/engine/monitor.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
 
 THREAD_LOCAL struct stepper stepper;
 
@@ -39,16 +40,31 @@ struct step_slot *steps_find_slot(struct step_log *log, uint64_t key)
     return slot;
 }
 
+/* Time off the core since the last call. If the thread slept, that may be the tool's doing. */
+static uint64_t take_lost_ns(struct step_log *log)
+{
+    struct rusage usage = {0};
+    struct timespec on_core = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &on_core);
+    uint64_t off_core_ns =
+        clock_monotonic_ns() - (uint64_t)on_core.tv_sec * 1000000000U - (uint64_t)on_core.tv_nsec;
+    uint64_t lost_ns =
+        (uint64_t)usage.ru_nvcsw == log->sleeps ? ticks_between(log->off_core_ns, off_core_ns) : 0;
+    log->off_core_ns = off_core_ns;
+    log->sleeps = (uint64_t)usage.ru_nvcsw;
+    return lost_ns;
+}
+
 static void close_window(struct step_log *log)
 {
-    uint64_t waited_ns = ticks_between(log->waited_ns, cores_own_waited_ns());
-    log->waited_ns += waited_ns;
+    uint64_t lost_ns = take_lost_ns(log);
     pthread_mutex_lock(&log->lock);
     log->is_lost |= !array_reserve(&log->cells, &log->cell_capacity,
                                    log->totals.cell_count + log->touched_count, sizeof *log->cells);
     for (size_t index = 0; index < log->touched_count; index++) {
         struct step_slot *slot = log->touched[index];
-        struct switch_cell cell = {slot->group, stepper.window, .waited_ns = waited_ns};
+        struct switch_cell cell = {slot->group, stepper.window, .lost_ns = lost_ns};
         memcpy(cell.steps, slot->steps, sizeof cell.steps);
         memcpy(cell.ticks, slot->ticks, sizeof cell.ticks);
         if (!log->is_lost)
@@ -66,7 +82,7 @@ static struct step_log *create_log(void)
     struct step_log *log = index < SWITCH_MAX_THREADS ? calloc(1, sizeof *log) : NULL;
     if (log) {
         pthread_mutex_init(&log->lock, NULL);
-        log->waited_ns = cores_own_waited_ns();
+        take_lost_ns(log);
         logs[index] = log;
     }
     return log;

@@ -25,8 +25,8 @@ struct step_log {
     struct switch_thread totals;
     struct switch_cell *cells;
     size_t cell_capacity, touched_count;
-    uint64_t waited_ns; /* for a core, when the window began */
-    bool is_lost;       /* for lack of memory */
+    uint64_t off_core_ns, sleeps; /* the thread's, when the window began */
+    bool is_lost;                 /* for lack of memory */
     uint16_t functions[SWITCH_MAX_GROUPS];
     struct step_slot *touched[SWITCH_MAX_GROUPS];
     struct step_slot slots[STEPS_SLOTS];

@@ -65,7 +65,7 @@ static void play(const struct program *program, uint64_t seed, struct launch *la
         cell->window = window;
         cell->steps[kind]++;
         cell->ticks[kind] += (uint64_t)(length_ns + waited_ns);
-        cell->waited_ns += (uint64_t)waited_ns;
+        cell->lost_ns += (uint64_t)waited_ns;
         now_ns += length_ns + waited_ns;
     }
     size_t count = 0;
