@@ -19,6 +19,7 @@ struct entry {
 struct attribution {
     struct map findings; /* by the keys below: each holds the entry with no code */
     struct map entries;
+    struct hotspot_part *unused_parts;
     enum hotspot_source source;
     bool out_of_memory;
 };
@@ -44,6 +45,8 @@ static struct map_key wait_key(enum wait_kind kind, const struct place *place,
 static void add_finding(struct attribution *attribution, struct map_key key,
                         struct hotspot_parts *parts, const struct estimate *whole_s)
 {
+    parts->items = attribution->unused_parts;
+    attribution->unused_parts += FINDING_HOTSPOTS;
     struct entry *entry = map_obtain(&attribution->findings, key, sizeof *entry);
     attribution->out_of_memory |= !entry;
     if (entry)
@@ -224,7 +227,16 @@ static bool share_out(const struct attribution *attribution, double sample_ns)
 
 bool attribute_findings(struct explanation *explanation, const struct totals *totals)
 {
-    struct attribution attribution = {.source = explanation->hotspots.source};
+    if (explanation->hotspots.source == HOTSPOTS_NONE)
+        return true;
+    size_t finding_count =
+        explanation->step_count + explanation->wait_count + explanation->imbalance_count + 1;
+    explanation->hotspot_parts =
+        calloc(finding_count, FINDING_HOTSPOTS * sizeof(struct hotspot_part));
+    if (!explanation->hotspot_parts)
+        return false;
+    struct attribution attribution = {.unused_parts = explanation->hotspot_parts,
+                                      .source = explanation->hotspots.source};
     double rank_count = 0, sample_ns = 0;
     for (size_t rank = 0; rank < totals->recording->rank_count; rank++) {
         rank_count += totals->recording->ranks[rank].present;

@@ -201,6 +201,7 @@ struct explanation {
     /* Its own. */
     struct places *places;
     struct graph *graph;
+    struct hotspot_part *hotspot_parts;
 };
 
 /* Fails for a recording that has no trace and no hotspots. `options` may be NULL. */

@@ -91,7 +91,7 @@ static bool list_waits(struct explanation *explanation, const struct totals *tot
 /* All ranks' computation between two places, or their calls at one. */
 struct spread {
     const struct place *from, *to;
-    struct path_step step;
+    struct path_step *step; /* in the explanation, once the critical path has been here */
     uint64_t count;
     double inside_ns[LINE_COUNT], hidden_ns[LINE_COUNT];
 };
@@ -102,8 +102,8 @@ static struct spread *find_spread(struct map *spreads, const struct place *from,
     struct map_key key = {from ? from->number : UINT64_MAX, to->number, 0};
     struct spread *spread = map_obtain(spreads, key, sizeof *spread);
     if (spread) {
-        spread->from = spread->step.from = from;
-        spread->to = spread->step.to = to;
+        spread->from = from;
+        spread->to = to;
     }
     return spread;
 }
@@ -111,18 +111,28 @@ static struct spread *find_spread(struct map *spreads, const struct place *from,
 static void spread_path(struct explanation *explanation, struct spread *spread, uint32_t rank,
                         double path_ns, const double *whole_ns)
 {
+    if (path_ns == 0)
+        return;
+    if (!spread->step) {
+        spread->step = &explanation->steps[explanation->step_count++];
+        *spread->step = (struct path_step){.from = spread->from, .to = spread->to};
+    }
     double ns[LINE_COUNT] = {0};
     add_path_lines(ns, path_ns, whole_ns);
     struct estimate path_s = estimate_of(ns);
-    add_estimate(&spread->step.net_s, path_s);
+    add_estimate(&spread->step->net_s, path_s);
     add_estimate(&explanation->ranks[rank].path_s, path_s);
     add_estimate(spread->from ? &explanation->path_work_s : &explanation->path_mpi_s, path_s);
-    add_part(&spread->step.ranks, (struct rank_part){rank, path_s.value, NAN}, false);
+    add_part(&spread->step->ranks, (struct rank_part){rank, path_s.value, NAN}, false);
 }
 
 static bool gather_spreads(struct explanation *explanation, const struct totals *totals,
                            struct map *spreads)
 {
+    explanation->steps =
+        calloc(totals->work_count + totals->calls.count + 1, sizeof *explanation->steps);
+    if (!explanation->steps)
+        return false;
     for (size_t number = 1; number <= totals->work_count; number++) {
         const struct work_totals *piece = totals->works[number];
         uint32_t rank = piece->calls_at->rank;
@@ -194,17 +204,12 @@ static bool list_spreads(struct explanation *explanation, const struct totals *t
 {
     double slack_ns[LINE_COUNT];
     list_ranks(explanation, totals, slack_ns);
-    explanation->steps = calloc(spreads->count + 1, sizeof *explanation->steps);
     explanation->overlaps = calloc(spreads->count + 1, sizeof *explanation->overlaps);
-    if (!explanation->steps || !explanation->overlaps)
+    if (!explanation->overlaps)
         return false;
     for (size_t at = 0; at < spreads->capacity; at++) {
         const struct spread *spread = spreads->entries[at].value;
-        if (!spread)
-            continue;
-        if (spread->step.net_s.value != 0)
-            explanation->steps[explanation->step_count++] = spread->step;
-        if (spread->hidden_ns[LINE_BEST] > 0)
+        if (spread && spread->hidden_ns[LINE_BEST] > 0)
             explanation->overlaps[explanation->overlap_count++] = overlap_of(spread, slack_ns);
     }
     qsort(explanation->steps, explanation->step_count, sizeof(struct path_step), compare_steps);
@@ -217,10 +222,11 @@ bool findings_list(struct explanation *explanation, struct totals *totals)
 {
     struct map spreads = {0};
     explanation->ranks = calloc(totals->recording->rank_count, sizeof *explanation->ranks);
+    /* The balance comes early, so that the spreads can have the memory that it worked in. */
     bool listed =
         explanation->ranks && list_waits(explanation, totals) &&
-        gather_spreads(explanation, totals, &spreads) &&
-        list_spreads(explanation, totals, &spreads) && balance_list(explanation, totals) &&
+        balance_list(explanation, totals) && gather_spreads(explanation, totals, &spreads) &&
+        list_spreads(explanation, totals, &spreads) &&
         (!totals->path.most_segments ||
          path_list_segments(&totals->path, totals->path_end, totals->span.start_ns, explanation));
     map_clear(&spreads, free);

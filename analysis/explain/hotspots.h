@@ -63,7 +63,7 @@ struct hotspot_parts {
     struct hotspot_part {
         const struct hotspot *hotspot;
         struct estimate net_s;
-    } items[FINDING_HOTSPOTS];
+    } * items; /* at most FINDING_HOTSPOTS, in the explanation's hotspot_parts */
 
     /*
      * In none: in the kernel, asleep or outside all regions; behind a wait, in MPI too. It is 0

@@ -1,6 +1,7 @@
 #include "cli/explain/hotspots.h"
 
 #include "cli/recording/presenting.h"
+#include "core/files/document.h"
 
 #include <string.h>
 
@@ -202,14 +203,41 @@ struct words spell_missing_hotspots(const struct explanation *explanation)
     return words;
 }
 
-static void add_row(json_t *rows, const char *name, const char *where, struct estimate net_s,
-                    double whole_s)
+static json_t *add_row(json_t *rows, const char *name, const char *where, struct estimate net_s,
+                       double whole_s)
 {
-    json_t *row =
-        json_pack("{so so so ss so}", "name", sheet_string(name), "where", sheet_string(where),
-                  "net_s", sheet_number(net_s.value), "interval", spell_interval(net_s).text,
-                  "share", sheet_number(100 * net_s.value / whole_s));
+    json_t *row = json_pack("{so so ss so}", "name", sheet_string(name), "where",
+                            sheet_string(where), "interval", spell_interval(net_s).text,
+                            "share_percent", sheet_number(100 * net_s.value / whole_s));
+    document_set_estimate(row, "net_s", net_s);
+    document_set_estimate(row, "path_s", ESTIMATE_UNKNOWN);
     json_array_append_new(rows, row);
+    return row;
+}
+
+json_t *hotspots_rows(const struct hotspots *hotspots, bool with_lines)
+{
+    json_t *rows = json_array();
+    struct estimate rest_s = hotspots->rest_s;
+    for (size_t index = 0; index <= hotspots->count; index++) {
+        const struct hotspot *hotspot = index < hotspots->count ? &hotspots->items[index] : NULL;
+        if (rest_s.value > (hotspot ? fmax(hotspot->net_s.value, 0) : 0)) {
+            struct words name = {""};
+            words_append(&name, "(%s)",
+                         hotspots->holds_mpi ? "kernel" : name_rest(hotspots->source, false));
+            add_row(rows, name.text, "", rest_s, hotspots->whole_s);
+            rest_s.value = 0;
+        }
+        if (!hotspot)
+            break;
+        json_t *row = add_row(rows, hotspot->name, spell_hottest_line(hotspot).text, hotspot->net_s,
+                              hotspots->whole_s);
+        document_set_estimate(row, "path_s", hotspot->path_s);
+        for (size_t at = 0; with_lines && hotspot->line_count > 1 && at < hotspot->line_count; at++)
+            add_row(rows, "", spell_line(&hotspot->lines[at]).text, hotspot->lines[at].net_s,
+                    hotspots->whole_s);
+    }
+    return rows;
 }
 
 void hotspots_print(const struct explanation *explanation, bool all)
@@ -224,29 +252,11 @@ void hotspots_print(const struct explanation *explanation, bool all)
         {"name", is_sampled ? title.text : "Hotspots, from regions", UNIT_TEXT},
         {"net_s", "net", UNIT_SECONDS},
         {"interval", "interval", UNIT_FIGURE},
-        {"share", "share", UNIT_PERCENT},
+        {"share_percent", "share", UNIT_PERCENT},
         {"where", is_sampled ? "hottest line" : "begins at", UNIT_PROSE},
         {0},
     };
-    json_t *rows = json_array();
-    struct estimate rest_s = hotspots->rest_s;
-    for (size_t index = 0; index <= hotspots->count; index++) {
-        const struct hotspot *hotspot = index < hotspots->count ? &hotspots->items[index] : NULL;
-        if (rest_s.value > (hotspot ? fmax(hotspot->net_s.value, 0) : 0)) {
-            struct words name = {""};
-            words_append(&name, "(%s)",
-                         hotspots->holds_mpi ? "kernel" : name_rest(hotspots->source, false));
-            add_row(rows, name.text, "", rest_s, hotspots->whole_s);
-            rest_s.value = 0;
-        }
-        if (!hotspot)
-            break;
-        add_row(rows, hotspot->name, spell_hottest_line(hotspot).text, hotspot->net_s,
-                hotspots->whole_s);
-        for (size_t at = 0; all && hotspot->line_count > 1 && at < hotspot->line_count; at++)
-            add_row(rows, "", spell_line(&hotspot->lines[at]).text, hotspot->lines[at].net_s,
-                    hotspots->whole_s);
-    }
+    json_t *rows = hotspots_rows(hotspots, all);
     if (json_array_size(rows))
         present_rows(columns, rows, all ? SIZE_MAX : SCREEN_HOTSPOTS);
     json_decref(rows);

@@ -19,7 +19,8 @@ struct words spell_dearest_code(const struct explanation *explanation);
 struct words spell_delay(const struct wait_finding *wait);
 struct words spell_missing_hotspots(const struct explanation *explanation);
 
-/* The table of the whole run's. */
+/* The table of the whole run's, with a row for the time in none. Lines follow their function. */
+json_t *hotspots_rows(const struct hotspots *hotspots, bool with_lines);
 void hotspots_print(const struct explanation *explanation, bool all);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/report/findings.h"
 
-#include "cli/explain/words.h"
+#include "cli/explain/hotspots.h"
 #include "cli/report/parts.h"
 
 #include <stdlib.h>
@@ -19,21 +19,24 @@ static json_t *describe_wait(const struct explanation *explanation, const struct
 {
     const struct episode *worst = &wait->worst;
     return json_pack(
-        "{ss so ss so so so s{si s[ff] s[ff]}}", "kind", spell_wait_kind(wait->kind), "net",
+        "{ss so ss so so so so s{si s[ff] s[ff]}}", "kind", spell_wait_kind(wait->kind), "net",
         describe_estimate(wait->net_s), "gross", spell_seconds(wait->gross_s).text, "waiting",
         string_of(spell_waiting(wait, wait->monitor_made)), "late",
-        string_of(spell_late(wait, wait->monitor_made)), "suggestion",
-        string_of(spell_suggestion(explanation, wait)), "worst", "rank", (int)worst->rank, "gross",
-        worst->gross_begin_ns, worst->gross_end_ns, "net", worst->net_begin_ns, worst->net_end_ns);
+        string_of(spell_late(wait, wait->monitor_made)), "why", string_of(spell_delay(wait)),
+        "suggestion", string_of(spell_suggestion(explanation, wait)), "worst", "rank",
+        (int)worst->rank, "gross", worst->gross_begin_ns, worst->gross_end_ns, "net",
+        worst->net_begin_ns, worst->net_end_ns);
 }
 
 static json_t *describe_step(const struct explanation *explanation, size_t index)
 {
     const struct path_step *step = &explanation->steps[index];
-    return json_pack("{so so ss so}", "what", string_of(spell_stretch(step->from, step->to)), "net",
-                     describe_estimate(step->net_s), "share",
-                     spell_percent(step->net_s.value, explanation->correction->net_s).text, "ranks",
-                     string_of(spell_ranks(&step->ranks, step->net_s.value, false)));
+    return json_pack(
+        "{so so ss so}", "what",
+        string_of(spell_work(step->from, step->to, &step->hotspots, step->net_s.value)), "net",
+        describe_estimate(step->net_s), "share",
+        spell_percent(step->net_s.value, explanation->correction->net_s).text, "ranks",
+        string_of(spell_ranks(&step->ranks, step->net_s.value, false)));
 }
 
 /* The whole run's comes first. */
@@ -42,8 +45,8 @@ static json_t *describe_imbalance(const struct explanation *explanation, size_t 
     const struct imbalance *imbalance =
         index ? &explanation->imbalances[index - 1] : &explanation->imbalance;
     return json_pack("{so so ss so ss si sb}", "what",
-                     index ? string_of(spell_stretch(imbalance->from, imbalance->to))
-                           : json_string("all computation"),
+                     string_of(spell_work(imbalance->from, imbalance->to, &imbalance->hotspots,
+                                          imbalance->net_s.value)),
                      "net", describe_estimate(imbalance->net_s), "mean",
                      spell_seconds(imbalance->mean_s).text, "busiest",
                      string_of(spell_busiest(imbalance)), "gross",
@@ -59,15 +62,11 @@ static json_t *describe_overlap(const struct explanation *explanation, size_t in
                      describe_estimate(overlap->blocked_s));
 }
 
-/* Takes the rows, which are the first of `count`. NULL if some are missing. */
+/* Takes the rows, which are the first of `count`. */
 static json_t *close_list(json_t *rows, size_t count)
 {
-    size_t listed = json_array_size(rows);
-    if (listed < count && listed < PARTS_MOST_ROWS) {
-        json_decref(rows);
-        return NULL;
-    }
-    return json_pack("{so sI}", "rows", rows, "left_out", (json_int_t)(count - listed));
+    return json_pack("{so sI}", "rows", rows, "left_out",
+                     (json_int_t)(count - json_array_size(rows)));
 }
 
 static json_t *list_rows(const struct explanation *explanation, size_t count,
@@ -120,4 +119,15 @@ json_t *findings_describe(const struct explanation *explanation, const struct re
         list_rows(explanation, explanation->step_count, describe_step), "imbalances",
         list_rows(explanation, 1 + explanation->imbalance_count, describe_imbalance), "overlaps",
         list_rows(explanation, explanation->overlap_count, describe_overlap));
+}
+
+json_t *findings_describe_hotspots(const struct explanation *explanation)
+{
+    struct hotspots first = explanation->hotspots;
+    first.count = first.count < PARTS_MOST_ROWS ? first.count : PARTS_MOST_ROWS;
+    return json_pack("{so sI so so}", "rows", hotspots_rows(&first, false), "left_out",
+                     (json_int_t)(explanation->hotspots.count - first.count), "samples",
+                     first.source == HOTSPOTS_SAMPLES ? json_integer((json_int_t)first.samples)
+                                                      : json_null(),
+                     "advice", string_of(spell_missing_hotspots(explanation)));
 }

@@ -6,5 +6,6 @@
 
 /* Only the first rows of each list are described. NULL if memory ran out. */
 json_t *findings_describe(const struct explanation *explanation, const struct recording *recording);
+json_t *findings_describe_hotspots(const struct explanation *explanation);
 
 #endif

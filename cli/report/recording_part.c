@@ -1,5 +1,8 @@
 #include "cli/report/parts.h"
 
+#include "analysis/recording/activity.h"
+#include "analysis/recording/demangle.h"
+#include "analysis/recording/regions.h"
 #include "analysis/report/timeline.h"
 #include "cli/common/command.h"
 #include "cli/common/progress.h"
@@ -9,6 +12,7 @@
 #include "cli/recording/heap.h"
 #include "cli/recording/presenting.h"
 #include "cli/report/findings.h"
+#include "core/files/document.h"
 
 #include <string.h>
 
@@ -65,14 +69,29 @@ static void add_correction(json_t *part, const struct correction *correction,
                            const struct recording *recording, const struct selection *selection)
 {
     json_t *document = correction_json(correction, recording), *chosen = json_array(), *row;
-    size_t rank;
-    json_array_foreach (json_object_get(document, "ranks"), rank, row)
-        if (selection_has_rank(selection, (uint32_t)rank))
+    size_t index;
+    json_array_foreach (json_object_get(document, "ranks"), index, row)
+        if (selection_has_rank(selection, (uint32_t)index))
             json_array_append(chosen, row);
     json_object_set_new(document, "ranks", chosen);
     json_object_set_new(document, "functions", correction_json_functions(correction, true));
     shorten_lists(document);
+    json_array_foreach (json_object_get(document, "regions"), index, row)
+        document_set_text(row, "brief", demangle(document_text(row, "name")).brief);
+    document_set_count(document, "visits", correction->regions->sums.visits);
     json_object_set_new(part, "correction", document);
+}
+
+static int add_samples(json_t *part, struct recording *recording,
+                       const struct correction_options *options, struct error *error)
+{
+    struct explanation *explanation =
+        explanation_create(recording, &(struct explanation_options){.correction = *options}, error);
+    if (!explanation)
+        return -1;
+    json_object_set_new(part, "hotspots", findings_describe_hotspots(explanation));
+    explanation_destroy(explanation);
+    return 0;
 }
 
 static int add_sums(json_t *part, struct recording *recording,
@@ -87,7 +106,7 @@ static int add_sums(json_t *part, struct recording *recording,
         return -1;
     add_correction(part, correction, recording, selection);
     correction_destroy(correction);
-    return 0;
+    return recording_is_sampled(recording) ? add_samples(part, recording, options, error) : 0;
 }
 
 static int add_trace(json_t *part, struct recording *recording,
@@ -104,6 +123,7 @@ static int add_trace(json_t *part, struct recording *recording,
         return -1;
     add_correction(part, explanation->correction, recording, selection);
     json_t *findings = findings_describe(explanation, recording);
+    json_object_set_new(part, "hotspots", findings_describe_hotspots(explanation));
     bool small = explanation->correction->calls <= MOST_SEARCHED_CALLS;
     explanation_destroy(explanation);
     if (json_object_set_new(part, "findings", findings) < 0)

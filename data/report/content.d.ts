@@ -102,7 +102,7 @@ type Extent = [number, number];
 /** How many rows of each long list are not in the page. */
 type LeftOut = { left_out: Record<string, number | undefined> };
 
-/** A trace has all four of the optional fields, and a profile none. */
+/** A trace has all of the optional fields, and a profile none but the hotspots of its samples. */
 interface RecordingPart {
   kind: "recording";
   path: string;
@@ -120,6 +120,7 @@ interface RecordingPart {
   timeline?: Timeline;
   matrix?: Matrix;
   findings?: Findings;
+  hotspots?: Hotspots;
   races?: Races | { wildcards: 0 } | { failure: string };
 }
 
@@ -150,8 +151,20 @@ interface Correction extends LeftOut {
   clock_repairs: number;
   largest_repair_s: Measure;
   functions: { name: string; calls: number; gross_s: Measure; tare_s: Measure; net_s: Measure }[];
+  regions: Region[];
+  visits: number;
   ranks: Row[];
 }
+
+type Region = Estimated<"net", "s"> & {
+  name: string;
+  brief: string;
+  file: string | null;
+  line: Measure;
+  visits: number;
+  gross_s: Measure;
+  tare_s: Measure;
+};
 
 /** It has either the detail or the summary. */
 interface Timeline {
@@ -206,6 +219,7 @@ interface Wait {
   gross: string;
   waiting: string;
   late: string;
+  why: string;
   suggestion: string;
   worst: { rank: number } & Record<Timescale, Extent>;
 }
@@ -232,6 +246,16 @@ interface Findings {
   imbalances: Listing<Imbalance>;
   overlaps: Listing<{ what: string; gain: SpelledTime; blocked: SpelledTime }>;
 }
+
+type Hotspot = Estimated<"net" | "path", "s"> & {
+  name: string;
+  where: string;
+  interval: string;
+  share_percent: Measure;
+};
+
+/** With no count of samples, they come from regions. */
+type Hotspots = Listing<Hotspot> & { samples: Measure; advice: string };
 
 type Race = {
   race: number;

@@ -8,9 +8,9 @@ dist_reportmodules_DATA = \
 	data/report/modules/content.js data/report/modules/costs.js data/report/modules/dom.js \
 	data/report/modules/drawing.js data/report/modules/estimates.js \
 	data/report/modules/figure.js data/report/modules/findings.js \
-	data/report/modules/gestures.js data/report/modules/intervals.js \
-	data/report/modules/lanes.js data/report/modules/main.js data/report/modules/map.js \
-	data/report/modules/matrix.js data/report/modules/monitors.js \
+	data/report/modules/gestures.js data/report/modules/hotspots.js \
+	data/report/modules/intervals.js data/report/modules/lanes.js data/report/modules/main.js \
+	data/report/modules/map.js data/report/modules/matrix.js data/report/modules/monitors.js \
 	data/report/modules/overlays.js data/report/modules/panel.js data/report/modules/races.js \
 	data/report/modules/recording.js data/report/modules/results.js data/report/modules/save.js \
 	data/report/modules/spell.js data/report/modules/table.js data/report/modules/tails.js \

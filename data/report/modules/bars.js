@@ -8,15 +8,13 @@ const ROW_GAP = 6;
 
 /**
  * A bar has a line for its interval, if the row has one.
- * @param {{name: string}[]} rows Names may repeat.
+ * @param {{name: string, brief?: string}[]} rows Names may repeat.
  * @param {(import("report/drawing.js").Key & {key: string})[]} series Each key names seconds.
  * @param {number} width
  */
 export function barPlot(rows, series, width) {
-  const names = namedRows(
-    rows.map((row) => row.name),
-    width,
-  );
+  const labels = rows.map((row) => row.brief ?? row.name);
+  const names = namedRows(labels, width);
   const marks = series.flatMap(({ key, name, colour }, place) => {
     const bars = rows.map((row, y) => {
       const [x, x1, x2] = estimateOf(row, key);
@@ -46,7 +44,7 @@ export function barPlot(rows, series, width) {
       type: "band",
       padding: 0,
       domain: d3.range(rows.length),
-      tickFormat: (place) => names.y.tickFormat(rows[place].name),
+      tickFormat: (place) => names.y.tickFormat(labels[place]),
     },
     x: {
       label: null,

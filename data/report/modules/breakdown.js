@@ -1,8 +1,10 @@
 // Gross, tare and net of a run's MPI functions, regions and ranks, as `correct` lists them.
 import { barPlot } from "report/bars.js";
-import { element, section } from "report/dom.js";
+import { element, paragraph, section, stacked } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
+import { estimateFields } from "report/estimates.js";
 import { figure } from "report/figure.js";
+import { plural, spellEstimate, spellSeconds } from "report/spell.js";
 import { leftOut, table } from "report/table.js";
 
 const DRAWN_ROWS = 10;
@@ -17,7 +19,7 @@ const CALLS = { key: "calls", title: "calls" };
 
 /**
  * Null if none of them was timed.
- * @template {{name: string, gross_s: Measure}} Item
+ * @template {{name: string, brief?: string, gross_s: Measure}} Item
  * @param {string} name
  * @param {string} nouns
  * @param {import("report/table.js").Column<Item>[]} columns
@@ -56,5 +58,43 @@ export function breakdownSection({ functions, ranks, left_out }) {
     "Functions and ranks",
     longestFigure("functions", "MPI functions", columns, functions),
     element("div", { class: "columns" }, ...tables.map((parts) => element("div", {}, ...parts))),
+  );
+}
+
+/** @param {Region} region */
+function spellNet({ net_s, net_low_s, net_high_s }) {
+  if (net_s === null || net_low_s === null || net_high_s === null) return spellSeconds(net_s);
+  return spellEstimate(net_s * 1e9, net_low_s * 1e9, net_high_s * 1e9);
+}
+
+/** @param {Region} region */
+function showName({ name, brief, file, line }) {
+  const made = stacked(brief, file && `${file.split("/").pop()}${line ? `:${line}` : ""}`);
+  made.title = name;
+  return made;
+}
+
+/** @param {Correction} correction */
+export function regionsSection({ regions, visits, left_out }) {
+  /** @type {import("report/table.js").Column<Region>[]} */
+  const columns = [
+    { key: "name", title: "region", fields: ["name", "file", "line"], show: showName },
+    { key: "visits", title: "visits" },
+    ...TIMES.slice(0, -1),
+    { key: "net_s", title: "net", fields: estimateFields("net_s"), show: spellNet },
+  ];
+  const dearest = d3.greatest(regions, (region) => region.net_s ?? undefined);
+  return section(
+    "Regions",
+    paragraph(
+      `${plural(visits, "visit")} to the program's own functions and marked parts, each timed `,
+      "without those that it calls. Net is this instrumented build with hooks that cost nothing. ",
+      dearest &&
+        dearest !== regions[0] &&
+        `In net time the dearest is ${dearest.brief}, with ${spellSeconds(dearest.net_s)}.`,
+    ),
+    longestFigure("regions", "regions", columns, regions),
+    table("Regions", columns, regions, FIRST_ROWS),
+    leftOut(left_out.regions),
   );
 }

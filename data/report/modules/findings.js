@@ -64,7 +64,11 @@ function waitColumns(show) {
       title: "who waits",
       show: (wait) => stacked(wait.waiting, typeset(wait.suggestion)),
     },
-    { key: "late", title: "who is late", show: (wait) => stacked(wait.late, wait.kind) },
+    {
+      key: "late",
+      title: "who is late",
+      show: (wait) => stacked(wait.late, [wait.kind, wait.why].filter(Boolean).join(": ")),
+    },
   ];
 }
 

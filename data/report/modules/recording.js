@@ -1,8 +1,9 @@
 // The page of one recording.
-import { breakdownSection } from "report/breakdown.js";
+import { breakdownSection, regionsSection } from "report/breakdown.js";
 import { recordCommand } from "report/commands.js";
 import { code, facts, notice, section } from "report/dom.js";
 import { findingsSection } from "report/findings.js";
+import { hotspotsSection } from "report/hotspots.js";
 import { matrixSection } from "report/matrix.js";
 import { racesSection } from "report/races.js";
 import { plural } from "report/spell.js";
@@ -10,19 +11,27 @@ import { timelineSection } from "report/timeline.js";
 import { weightsSection } from "report/weights.js";
 
 /** @param {RecordingPart} part */
-function traceSections(part) {
-  const { timeline, findings, matrix, races } = part;
+function detailSections(part) {
+  const { timeline, findings, matrix, races, hotspots, correction } = part;
+  const program = [
+    ...(hotspots ? [hotspotsSection(hotspots)] : []),
+    ...(correction.regions.length ? [regionsSection(correction)] : []),
+  ];
   if (!timeline || !findings || !matrix || !races) {
     const why =
       "This recording holds no single calls, so it has no timeline, findings, matrix or races. " +
       "For those, record the program under the monitor trace";
     const command = recordCommand(part, "trace");
-    return [section("Timeline", notice(why, command ? ": " : ".", command && code(command)))];
+    return [
+      ...program,
+      section("Timeline", notice(why, command ? ": " : ".", command && code(command))),
+    ];
   }
   const { element, show } = timelineSection(part, timeline, "list" in races ? races.list : []);
   return [
     element,
     findingsSection(part, findings, show),
+    ...program,
     matrixSection(matrix),
     racesSection(part, races, show),
   ];
@@ -48,7 +57,7 @@ export function recordingPage(part) {
     subtitle: `${part.path} · ${size} · ${already_net ? "in net time, already corrected for" : "under"} ${monitor}`,
     sections: [
       weightsSection(part),
-      ...traceSections(part),
+      ...detailSections(part),
       breakdownSection(part.correction),
       section("Conditions", conditions),
     ],
