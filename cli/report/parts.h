@@ -22,6 +22,10 @@ struct parts {
 /* Also adds what changed since the last results. */
 int parts_add_results(struct parts *parts, const char *folder, struct error *error);
 
+/* Whether it is a file that only parts_add_weighing() could read: what `weigh -o` saves. */
+bool parts_is_weighing(const char *path);
+int parts_add_weighing(struct parts *parts, const char *path, struct error *error);
+
 /* The pointers may be NULL. */
 struct recording_request {
     struct selection selection;

@@ -70,7 +70,7 @@ static int check_usage(const struct options *options, struct error *error)
     if (output_check_text(shared->output, shared->force, error) < 0)
         return -1;
     for (size_t index = 0; index < shared->input_count; index++)
-        if (!results_exist(shared->inputs[index]))
+        if (!results_exist(shared->inputs[index]) && !parts_is_weighing(shared->inputs[index]))
             return 0;
     if (isfinite(selection->from_ns) || isfinite(selection->to_ns) || selection->range_count ||
         shared->table || shared->table_monitor || shared->library_count)
@@ -86,8 +86,9 @@ static int write_report(const struct options *options, const struct page *page, 
     struct parts parts = {.list = json_array()};
     int result = 0;
     for (const char *const *input = options->shared.inputs; result == 0 && *input; input++)
-        result = results_exist(*input)
-                     ? parts_add_results(&parts, *input, error)
+        result = results_exist(*input) ? parts_add_results(&parts, *input, error)
+                 : parts_is_weighing(*input)
+                     ? parts_add_weighing(&parts, *input, error)
                      : parts_add_recording(&parts, *input, &options->request, error);
     if (result == 0)
         result = page_write(page, parts.list, options->shared.output, options->shared.force, error);
@@ -116,15 +117,18 @@ static int run(struct options *options, struct error *error)
 int report_main(int argc, char **argv)
 {
     const struct syntax syntax = {
-        .input = "results from 'mpitare bench', or a recording from 'mpitare record'",
+        .input = "results from 'mpitare bench', a file from 'mpitare weigh -o', or a recording "
+                 "from 'mpitare record'",
         .most_inputs = MOST_INPUTS,
         .argp.options = option_table,
         .argp.parser = parse_option,
-        .argp.args_doc = "RESULTS|RECORDING... -o FILE.html",
-        .argp.doc = "Draw results or recordings in one HTML file that needs no network. Two "
-                    "results are also shown side by side. RECORDING may be an OTF2 archive."
-                    "\v  mpitare report results -o overhead.html\n"
-                    "  mpitare report run --from 1.2 --to 1.25 --ranks 0-7 -o detail.html",
+        .argp.args_doc = "RESULTS|WEIGHING|RECORDING... -o FILE.html",
+        .argp.doc =
+            "Draw results, weighings or recordings in one HTML file that needs no network. "
+            "Two results are also shown side by side. WEIGHING is a file that 'mpitare weigh "
+            "-o' saved. RECORDING may be another tool's."
+            "\v  mpitare report results -o overhead.html\n"
+            "  mpitare report run --from 1.2 --to 1.25 --ranks 0-7 -o detail.html",
     };
     struct options options = {.request.selection = SELECTION_ALL};
     struct error error;

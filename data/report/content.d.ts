@@ -12,7 +12,7 @@ type Row = Record<string, string | number | boolean | null | undefined>;
 interface Content {
   mpitare: string;
   licences: string;
-  parts: (ResultsPart | ChangesPart | RecordingPart)[];
+  parts: (ResultsPart | ChangesPart | WeighingPart | RecordingPart)[];
 }
 
 /** One operation, size and placement, on one number of ranks. */
@@ -93,6 +93,30 @@ interface ChangesPart {
   newer: number;
   comparison: Comparison<Change> & { tested: number; confidence_percent: number };
 }
+
+/** `weigh --format json`. A text that it lacks is empty. */
+interface WeighingPart {
+  kind: "weighing";
+  path: string;
+  answer: string;
+  program: string;
+  bare_program: string;
+  launcher: string;
+  ranks: number;
+  results: Weighed[];
+}
+
+type Weighed = Estimated<"bare" | "overhead" | "startup" | "shutdown", "s"> &
+  Estimated<"overhead", "percent"> & {
+    monitor: string;
+    spec: string;
+    method: string;
+    failure: string;
+    launch_count: number;
+    ran_out_of_time: boolean;
+    doubts: string[];
+    functions: (Estimated<"overhead", "percent"> & { function: string })[];
+  };
 
 type Timescale = "gross" | "net";
 

@@ -16,7 +16,7 @@ dist_reportmodules_DATA = \
 	data/report/modules/spell.js data/report/modules/table.js data/report/modules/tails.js \
 	data/report/modules/timeline.js data/report/modules/tracks.js data/report/modules/trends.js \
 	data/report/modules/verdict.js data/report/modules/viewport.js \
-	data/report/modules/weights.js
+	data/report/modules/weighing.js data/report/modules/weights.js
 EXTRA_DIST += biome.json package.json package-lock.json data/report/content.d.ts \
 	data/report/install-plotting.sh data/report/tsconfig.json
 

@@ -96,7 +96,10 @@ async function makeEveryChoice(figure, axis) {
     all(".saving button")[1].click();
     const saved = /** @type {Saved} */ (Reflect.get(window, "saved"));
     const cellsOf = (/** @type {Element} */ row) =>
-      all("td", row).map((cell) => [cell.dataset.field, cell.textContent]);
+      all("td", row).map((cell) => [
+        cell.dataset.field,
+        (cell.querySelector("div div") ?? cell).textContent,
+      ]);
     return {
       choices: selects.map((select) => select.value),
       hidden: all(".ticks label:not(:has(:checked))").map((box) => box.textContent?.trim()),
@@ -186,12 +189,14 @@ const plain = (cell) => cell.replace(/^'/, "").replace(/(?<=\d),/g, "");
  * @param {string[]} ownFields Those that the JSON does not have.
  */
 function assertCsvIsJson(csv, json, ownFields) {
-  const identity = ["monitor", "op", "ranks", "bytes", "name"].filter((key) => key in csv[0]);
+  const identity = ["monitor", "op", "ranks", "bytes", "name", "function"].filter(
+    (key) => key in csv[0],
+  );
   for (const row of csv) {
     /** @type {(item: Row) => (key: string) => boolean} */
     const agrees = (item) => (key) =>
       typeof item[key] === "number"
-        ? row[key] !== "" && Number(row[key]) === item[key]
+        ? row[key] !== "" && Math.abs(Number(row[key]) - item[key]) <= 1e-10 * Math.abs(item[key])
         : key in item && plain(row[key]) === plain(`${item[key] ?? ""}`);
     const found = json.filter((item) => identity.every(agrees(item)));
     assert.equal(found.length, 1, JSON.stringify(row));

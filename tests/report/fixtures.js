@@ -1,6 +1,7 @@
 // Results and recordings to draw, and the built programs that make and read them.
 import { execFileSync, execSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
 const BUILD = process.env.MPITARE_BUILD ?? ".";
 const BLOCKS = 40;
@@ -8,6 +9,9 @@ const STALL_NS = 2000;
 
 export const MPITARE = `${BUILD}/mpitare`;
 export const HAS_MPI = existsSync(`${BUILD}/mpitare-driver`);
+
+/** @param {string} name */
+export const stored = (name) => fileURLToPath(new URL(`../stored/1/${name}`, import.meta.url));
 
 /** @param {string[]} words */
 export const mpitare = (...words) =>
@@ -22,6 +26,13 @@ export const paste = (command) =>
     encoding: "utf8",
     env: { ...process.env, PATH: `${BUILD}:${process.env.PATH}` },
   });
+
+/** @type {(folder: string, monitor: string, workload: string) => unknown} */
+export const recordTwin = (folder, monitor, workload) =>
+  paste(
+    `timeout 60 ${process.env.MPIEXEC ?? "mpiexec"} -n 2 mpitare record -m ${monitor} -o ${folder} ` +
+      `-- mpitare-workload --milliseconds 50 ${workload} ${folder}.truth`,
+  );
 
 /** @type {(folder: string, ranks: number, callsARank: number, ...kind: "sites"[]) => unknown} */
 export const simulateRun = (folder, ...shape) =>

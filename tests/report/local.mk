@@ -1,8 +1,9 @@
 tests_bin_suite_SOURCES += tests/report/page_test.c tests/report/timeline_test.c
 EXTRA_DIST += \
 	tests/report/benchmark.js tests/report/browser.js tests/report/figures.js \
-	tests/report/fixtures.js tests/report/page.test.js tests/report/recording-checks.js \
-	tests/report/results-checks.js tests/report/timeline-checks.js
+	tests/report/fixtures.js tests/report/page.test.js tests/report/program-checks.js \
+	tests/report/recording-checks.js tests/report/results-checks.js \
+	tests/report/timeline-checks.js
 
 check_PROGRAMS += tests/bin/simulated-run
 tests_bin_simulated_run_SOURCES = tests/report/simulated_run.c

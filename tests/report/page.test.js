@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { after, test } from "node:test";
 import { startBrowser } from "./browser.js";
 import { DOWNLOADS } from "./figures.js";
+import { checkPrograms } from "./program-checks.js";
 import { checkRecordings } from "./recording-checks.js";
 import { checkResults } from "./results-checks.js";
 
@@ -14,3 +15,4 @@ after(() => browser.close());
 
 test("results", (context) => checkResults(context, browser));
 test("recordings", (context) => checkRecordings(context, browser));
+test("programs", (context) => checkPrograms(context, browser));

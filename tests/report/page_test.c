@@ -24,8 +24,9 @@ static void check_page(const char *browser)
     skip_without_plotting();
     if (run("node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'").status)
         cr_skip_test("there is no Node.js 20 or later");
-    struct run tests =
-        run("MPITARE_BUILD=" BUILDDIR " node " SRCDIR "/tests/report/page.test.js %s", browser);
+    struct run tests = run("MPIEXEC='" DEFAULT_MPIEXEC "' MPITARE_BUILD=" BUILDDIR " node " SRCDIR
+                           "/tests/report/page.test.js %s",
+                           browser);
     if (tests.status == SKIPPED)
         cr_skip_test("%s", tests.err);
     cr_assert_eq(tests.status, 0, "%s%s", tests.out, tests.err);
@@ -107,6 +108,20 @@ Test(report, an_output_is_replaced_only_by_force_and_only_by_a_whole_page)
     assert_contains(
         run_ok(MPITARE " report " STORED "/results -o page.html --force && cat page.html").out,
         "Permission to use, copy");
+}
+
+Test(report, a_weighing_is_read_as_people_save_it_or_refused_with_the_cause)
+{
+    skip_without_plotting();
+    run_ok("(printf '\\357\\273\\277\\r\\n'; cat " STORED "/weighing.json) >marked && " MPITARE
+           " report marked " STORED
+           "/results -o both.html && grep -q '\"kind\":\"weighing' both.html");
+    run_ok("head -c 300 marked >cut");
+    assert_refused("report cut -o page.html", "cut:");
+    write_text("empty.json", "{\"format\":\"mpitare-weighing\",\"version\":1,\"results\":7}");
+    assert_refused("report empty.json -o page.html", "at least one monitor");
+    assert_refused("report " STORED "/table.json -o page.html", "'mpitare-table'");
+    assert_refused("report marked --ranks 0 -o page.html", "are for recordings");
 }
 
 Test(report, bad_usage_names_its_cause)

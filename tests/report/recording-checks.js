@@ -1,18 +1,17 @@
 // The page of a recording, against what `correct`, `explain` and `races` print.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { assertShows, openTab, readTable, withPage } from "./browser.js";
 import { checkEveryChoice, figureOf, saveCsv, saveSvg } from "./figures.js";
-import { mpitare, mpitareJson, paste, simulateRun } from "./fixtures.js";
+import { mpitare, mpitareJson, paste, simulateRun, stored } from "./fixtures.js";
 import * as timeline from "./timeline-checks.js";
 
 /** @typedef {import("./browser.js").Page} Page */
 
 const RUN = "<img src=x onerror=alert(1)>";
 const WIDE = "bob's wide run";
-const KILLED = fileURLToPath(new URL("../stored/1/recordings/trace-killed", import.meta.url));
-const PROFILE = fileURLToPath(new URL("../stored/1/recordings/profile", import.meta.url));
+const KILLED = stored("recordings/trace-killed");
+const PROFILE = stored("recordings/profile");
 
 /** @type {(text: string, expected_s: Measure) => void} */
 const assertShowsSeconds = (text, expected_s) => assertShows(text, "time_s", expected_s);

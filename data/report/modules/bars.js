@@ -1,7 +1,7 @@
 // Times as bars, in named rows.
 import { legend, namedRows, plot } from "report/drawing.js";
 import { estimateOf } from "report/estimates.js";
-import { spellSeconds, spellTick } from "report/spell.js";
+import { spellSeconds, tickSpeller } from "report/spell.js";
 
 const BAR_HEIGHT = 11;
 const ROW_GAP = 6;
@@ -50,7 +50,7 @@ export function barPlot(rows, series, width) {
       label: null,
       grid: true,
       ticks: (width - names.marginLeft) / 110,
-      tickFormat: (time_s) => spellTick(time_s * 1e9),
+      tickFormat: tickSpeller(series[0].key),
     },
     marks: [marks, Plot.ruleX([0])],
   });

@@ -2,9 +2,9 @@
 import { barPlot } from "report/bars.js";
 import { element, paragraph, section, stacked } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
-import { estimateFields } from "report/estimates.js";
+import { estimateColumn } from "report/estimates.js";
 import { figure } from "report/figure.js";
-import { plural, spellEstimate, spellSeconds } from "report/spell.js";
+import { plural, spellSeconds } from "report/spell.js";
 import { leftOut, table } from "report/table.js";
 
 const DRAWN_ROWS = 10;
@@ -62,12 +62,6 @@ export function breakdownSection({ functions, ranks, left_out }) {
 }
 
 /** @param {Region} region */
-function spellNet({ net_s, net_low_s, net_high_s }) {
-  if (net_s === null || net_low_s === null || net_high_s === null) return spellSeconds(net_s);
-  return spellEstimate(net_s * 1e9, net_low_s * 1e9, net_high_s * 1e9);
-}
-
-/** @param {Region} region */
 function showName({ name, brief, file, line }) {
   const made = stacked(brief, file && `${file.split("/").pop()}${line ? `:${line}` : ""}`);
   made.title = name;
@@ -81,7 +75,7 @@ export function regionsSection({ regions, visits, left_out }) {
     { key: "name", title: "region", fields: ["name", "file", "line"], show: showName },
     { key: "visits", title: "visits" },
     ...TIMES.slice(0, -1),
-    { key: "net_s", title: "net", fields: estimateFields("net_s"), show: spellNet },
+    estimateColumn("net_s", "net"),
   ];
   const dearest = d3.greatest(regions, (region) => region.net_s ?? undefined);
   return section(

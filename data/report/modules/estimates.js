@@ -1,5 +1,5 @@
 // An estimate is three fields of a row: "tail_ns" stands for tail_ns, tail_low_ns and tail_high_ns.
-import { spellEstimate, spellPercentEstimate } from "report/spell.js";
+import { spellEstimate, spellPercentEstimate, spellPercentRange } from "report/spell.js";
 
 /** @typedef {[value: Measure, low: Measure, high: Measure]} Estimate */
 
@@ -27,8 +27,12 @@ export const excludesZero = (estimate) => estimate[1] !== null && !holdsZero(est
  * @param {object} row
  * @param {string} key
  */
-export const spellEstimateOf = (row, key) =>
-  (key.endsWith("percent") ? spellPercentEstimate : spellEstimate)(...estimateOf(row, key));
+export function spellEstimateOf(row, key) {
+  const estimate = estimateOf(row, key);
+  if (key.endsWith("percent")) return spellPercentEstimate(...estimate);
+  const [value, low, high] = estimate.map((time) => time && time * (key.endsWith("_s") ? 1e9 : 1));
+  return spellEstimate(value, low, high);
+}
 
 /**
  * One column of a table, and three of its CSV.
@@ -41,4 +45,10 @@ export const estimateColumn = (key, title) => ({
   title,
   fields: estimateFields(key),
   show: (row) => spellEstimateOf(row, key),
+});
+
+/** @type {typeof estimateColumn} For a percentage whose interval need not be even. */
+export const rangeColumn = (key, title) => ({
+  ...estimateColumn(key, title),
+  show: (row) => spellPercentRange(...estimateOf(row, key)),
 });

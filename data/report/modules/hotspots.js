@@ -26,7 +26,7 @@ export function hotspotsSection({ rows, left_out, samples, advice }) {
       key: "net_s",
       title: "net",
       fields: estimateFields("net_s"),
-      show: (row) => stacked(spellSeconds(row.net_s), ` (${typeset(row.interval)})`),
+      show: (row) => stacked(spellSeconds(row.net_s), typeset(row.interval)),
     },
     { key: "share_percent", title: "share" },
     ...bars.slice(1).map(({ key, name }) => ({ key, title: name, fields: estimateFields(key) })),

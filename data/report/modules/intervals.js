@@ -1,23 +1,14 @@
 // Estimates with their intervals, in named rows.
 import { COLOURS, legend, namedRows, overheadScale, plot } from "report/drawing.js";
 import { estimateColumn, estimateOf } from "report/estimates.js";
-import { spellNs, spellPercentTick } from "report/spell.js";
+import { tickSpeller } from "report/spell.js";
 
 /**
- * `key` names an estimate, or with `exact` a time that has no interval.
- * @typedef {import("report/drawing.js").Key & {key: string, exact?: boolean}} Series
+ * `key` names an estimate. `column` spells it, if "±" will not do.
+ * @typedef {import("report/drawing.js").Key & {key: string, column?: typeof estimateColumn}} Series
  */
 
 const SERIES_STEP = 9;
-
-/**
- * @param {Series} series
- * @returns {import("report/table.js").Column<object>}
- */
-const seriesColumn = ({ key, name, exact }) =>
-  exact
-    ? { key, title: name, show: (row) => spellNs(Reflect.get(row, key)) }
-    : estimateColumn(key, name);
 
 /**
  * @template {object} Item
@@ -30,12 +21,24 @@ const seriesColumn = ({ key, name, exact }) =>
  * @param {import("report/table.js").Column<Item>[]} options.after
  * @param {string} options.label
  * @param {number} options.width
+ * @param {boolean} [options.linear] However far apart the values lie.
  * @returns {import("report/figure.js").Drawing<Item>}
  */
-export function intervalDrawing({ title, rows, name, series, before, after, label, width }) {
+export function intervalDrawing({
+  title,
+  rows,
+  name,
+  series,
+  before,
+  after,
+  label,
+  width,
+  linear,
+}) {
   const values = rows.flatMap((row) => series.flatMap((one) => estimateOf(row, one.key)));
-  const tickFormat = series[0].key.endsWith("percent") ? spellPercentTick : undefined;
-  const columns = series.map(seriesColumn);
+  const middle = (linear && d3.max(values, (value) => Math.abs(value ?? 0))) || undefined;
+  const tickFormat = tickSpeller(series[0].key);
+  const columns = series.map(({ key, name, column = estimateColumn }) => column(key, name));
   const names = namedRows(rows.map(name), width);
   const marks = series.flatMap((one, index) => {
     const points = rows.map((row) => {
@@ -58,7 +61,7 @@ export function intervalDrawing({ title, rows, name, series, before, after, labe
     marginRight: 24,
     marginBottom: 42,
     y: { ...names.y, type: "band", padding: 0 },
-    x: { ...overheadScale(label, values, width - names.marginLeft, tickFormat), inset: 8 },
+    x: { ...overheadScale(label, values, width - names.marginLeft, tickFormat, middle), inset: 8 },
     marks: [
       Plot.cell(
         names.y.domain.filter((_, index) => index % 2 === 0),

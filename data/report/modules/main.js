@@ -1,4 +1,4 @@
-// Shows one part of the report at a time: results, what changed between two, or a recording.
+// Shows one part of the report at a time: results, what changed, a weighing or a recording.
 import { followAddress, sectionId, tabAddress } from "report/address.js";
 import { changesPage } from "report/changes.js";
 import { content } from "report/content.js";
@@ -6,6 +6,7 @@ import { aside, disclosure, element } from "report/dom.js";
 import { drawFigures } from "report/figure.js";
 import { recordingPage } from "report/recording.js";
 import { resultsPage } from "report/results.js";
+import { weighingPage } from "report/weighing.js";
 
 /** @typedef {{title: string, subtitle: string, sections: HTMLElement[]}} Page */
 
@@ -16,6 +17,7 @@ const resultsAt = (place) => /** @type {ResultsPart} */ (content.parts[place]);
 function makePage(part) {
   if (part.kind === "results") return resultsPage(part);
   if (part.kind === "recording") return recordingPage(part);
+  if (part.kind === "weighing") return weighingPage(part);
   return changesPage(part, resultsAt(part.older), resultsAt(part.newer));
 }
 

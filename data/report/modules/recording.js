@@ -6,7 +6,7 @@ import { findingsSection } from "report/findings.js";
 import { hotspotsSection } from "report/hotspots.js";
 import { matrixSection } from "report/matrix.js";
 import { racesSection } from "report/races.js";
-import { plural } from "report/spell.js";
+import { plural, programName } from "report/spell.js";
 import { timelineSection } from "report/timeline.js";
 import { weightsSection } from "report/weights.js";
 
@@ -43,7 +43,7 @@ function detailSections(part) {
  */
 export function recordingPage(part) {
   const { command, monitor, mpi_library, hosts, already_net } = part.correction;
-  const program = command.split(" ")[0].split("/").pop() || part.path;
+  const program = programName(command) || part.path;
   const size = `${plural(part.rank_count, "rank")} on ${plural(hosts, "host")}`;
   const conditions = facts([
     ["recording", part.path],

@@ -62,6 +62,12 @@ export function spellPercentEstimate(value, low, high) {
   return `${withMargin(value, (high - low) / 2, Math.abs(value) < 100 ? 1 : 0)}%`;
 }
 
+/** @type {typeof spellPercentEstimate} "5.6% (3.0 to 8.3)" */
+export const spellPercentRange = (value, low, high) =>
+  value === null || low === null || high === null
+    ? spellPercentEstimate(value, low, high)
+    : `${fixed(value, 1)}% (${fixed(low, 1)} to ${fixed(high, 1)})`;
+
 /**
  * "21.4 ±0.3 ns": both in the unit of the larger.
  * @param {unknown} value
@@ -100,8 +106,15 @@ export function spellTick(time_ns) {
   return time_ns ? `${value} ${name}` : "0";
 }
 
-/** @param {number} percent A round number, as on an axis. */
-export const spellPercentTick = (percent) => `${percent}%`;
+/**
+ * How an axis spells a field's round numbers.
+ * @param {string} key
+ * @returns {(tick: number) => string}
+ */
+export function tickSpeller(key) {
+  if (key.endsWith("percent")) return (tick) => `${tick}%`;
+  return key.endsWith("_s") ? (tick) => spellTick(tick * 1e9) : spellTick;
+}
 
 /**
  * @param {number} count
@@ -109,6 +122,9 @@ export const spellPercentTick = (percent) => `${percent}%`;
  */
 export const plural = (count, noun, nouns = `${noun}s`) =>
   `${spellCount(count)} ${count === 1 ? noun : nouns}`;
+
+/** @param {string} command */
+export const programName = (command) => command.split(" ")[0].split("/").pop();
 
 /** @param {string} sentence As a terminal shows it. */
 export const typeset = (sentence) => sentence.replace(/(\d) us\b/g, "$1 µs");

@@ -104,6 +104,9 @@ function distributionFigure(results) {
   }).element;
 }
 
+/** @type {(key: string, title: string) => import("report/table.js").Column<object>} */
+const exactColumn = (key, title) => ({ key, title, show: (row) => spellNs(Reflect.get(row, key)) });
+
 /** @type {import("report/intervals.js").Series[]} */
 const TAIL_SERIES = [
   ...COST_SERIES,
@@ -118,7 +121,7 @@ const TAIL_SERIES = [
     colour: COLOURS.ink,
     symbol: d3.symbolTriangle,
     key: "longest_ns",
-    exact: true,
+    column: exactColumn,
   },
   {
     name: "longest, bare",
@@ -126,7 +129,7 @@ const TAIL_SERIES = [
     symbol: d3.symbolTriangle,
     hollow: true,
     key: "bare_longest_ns",
-    exact: true,
+    column: exactColumn,
   },
 ];
 

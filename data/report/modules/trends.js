@@ -7,7 +7,7 @@ import { legend, overheadScale, plot } from "report/drawing.js";
 import { estimateOf, holdsZero, lacksInterval } from "report/estimates.js";
 import { figure } from "report/figure.js";
 import { colourOf, monitorChooser, symbolOf } from "report/monitors.js";
-import { spellCount, spellPercentTick } from "report/spell.js";
+import { spellCount, tickSpeller } from "report/spell.js";
 
 /** @typedef {import("report/cells.js").Results} Results */
 
@@ -57,9 +57,12 @@ function trendPlot({ name }, rows, along, cost, width) {
       ticks: roomyTicks([...new Set(rows.map((row) => row[along]))], width - 108),
       tickFormat: along === "bytes" ? spellSize : spellCount,
     },
-    y: cost.key().endsWith("percent")
-      ? overheadScale("overhead, of the bare time", values, 1.6 * HEIGHT, spellPercentTick)
-      : overheadScale("overhead", values, 1.6 * HEIGHT),
+    y: overheadScale(
+      cost.key().endsWith("ns") ? "overhead" : "overhead, of the bare time",
+      values,
+      1.6 * HEIGHT,
+      tickSpeller(cost.key()),
+    ),
     opacity: { type: "identity" },
     marks: [
       Plot.areaY(rows, { ...line, y1, y2, fill: colourOf, fillOpacity: 0.13 }),
