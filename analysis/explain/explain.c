@@ -196,6 +196,7 @@ void explanation_destroy(struct explanation *explanation)
     correction_destroy(explanation->correction);
     free(explanation->hotspots.items);
     free(explanation->waits);
+    free(explanation->rank_parts);
     free(explanation->hotspot_parts);
     free(explanation->steps);
     free(explanation->segments);

@@ -47,7 +47,7 @@ struct rank_parts {
     struct rank_part {
         uint32_t rank;
         double net_s, gross_s;
-    } items[FINDING_RANKS];
+    } * items; /* at most FINDING_RANKS, in the explanation's rank_parts */
 };
 
 /* All waits of one kind at one place for one other place. Times are summed over the ranks. */
@@ -201,6 +201,7 @@ struct explanation {
     /* Its own. */
     struct places *places;
     struct graph *graph;
+    struct rank_part *rank_parts;
     struct hotspot_part *hotspot_parts;
 };
 

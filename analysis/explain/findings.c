@@ -11,18 +11,30 @@ static bool part_precedes(struct rank_part a, struct rank_part b, bool by_gross)
     return a_s != b_s ? a_s > b_s : a.rank < b.rank;
 }
 
-static void add_part(struct rank_parts *parts, struct rank_part part, bool by_gross)
+static size_t most_parts(const struct explanation *explanation)
+{
+    size_t rank_count = explanation->correction->rank_count;
+    return rank_count < FINDING_RANKS ? rank_count : FINDING_RANKS;
+}
+
+/* Waits have the first two lists each, and the path's steps the rest. */
+static struct rank_part *list_of_parts(const struct explanation *explanation, size_t number)
+{
+    return explanation->rank_parts + number * most_parts(explanation);
+}
+
+static void add_part(struct rank_parts *parts, size_t most, struct rank_part part, bool by_gross)
 {
     if (!((by_gross ? part.gross_s : part.net_s) > 0))
         return;
     parts->total_count++;
     size_t at = parts->count;
     for (; at && part_precedes(part, parts->items[at - 1], by_gross); at--)
-        if (at < FINDING_RANKS)
+        if (at < most)
             parts->items[at] = parts->items[at - 1];
-    if (at < FINDING_RANKS)
+    if (at < most)
         parts->items[at] = part;
-    parts->count += parts->count < FINDING_RANKS;
+    parts->count += parts->count < most;
 }
 
 static int compare_waits(const void *left, const void *right)
@@ -69,8 +81,11 @@ static bool list_waits(struct explanation *explanation, const struct totals *tot
         struct wait_sums *wait = totals->waits.entries[at].value;
         if (!wait || !(wait->count + wait->gross_count))
             continue;
-        wait->finding = &explanation->waits[explanation->wait_count++];
+        size_t number = explanation->wait_count++;
+        wait->finding = &explanation->waits[number];
         *wait->finding = finding_of(explanation->correction, wait);
+        wait->finding->ranks.items = list_of_parts(explanation, 2 * number);
+        wait->finding->cause_ranks.items = list_of_parts(explanation, 2 * number + 1);
     }
     for (size_t at = 0; at < totals->parts.capacity; at++) {
         const struct wait_part *part = totals->parts.entries[at].value;
@@ -80,7 +95,7 @@ static bool list_waits(struct explanation *explanation, const struct totals *tot
         struct estimate net_s = estimate_timing(explanation->correction, &part->time, 0);
         struct explained_rank *rank = &explanation->ranks[part->rank];
         add_estimate(part->causes ? &rank->caused_s : &rank->wait_s, net_s);
-        add_part(part->causes ? &finding->cause_ranks : &finding->ranks,
+        add_part(part->causes ? &finding->cause_ranks : &finding->ranks, most_parts(explanation),
                  (struct rank_part){part->rank, net_s.value, part->time.gross_ns * SECONDS},
                  finding->monitor_made || !finding->count);
     }
@@ -114,8 +129,12 @@ static void spread_path(struct explanation *explanation, struct spread *spread, 
     if (path_ns == 0)
         return;
     if (!spread->step) {
-        spread->step = &explanation->steps[explanation->step_count++];
-        *spread->step = (struct path_step){.from = spread->from, .to = spread->to};
+        size_t number = explanation->step_count++;
+        spread->step = &explanation->steps[number];
+        *spread->step = (struct path_step){
+            .from = spread->from,
+            .to = spread->to,
+            .ranks.items = list_of_parts(explanation, 2 * explanation->wait_count + number)};
     }
     double ns[LINE_COUNT] = {0};
     add_path_lines(ns, path_ns, whole_ns);
@@ -123,16 +142,13 @@ static void spread_path(struct explanation *explanation, struct spread *spread, 
     add_estimate(&spread->step->net_s, path_s);
     add_estimate(&explanation->ranks[rank].path_s, path_s);
     add_estimate(spread->from ? &explanation->path_work_s : &explanation->path_mpi_s, path_s);
-    add_part(&spread->step->ranks, (struct rank_part){rank, path_s.value, NAN}, false);
+    add_part(&spread->step->ranks, most_parts(explanation),
+             (struct rank_part){rank, path_s.value, NAN}, false);
 }
 
 static bool gather_spreads(struct explanation *explanation, const struct totals *totals,
                            struct map *spreads)
 {
-    explanation->steps =
-        calloc(totals->work_count + totals->calls.count + 1, sizeof *explanation->steps);
-    if (!explanation->steps)
-        return false;
     for (size_t number = 1; number <= totals->work_count; number++) {
         const struct work_totals *piece = totals->works[number];
         uint32_t rank = piece->calls_at->rank;
@@ -222,10 +238,15 @@ bool findings_list(struct explanation *explanation, struct totals *totals)
 {
     struct map spreads = {0};
     explanation->ranks = calloc(totals->recording->rank_count, sizeof *explanation->ranks);
+    size_t most_steps = totals->work_count + totals->calls.count + 1;
+    explanation->steps = calloc(most_steps, sizeof *explanation->steps);
+    explanation->rank_parts = calloc(2 * totals->waits.count + most_steps,
+                                     most_parts(explanation) * sizeof(struct rank_part));
     /* The balance comes early, so that the spreads can have the memory that it worked in. */
     bool listed =
-        explanation->ranks && list_waits(explanation, totals) &&
-        balance_list(explanation, totals) && gather_spreads(explanation, totals, &spreads) &&
+        explanation->ranks && explanation->steps && explanation->rank_parts &&
+        list_waits(explanation, totals) && balance_list(explanation, totals) &&
+        gather_spreads(explanation, totals, &spreads) &&
         list_spreads(explanation, totals, &spreads) &&
         (!totals->path.most_segments ||
          path_list_segments(&totals->path, totals->path_end, totals->span.start_ns, explanation));

@@ -82,6 +82,7 @@ static void add_correction(json_t *part, const struct correction *correction,
     json_object_set_new(part, "correction", document);
 }
 
+/* Only an explanation has the hotspots, and the doubts about their samples. */
 static int add_samples(json_t *part, struct recording *recording,
                        const struct correction_options *options, struct error *error)
 {
@@ -90,6 +91,12 @@ static int add_samples(json_t *part, struct recording *recording,
     if (!explanation)
         return -1;
     json_object_set_new(part, "hotspots", findings_describe_hotspots(explanation));
+    const struct doubts *doubts = &explanation->correction->doubts;
+    json_t *shown = json_object_get(json_object_get(part, "correction"), "doubts");
+    for (size_t index = 0; index < doubts->count; index++)
+        if (!strcmp(doubts->items[index].kind, "samples"))
+            json_array_append_new(
+                shown, json_pack("{so}", "text", sheet_string(doubts->items[index].text)));
     explanation_destroy(explanation);
     return 0;
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { assertShows, openTab, readTable, withPage } from "./browser.js";
 import { checkEveryChoice, figureOf } from "./figures.js";
-import { HAS_MPI, mpitare, mpitareJson, recordTwin, stored } from "./fixtures.js";
+import { HAS_MPI, mpitare, mpitareJson, paste, recordTwin, stored } from "./fixtures.js";
 
 /** @typedef {import("./browser.js").Page} Page */
 
@@ -86,7 +86,7 @@ async function checkHotspots(page, run, drawn) {
   const share_percent = (elsewhere_s * first.share_percent) / first.net_s;
   const [{ csv }] = await checkEveryChoice(figureOf(page, "hotspots"), {
     axis: "x",
-    drawn: () => drawn.filter((key) => first[key] !== null),
+    drawn: () => drawn,
     json: () => [...hotspots, { name: rest?.name, ...elsewhere, ...unknown, share_percent }],
     ownFields: ["where"],
   });
@@ -99,9 +99,14 @@ async function checkHotspots(page, run, drawn) {
  */
 export async function checkPrograms(test, browser) {
   const results = writeWeighing();
-  const monitors = HAS_MPI ? { regions: "trace+regions", samples: "hotspots:hz=2000" } : {};
-  for (const [run, monitor] of Object.entries(monitors)) recordTwin(run, monitor, "regions");
-  mpitare("report", WEIGHING, ...Object.keys(monitors), "-o", "program.html");
+  if (HAS_MPI) {
+    recordTwin("regions", "trace+regions", "regions");
+    recordTwin("samples", "hotspots:hz=499", "regions");
+  }
+  const sampled =
+    HAS_MPI && !paste("{ mpitare show samples || true; }").includes("take no samples");
+  const runs = [...(HAS_MPI ? ["regions"] : []), ...(sampled ? ["samples"] : [])];
+  mpitare("report", WEIGHING, ...runs, "-o", "program.html");
   await withPage(browser, "program.html", async (page) => {
     await test.test("a weighing is that of weigh", () => checkWeighing(page, results));
     await test.test("regions are those of correct", { skip: !HAS_MPI }, async () => {
@@ -109,11 +114,11 @@ export async function checkPrograms(test, browser) {
       await checkRegions(page);
       await checkHotspots(page, "regions", ["net_s", "path_s"]);
     });
-    const refused =
-      !HAS_MPI || /kernel/.test(JSON.stringify(mpitareJson("correct", "samples").doubts));
-    await test.test("samples with no trace have their hotspots", { skip: refused }, async () => {
+    await test.test("samples with no trace have their hotspots", { skip: !sampled }, async () => {
       await openTab(page, "samples");
       await checkHotspots(page, "samples", ["net_s"]);
+      for (const { text } of mpitareJson("explain", "samples").doubts)
+        assert.equal(await page.getByText(text.slice(0, 20)).count(), 1, text);
     });
   });
 }

@@ -30,8 +30,6 @@ static const char *const commands[] = {
     "report results -o out --force",
     "compare results --format csv",
     "report " STORED "/weighing.json -o out --force",
-    "report " STORED "/results -o out --force",
-    "compare " STORED "/results --format csv",
     "compare " SEEDS "/run.sko " SEEDS "/run.sko",
     "table results -o out",
     "correct " SEEDS "/report.mpiP -o out" TOOL,

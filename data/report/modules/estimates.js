@@ -30,8 +30,9 @@ export const excludesZero = (estimate) => estimate[1] !== null && !holdsZero(est
 export function spellEstimateOf(row, key) {
   const estimate = estimateOf(row, key);
   if (key.endsWith("percent")) return spellPercentEstimate(...estimate);
-  const [value, low, high] = estimate.map((time) => time && time * (key.endsWith("_s") ? 1e9 : 1));
-  return spellEstimate(value, low, high);
+  if (key.endsWith("_ns")) return spellEstimate(...estimate);
+  const [value, low, high] = estimate.map((time_s) => time_s && time_s * 1e9);
+  return spellEstimate(value, low, high, 1000);
 }
 
 /**

@@ -17,8 +17,11 @@ const BARS = [
 
 /** @param {Hotspots} hotspots */
 export function hotspotsSection({ rows, left_out, samples, advice }) {
-  if (!rows.length) return section("Hotspots", paragraph(advice || "None."));
-  const bars = BARS.slice(0, rows.some((row) => row.path_s !== null) ? 2 : 1);
+  const onPath = rows.some((row) => row.path_s !== null);
+  // Without the path, regions tell no more here than in their own section.
+  if (!rows.length || (samples === null && !onPath))
+    return section("Hotspots", paragraph(advice || "None."));
+  const bars = BARS.slice(0, onPath ? 2 : 1);
   /** @type {import("report/table.js").Column<Hotspot>[]} */
   const columns = [
     { key: "name", title: samples === null ? "region" : "function" },

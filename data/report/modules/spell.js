@@ -73,14 +73,16 @@ export const spellPercentRange = (value, low, high) =>
  * @param {unknown} value
  * @param {unknown} low
  * @param {unknown} high
+ * @param {number} [most] Of a unit, before the next is taken.
  */
-export function spellEstimate(value, low, high) {
+export function spellEstimate(value, low, high, most = 10_000) {
   if (typeof value !== "number") return UNMEASURED;
   if (typeof low !== "number" || typeof high !== "number") return `${spellNs(value)}, no interval`;
   const half = (high - low) / 2;
   const size = Math.max(Math.abs(value), half);
-  const unit = size < 1e4 ? 0 : size < 1e7 ? 1 : 2;
-  const decimals = size / 1000 ** unit < 100 ? 1 : 0;
+  let unit = 0;
+  while (unit < 3 && size / 1000 ** unit >= most) unit++;
+  const decimals = size / 1000 ** unit < 100 ? (unit && size / 1000 ** unit < 10 ? 2 : 1) : 0;
   return `${withMargin(value / 1000 ** unit, half / 1000 ** unit, decimals)} ${TIME_UNITS[unit]}`;
 }
 
