@@ -98,7 +98,7 @@ async function makeEveryChoice(figure, axis) {
     const cellsOf = (/** @type {Element} */ row) =>
       all("td", row).map((cell) => [
         cell.dataset.field,
-        (cell.querySelector("div div") ?? cell).textContent,
+        (cell.querySelector(":scope > div > div") ?? cell).textContent,
       ]);
     return {
       choices: selects.map((select) => select.value),
