@@ -51,16 +51,20 @@ int foreign_scale_profile(struct recording *recording, struct error *error)
     foreign->region_speed = 1;
     if (!regions)
         return -1;
-    double factor = NAN,
-           least_ns = later(COMMON_VISITS_SHARE * regions->sums.tare_ns,
+    double factor = INFINITY, second = INFINITY;
+    double least_ns = later(COMMON_VISITS_SHARE * regions->sums.tare_ns,
                             trial_speed * foreign_visits_ns(foreign, TELLING_CALLS, 0));
     for (size_t number = 0; number < regions->region_count; number++) {
         const struct region_sums *sums = &regions->regions[number].sums;
-        if (sums->tare_ns > least_ns)
-            factor = fmin(factor, trial_speed * sums->gross_ns / sums->tare_ns);
+        double own =
+            sums->tare_ns > least_ns ? trial_speed * sums->gross_ns / sums->tare_ns : INFINITY;
+        second = fmin(second, fmax(own, factor));
+        factor = fmin(factor, own);
     }
     regions_destroy(regions);
-    foreign_scale_regions(foreign, factor);
+    /* One slow region is more likely to hold work than two that are equally slow. */
+    if (factor < 1 || second < ALIKE_REGIONS_FACTOR * factor)
+        foreign_scale_regions(foreign, factor);
     return 0;
 }
 

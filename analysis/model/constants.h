@@ -115,9 +115,10 @@
 
 #define COSTS_DRIFT_SHARE 0.3 /* the machine's speed moves between the table's run and this one */
 #define SPEED_MOST_FACTOR 4.0 /* by which a table's costs are scaled to it, up or down */
-#define MOST_REGION_SLOWNESS 2.0 /* this machine's two speeds differ by 1.8 */
-#define SCALED_REGION_ERROR 0.15 /* what is left once a file has shown the hooks' speed */
-#define COMMON_VISITS_SHARE 0.01 /* judged: rarer ones may have met only one speed */
+#define MOST_REGION_SLOWNESS 2.0  /* this machine's two speeds differ by 1.8 */
+#define SCALED_REGION_ERROR 0.15  /* what is left once a file has shown the hooks' speed */
+#define ALIKE_REGIONS_FACTOR 1.15 /* the empty wrappers of HPCG differ by up to 1.1 */
+#define COMMON_VISITS_SHARE 0.01  /* judged: rarer ones may have met only one speed */
 #define TELLING_SPEED_FACTOR 1.25
 #define TELLING_COST_SHARE 0.1 /* less that is amiss lies well within the costs' interval */
 #define DWARFING_FACTOR 10     /* judged: a probe so much longer than its call shows the speed */

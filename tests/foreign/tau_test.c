@@ -80,6 +80,9 @@ Test(tau, a_region_that_is_all_hooks_shows_their_speed)
     cr_assert(doubts(correction, "speed"));
     /* 24 ns lie inside each visit, which are 40% of its hooks. */
     assert_near(field(correction, "tare_s"), 10000 * 60e-9, 1e-6);
+    /* That it is slower than the table may be its own work. */
+    write_table("table", "TAU", 0, 40);
+    assert_near(field(correct_json("run --table table"), "tare_s"), 10000 * 40e-9, 1e-6);
 }
 
 Test(tau, a_compensated_profile_is_not_corrected_twice)
