@@ -33,6 +33,8 @@ AC_SEARCH_LIBS([pthread_create], [pthread])
 PKG_CHECK_MODULES([GSL], [gsl])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([INIH], [inih])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
+  [AC_MSG_ERROR([libstdc++ is needed for the names of C++ functions: install g++])])
 MPITARE_OPTIONAL([ZSTD], [libzstd], [compressed recordings])
 MPITARE_OPTIONAL([LIBDW], [libdw], [source lines for call sites])
 MPITARE_OPTIONAL([OTF2], [otf2 >= 3.0], [reading or writing of OTF2 archives])
