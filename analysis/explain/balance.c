@@ -176,8 +176,33 @@ static int compare_imbalances(const void *left, const void *right)
     return compare_sizes(a->net_s.value, b->net_s.value, a->to, b->to);
 }
 
+/* Equal computations take unequal times, and would still after any balancing. */
+struct noise {
+    double moving_ns; /* between ranks: taken for the machine's */
+    double steady_ns; /* on one rank: taken for the program's, though its core may be slower */
+};
+
+static struct noise find_noise(const struct balance *balance)
+{
+    struct noise noise = {0};
+    for (size_t at = 0; at < balance->steps.capacity; at++) {
+        const struct load *step = balance->steps.entries[at].value;
+        if (!step)
+            continue;
+        double most_ns = NOISE_SHARE * step->sum.net_ns[LINE_BEST] / balance->rank_count;
+        double steady_ns = steady_excess_ns(balance, step);
+        double moving_ns = fmax(excess_ns(balance, step, LINE_BEST) - steady_ns, 0);
+        noise.moving_ns += moving_ns < most_ns ? moving_ns : 0;
+        noise.steady_ns += steady_ns < most_ns ? steady_ns : 0;
+    }
+    const struct load *whole = &balance->whole;
+    double all_moving_ns = excess_ns(balance, whole, LINE_BEST) - steady_excess_ns(balance, whole);
+    noise.moving_ns = fmax(fmin(noise.moving_ns, all_moving_ns), 0);
+    return noise;
+}
+
 /* The run cannot end before the mean thread has done its computation and its calls. */
-static struct what_if balanced_run(const struct balance *balance)
+static struct what_if balanced_run(const struct balance *balance, struct noise noise)
 {
     const struct totals *totals = balance->totals;
     double busy_ns[LINE_COUNT] = {0}, gain_ns[LINE_COUNT];
@@ -192,10 +217,17 @@ static struct what_if balanced_run(const struct balance *balance)
     FOR_EACH_LINE (line) {
         double idle_ns =
             totals->span.net_end_ns[line] - totals->span.start_ns - busy_ns[line] / threads;
-        gain_ns[line] = fmax(fmin(excess_ns(balance, &balance->whole, line), idle_ns), 0);
+        gain_ns[line] =
+            fmax(fmin(excess_ns(balance, &balance->whole, line), idle_ns) - noise.moving_ns, 0);
     }
     struct supposed_run run = what_if_judge(balance->correction, gain_ns, WHAT_IF_ERROR);
-    run.gain_s.low = fmax(run.gain_s.low, 0);
+    /* The interval spans the other reading of each kind of noise. */
+    double more_s = noise.moving_ns * SECONDS,
+           less_s = fmin(noise.steady_ns * SECONDS, run.gain_s.value);
+    run.gain_s.low = fmax(run.gain_s.low - less_s, 0);
+    run.gain_s.high += more_s;
+    run.net_s.low = fmax(run.net_s.low - more_s, 0);
+    run.net_s.high += less_s;
     return (struct what_if){WHAT_IF_BALANCED, .net_s = run.net_s, .gain_s = run.gain_s};
 }
 
@@ -210,7 +242,9 @@ bool balance_list(struct explanation *explanation, const struct totals *totals)
         (explanation->imbalances = calloc(balance.steps.count + 1, sizeof(struct imbalance)));
     if (listed) {
         explanation->imbalance = whole_imbalance(&balance);
-        explanation->balanced = balanced_run(&balance);
+        struct noise noise = find_noise(&balance);
+        explanation->noise_s = noise.moving_ns * SECONDS;
+        explanation->balanced = balanced_run(&balance, noise);
         for (size_t at = 0; at < balance.steps.capacity; at++) {
             const struct load *step = balance.steps.entries[at].value;
             struct imbalance part = step ? step_imbalance(&balance, step) : (struct imbalance){0};

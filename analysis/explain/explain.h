@@ -187,6 +187,7 @@ struct explanation {
     struct estimate path_work_s, path_mpi_s; /* together, the net time */
     struct imbalance imbalance;
     struct what_if balanced;
+    double noise_s; /* of the imbalance, what that leaves, for it may be the machine's */
     size_t wait_count, step_count, segment_count, imbalance_count, overlap_count;
     struct wait_finding *waits;
     struct path_step *steps;

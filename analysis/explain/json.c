@@ -198,6 +198,7 @@ json_t *explanation_json(const struct explanation *explanation)
     set_path(add_object(document, "critical_path"), explanation);
     json_t *whole = set_imbalance(add_object(document, "imbalance"), &explanation->imbalance);
     document_set_estimate(whole, "balanced_s", explanation->balanced.net_s);
+    document_set_number(whole, "noise_s", explanation->noise_s);
     list = add_list(whole, "lines");
     for (size_t index = 0; index < explanation->imbalance_count; index++)
         set_imbalance(add_row(list), &explanation->imbalances[index]);

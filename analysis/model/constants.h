@@ -86,6 +86,12 @@
 #define PEER_SHARE 0.25      /* of the mean rank's work: a rank with less has another job */
 
 /*
+ * Of a step's computation: imbalance that moves between ranks, and is less, may be the machine's.
+ * In the evenly divided products of a PETSc solver, on shared cores, it was 4 to 14%.
+ */
+#define NOISE_SHARE 0.15
+
+/*
  * Costs from a table. Its probes ran in a benchmark's loops; in a program they cost somewhat more
  * or less, and write more or fewer bytes. From the runs of docs/figures-predict.md.
  */

@@ -239,9 +239,14 @@ struct words spell_balancing(const struct explanation *explanation)
         return words;
     words_append(&words, "If each step were balanced, %s",
                  spell_forecast(explanation, &explanation->balanced).text);
+    if (!is_small(explanation, explanation->noise_s))
+        words_append(&words,
+                     " That leaves %s which moves between ranks, and may be the machine's noise.",
+                     spell_seconds(explanation->noise_s).text);
     for (size_t rank = 0; rank < explanation->correction->rank_count; rank++)
-        if (explanation->ranks[rank].work_s.value < PEER_SHARE * explanation->imbalance.mean_s) {
-            words_append(&words, " That gives a full share to rank %zu, which hardly computes now.",
+        if (explanation->ranks[rank].gross_work_s > 0 &&
+            explanation->ranks[rank].work_s.value < PEER_SHARE * explanation->imbalance.mean_s) {
+            words_append(&words, " It gives a full share to rank %zu, which hardly computes now.",
                          rank);
             break;
         }

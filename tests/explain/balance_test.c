@@ -99,6 +99,20 @@ Test(explain_balance, ranks_that_take_turns_to_be_slow_are_imbalanced)
                     "If each step were balanced, the run would take 40.");
 }
 
+Test(explain_balance, small_differences_that_move_are_gained_only_at_the_intervals_end)
+{
+    static const uint64_t jitter[][4] = {{210, 190, 200, 200}, {190, 210, 200, 200}};
+    struct statement room[64];
+    struct program model = write_program(jitter, 2, IN_A_COLLECTIVE, false, room);
+    cr_assert_eq(model_record(&model, 0, "run", &error), 0, "%s", error.text);
+    explain("run");
+    assert_near(explanation->noise_s, ROUNDS * 20e-6, 1e-6);
+    assert_near(explanation->balanced.gain_s.value, 0, 1e-6);
+    assert_near(explanation->balanced.gain_s.high, ROUNDS * 20e-6, 1e-5);
+    expect_predicted((const uint64_t[][4]){{210, 190, 200, 200}}, 1, IN_A_COLLECTIVE);
+    cr_assert_eq(explanation->balanced.gain_s.low, 0);
+}
+
 Test(explain_balance, a_serial_step_is_shared_out_and_the_even_ones_are_left_alone)
 {
     static const uint64_t serial[][4] = {{300, 300, 300, 300}, {400, 0, 0, 0}};
