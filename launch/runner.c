@@ -136,7 +136,7 @@ int runner_launch(struct runner *runner, struct run *run, struct error *error)
     int result =
         words ? launch_in_sandbox(runner, run, words, error) : error_set(error, "out of memory");
     free((void *)words);
-    return result;
+    return result < 0 ? result : sandbox_check_samples(run->sandbox.recording, error);
 }
 
 void runner_clear_up(const struct runner *runner, const struct run *run)

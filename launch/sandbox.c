@@ -1,5 +1,6 @@
 #include "launch/sandbox.h"
 
+#include "analysis/recording/activity.h"
 #include "core/files/folder.h"
 #include "launch/words.h"
 
@@ -85,5 +86,14 @@ int sandbox_link_inputs(const struct sandbox *sandbox, struct error *error)
             result = error_set(error, "cannot make the link %s: %s", link, strerror(errno));
     }
     closedir(folder);
+    return result;
+}
+
+int sandbox_check_samples(const char *path, struct error *error)
+{
+    struct error unused;
+    struct recording *recording = recording_open(path, &unused);
+    int result = recording ? recording_check_sampling(recording, error) : 0;
+    recording_close(recording);
     return result;
 }

@@ -26,4 +26,7 @@ int sandbox_link_inputs(const struct sandbox *sandbox, struct error *error);
 /* The spec for ranks that run elsewhere: a foreign tool's relative paths start at `origin`. */
 void sandbox_print_anchored(FILE *out, const struct spec *spec, const char *origin);
 
+/* Fails if a launch left a recording at `path` in which the kernel refused the samples. */
+int sandbox_check_samples(const char *path, struct error *error);
+
 #endif

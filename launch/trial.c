@@ -2,7 +2,6 @@
 
 #include "analysis/foreign/speed.h"
 #include "analysis/overhead/segments.h"
-#include "analysis/recording/activity.h"
 #include "core/base/clock.h"
 #include "core/files/document.h"
 #include "core/files/folder.h"
@@ -214,16 +213,6 @@ static int furnish(const struct run *run, struct error *error)
     return document_write_text("", run->heartbeat, error);
 }
 
-/* Only our own monitors leave a recording. */
-static int check_sampling(const struct run *run, struct error *error)
-{
-    struct error unused;
-    struct recording *recording = recording_open(run->recording, &unused);
-    int result = recording ? recording_check_sampling(recording, error) : 0;
-    recording_close(recording);
-    return result;
-}
-
 static json_t *launch_and_collect(struct run *run, struct launch_outcome *outcome,
                                   struct error *error)
 {
@@ -240,8 +229,9 @@ static json_t *launch_and_collect(struct run *run, struct launch_outcome *outcom
             error_format(error, "the launcher reported success, but the driver did not finish");
         return NULL;
     }
-    json_t *launch =
-        check_sampling(run, error) ? NULL : document_read(path, RESULTS_LAUNCH_FORMAT, error);
+    json_t *launch = sandbox_check_samples(run->recording, error)
+                         ? NULL
+                         : document_read(path, RESULTS_LAUNCH_FORMAT, error);
     if (!launch)
         return NULL;
     if (ended < 0 || !json_object_get(launch, "finalize_s"))

@@ -5,7 +5,10 @@
 #include "analysis/recording/activity.h"
 #include "analysis/stats/stats.h"
 
-#define NOISE_DEVIATIONS 1.96
+#define INTERVAL_DEVIATIONS 1.96
+/* A screen makes dozens of comparisons. At 1.96, HPCG was told of idle time that it does not have.
+ */
+#define TELLING_DEVIATIONS 3
 #define LEAST_PART 0.02 /* of a finding: less is not named */
 
 /* A time, with the variance that sampling gives it: each sample adds its own time's square. */
@@ -38,7 +41,7 @@ static inline struct estimate estimate_amount(struct amount amount, double facto
 
 static inline struct estimate estimate_difference(struct amount amount, double factor)
 {
-    double error_ns = NOISE_DEVIATIONS * sqrt(amount.variance);
+    double error_ns = INTERVAL_DEVIATIONS * sqrt(amount.variance);
     return (struct estimate){factor * amount.ns * SECONDS,
                              factor * (amount.ns - error_ns) * SECONDS,
                              factor * (amount.ns + error_ns) * SECONDS};
@@ -56,7 +59,7 @@ static inline struct estimate part_of(struct estimate part, struct estimate whol
 
 static inline bool stands_out(struct amount amount, double whole_ns)
 {
-    return amount.ns > NOISE_DEVIATIONS * sqrt(amount.variance) &&
+    return amount.ns > TELLING_DEVIATIONS * sqrt(amount.variance) &&
            amount.ns > LEAST_PART * whole_ns;
 }
 

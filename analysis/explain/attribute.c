@@ -261,7 +261,7 @@ bool attribute_findings(struct explanation *explanation, const struct totals *to
     }
     if (totals->activities->in_steps)
         add_steps(&attribution, totals, rank_count);
-    else if (totals->activities->source == HOTSPOTS_REGIONS)
+    else
         add_region_sums(&attribution, totals, &explanation->imbalance, rank_count);
     bool is_shared = !attribution.out_of_memory && share_out(&attribution, sample_ns);
     map_clear(&attribution.findings, free);

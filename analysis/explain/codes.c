@@ -1,5 +1,6 @@
 #include "analysis/explain/codes.h"
 
+#include "analysis/correct/hooks.h"
 #include "analysis/recording/demangle.h"
 #include "analysis/recording/format.h"
 #include "analysis/recording/user_frame.h"
@@ -41,8 +42,11 @@ bool codes_describe_regions(struct codes *codes, const struct regions *regions)
                                                            text_of(demangle(region->name).brief));
         code->hotspot.symbol = region->symbol;
         code->all.ns = region_net_ns(&region->sums);
-        code->error_ns = region->sums.tare_error_ns + region->sums.gross_error_ns;
-        code->hotspot.lines[0] = (struct hotspot_line){region->file, .line = region->line};
+        struct estimate net_ns = hooks_net_ns(&region->sums);
+        code->hotspot.net_s =
+            (struct estimate){net_ns.value * SECONDS, net_ns.low * SECONDS, net_ns.high * SECONDS};
+        code->hotspot.lines[0] =
+            (struct hotspot_line){region->file, region->line, .net_s = code->hotspot.net_s};
         code->hotspot.line_count = region->file != NULL;
     }
     return true;

@@ -8,10 +8,9 @@
 #include "analysis/recording/source_lines.h"
 
 struct code {
-    struct hotspot hotspot; /* its names */
+    struct hotspot hotspot; /* its names; of a region, its time too */
     uint32_t number;        /* from 0; a region's is its own */
     struct amount all, path;
-    double error_ns;              /* of a region's tare */
     const struct hotspot *listed; /* set by whoever lists them */
 };
 

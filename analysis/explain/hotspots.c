@@ -74,13 +74,8 @@ static void list_code(struct explanation *explanation, struct code *code, struct
     struct hotspot *hotspot = &hotspots->items[hotspots->count++];
     *hotspot = code->hotspot;
     code->listed = hotspot;
-    hotspot->net_s = estimate_amount(code->all, 1);
     if (hotspots->source == HOTSPOTS_SAMPLES)
-        hotspot->net_s = part_of(hotspot->net_s, work_s);
-    hotspot->net_s.low -= code->error_ns * SECONDS;
-    hotspot->net_s.high += code->error_ns * SECONDS;
-    if (hotspots->source == HOTSPOTS_REGIONS)
-        hotspot->lines->net_s = hotspot->net_s;
+        hotspot->net_s = part_of(estimate_amount(code->all, 1), work_s);
     hotspot->path_s = hotspots->in_steps
                           ? part_of(estimate_amount(code->path, 1), explanation->path_work_s)
                           : ESTIMATE_UNKNOWN;
@@ -157,14 +152,15 @@ bool attribute_run(struct explanation *explanation, struct activities *activitie
     if (!order)
         return false;
     qsort(order, count, sizeof(void *), compare_whole_codes);
-    struct amount rest = {.ns = work_s.value / SECONDS};
+    struct amount sum = {0}, rest = {.ns = work_s.value / SECONDS};
     for (size_t index = 0; index < count; index++) {
         list_code(explanation, order[index], work_s);
-        amount_add(&rest, order[index]->all, -1);
+        amount_add(&sum, order[index]->all, 1);
     }
     free(order);
+    amount_add(&rest, sum, -1);
     if (stands_out(rest, work_s.value / SECONDS))
         hotspots->rest_s = part_of(estimate_difference(rest, 1), work_s);
-    hotspots->whole_s = fmax(hotspots->whole_s, (work_s.value - rest.ns * SECONDS));
+    hotspots->whole_s = fmax(hotspots->whole_s, sum.ns * SECONDS);
     return true;
 }

@@ -24,7 +24,7 @@ enum {
     /* The beat doubles from the one to the other, since most threads are made early. */
     FIRST_BEAT_MS = 6,
     LONGEST_BEAT_MS = 96,
-    /* Moving samples costs five times what a beat does. It waits for so many, but not for long. */
+    /* A beat that moves samples costs twice as much. It waits for so many, but not for long. */
     MOVED_TOGETHER = 48,
     LONGEST_STAY_MS = SAMPLE_BUFFER_MS - 2 * LONGEST_BEAT_MS,
     CHUNK_BYTES = 16 << 10,

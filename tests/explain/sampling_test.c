@@ -118,6 +118,15 @@ Test(sampling, an_aborted_run_keeps_its_samples)
     assert_spent("extra", 0.1);
 }
 
+Test(sampling, a_launch_with_no_samples_is_not_weighed_as_free)
+{
+    struct run answer =
+        run("REFUSE=1 " MPITARE " weigh -n 1 --launches 2 -m trace+hotspots -- " TEST_BIN
+            "/hot uneven 1 2>&1");
+    cr_assert_neq(answer.status, 0);
+    assert_contains(answer.out, "could take no samples");
+}
+
 Test(sampling, where_the_kernel_refuses_it_says_so_once_and_the_trace_is_whole)
 {
     const char *warning = "hotspots can take no samples";
