@@ -1,6 +1,7 @@
 /* The whole run's hotspots. */
 #include "analysis/explain/activities.h"
 #include "analysis/explain/attribute.h"
+#include "analysis/explain/estimates.h"
 #include "core/base/quantity.h"
 
 #include <inttypes.h>
@@ -44,27 +45,31 @@ static void list_lines(const struct codes *codes)
     }
 }
 
-/* The time that the hotspots are parts of: the ranks' computation, or else all that was watched. */
-static struct estimate work_of(const struct explanation *explanation,
-                               const struct activities *activities, double *other_s)
+/* All sampled threads' time on a core, less the samples'. NaN if a rank was killed before it told.
+ */
+static double watched_s(const struct recording *recording)
 {
-    const struct recording *recording = activities->codes.recording;
-    double beside_s = recording->detail == DETAIL_TRACE ? activities->beside_ns * SECONDS : 0;
-    struct estimate work_s = {beside_s, beside_s, beside_s};
-    *other_s = beside_s;
+    double ns = 0;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {
         const struct sampling_info *sampling = &recording->ranks[rank].sampling;
-        struct estimate own_s = ESTIMATE_UNKNOWN;
-        if (explanation->ranks) {
-            own_s = explanation->ranks[rank].work_s;
-        } else if (sampling->watched_ns > 0) {
-            double share = SECONDS * (1 - sampling->cost_ns / later(sampling->period_ns, 1));
-            own_s.value = own_s.low = own_s.high = share * sampling->watched_ns;
-            *other_s += share * (sampling->watched_ns - sampling->opener_ns);
-        }
-        work_s = (struct estimate){work_s.value + own_s.value, work_s.low + own_s.low,
-                                   work_s.high + own_s.high};
+        if (sampling->period_ns > 0 && !sampling->refusal)
+            ns += sampling->watched_ns > 0
+                      ? sampling->watched_ns * (1 - sampling->cost_ns / sampling->period_ns)
+                      : NAN;
     }
+    return ns > 0 ? ns * SECONDS : NAN;
+}
+
+/* The time that the hotspots are parts of: the ranks' computation, or else all that was watched. */
+static struct estimate work_of(const struct explanation *explanation,
+                               const struct activities *activities)
+{
+    const struct recording *recording = activities->codes.recording;
+    double other_s =
+        explanation->is_traced ? activities->beside_ns * SECONDS : watched_s(recording);
+    struct estimate work_s = {other_s, other_s, other_s};
+    for (size_t rank = 0; explanation->is_traced && rank < recording->rank_count; rank++)
+        add_estimate(&work_s, explanation->ranks[rank].work_s);
     return work_s;
 }
 
@@ -135,12 +140,12 @@ bool attribute_run(struct explanation *explanation, struct activities *activitie
         hotspots->was_refused |= recording->ranks[rank].sampling.refusal != NULL;
     if (activities->source == HOTSPOTS_NONE)
         return true;
+    for (size_t rank = 0; rank < recording->rank_count; rank++)
+        hotspots->ranks_s += recording->ranks[rank].present ? explanation->correction->net_s : 0;
     if (is_sampled)
         doubt_samples(&explanation->correction->doubts, recording, codes->samples,
-                      explanation->correction->net_s / SECONDS * (double)recording->rank_count);
-    struct estimate work_s = work_of(explanation, activities, &hotspots->whole_s);
-    for (size_t rank = 0; rank < recording->rank_count; rank++)
-        hotspots->whole_s += recording->ranks[rank].present ? explanation->correction->net_s : 0;
+                      hotspots->ranks_s / SECONDS);
+    struct estimate work_s = work_of(explanation, activities);
     for (size_t number = 1; number <= activities->spot_count; number++)
         amount_add(&activities->spots[number]->code->path, activities->spots[number]->path, 1);
     list_lines(codes);
@@ -161,6 +166,7 @@ bool attribute_run(struct explanation *explanation, struct activities *activitie
     amount_add(&rest, sum, -1);
     if (stands_out(rest, work_s.value / SECONDS))
         hotspots->rest_s = part_of(estimate_difference(rest, 1), work_s);
-    hotspots->whole_s = fmax(hotspots->whole_s, sum.ns * SECONDS);
+    double whole_s = is_sampled ? watched_s(recording) : NAN;
+    hotspots->whole_s = fmax(isnan(whole_s) ? hotspots->ranks_s : whole_s, sum.ns * SECONDS);
     return true;
 }

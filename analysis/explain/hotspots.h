@@ -44,7 +44,8 @@ struct hotspots {
     bool in_steps;    /* findings have their parts */
     bool holds_mpi;   /* no trace tells the samples in MPI calls from the rest */
     uint64_t samples;
-    double whole_s;         /* all ranks' time, and that of their other threads */
+    double ranks_s; /* the run's time, for each rank */
+    double whole_s; /* that shares are of: as in perf, the sampled threads' time on a core */
     struct estimate rest_s; /* as in struct hotspot_parts */
     size_t count;
     struct hotspot *items; /* largest first */

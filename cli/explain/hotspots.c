@@ -167,11 +167,11 @@ struct words spell_dearest_code(const struct explanation *explanation)
         words_append(&words, ".");
     }
     if (hotspots->source == HOTSPOTS_SAMPLES &&
-        hotspots->rest_s.low > MUCH_SHARE * hotspots->whole_s)
+        hotspots->rest_s.low > MUCH_SHARE * hotspots->ranks_s)
         words_append(&words,
                      "%s%.0f%% of the time is outside both MPI and the program's code: in system "
                      "calls and page faults, asleep, or without a core.",
-                     *words.text ? " " : "", 100 * hotspots->rest_s.value / hotspots->whole_s);
+                     *words.text ? " " : "", 100 * hotspots->rest_s.value / hotspots->ranks_s);
     return words;
 }
 
@@ -225,7 +225,10 @@ json_t *hotspots_rows(const struct hotspots *hotspots, bool with_lines)
             struct words name = {""};
             words_append(&name, "(%s)",
                          hotspots->holds_mpi ? "kernel" : name_rest(hotspots->source, false));
-            add_row(rows, name.text, "", rest_s, hotspots->whole_s);
+            add_row(rows, name.text, "", rest_s,
+                    hotspots->source == HOTSPOTS_SAMPLES && !hotspots->holds_mpi
+                        ? NAN
+                        : hotspots->whole_s);
             rest_s.value = 0;
         }
         if (!hotspot)
@@ -252,7 +255,7 @@ void hotspots_print(const struct explanation *explanation, bool all)
         {"name", is_sampled ? title.text : "Hotspots, from regions", UNIT_TEXT},
         {"net_s", "net", UNIT_SECONDS},
         {"interval", "interval", UNIT_FIGURE},
-        {"share_percent", "share", UNIT_PERCENT},
+        {"share_percent", is_sampled ? "of CPU" : "share", UNIT_PERCENT},
         {"where", is_sampled ? "hottest line" : "begins at", UNIT_PROSE},
         {0},
     };

@@ -208,6 +208,7 @@ Test(hotspots, a_difference_within_the_noise_is_not_called_a_cause)
 
 Test(hotspots, other_threads_count_in_the_whole_run_and_in_no_step)
 {
+    sampling.watched_ns = 25 * MS;
     stage_begin(RANKS);
     spend(&other_samples, 0, 10 * MS, 'h');
     meet(spend(&samples[0], 0, 20 * MS, 'a'), spend(&samples[1], 0, 20 * MS, 'a'));
