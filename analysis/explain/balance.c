@@ -84,9 +84,9 @@ static bool gather(struct balance *balance)
         balance->whole.path_ns[LINE_BEST] + 1 > balance->whole.most.net_ns[LINE_BEST];
     for (size_t at = 0; at < balance->rank_steps.capacity; at++) {
         const struct map_entry *entry = &balance->rank_steps.entries[at];
-        if (entry->value)
-            add_rank(map_get(&balance->steps, map_word(entry->key.a)), (uint32_t)entry->key.b,
-                     entry->value);
+        struct load *step = entry->value ? map_get(&balance->steps, map_word(entry->key.a)) : NULL;
+        if (step)
+            add_rank(step, (uint32_t)entry->key.b, entry->value);
     }
     for (size_t at = 0; at < balance->stretches.capacity; at++) {
         const struct load *stretch = balance->stretches.entries[at].value;

@@ -76,7 +76,7 @@ struct user_frame user_frame_choose(const struct source_stack *stack,
     }
     if (!own && !unknown)
         return (struct user_frame){library ? library : frames,
-                                   .too_shallow = library == frames + stack->count - 1};
+                                   .too_shallow = library && library == frames + stack->count - 1};
     struct user_frame chosen = {own ? own : unknown, .inside = own && unknown ? unknown : library};
     for (const struct source_frame *frame = chosen.shown + 1;
          frame < end && stack->recorded_depth > 1 && !chosen.inside && !chosen.caller; frame++)

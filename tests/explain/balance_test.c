@@ -1,39 +1,17 @@
 /* Against the same programs with their computation really balanced. */
 #include "core/files/document.h"
-#include "tests/explain/model.h"
-#include "tests/replay/stage.h"
+#include "tests/explain/explained.h"
 
 enum {
     ROUNDS = 50,
 };
 
-static struct recording *recording;
-static struct explanation *explanation;
-static struct error error;
-
-static void forget(void)
-{
-    explanation_destroy(explanation);
-    recording_close(recording);
-    explanation = NULL;
-    recording = NULL;
-}
-
-static void finish(void)
-{
-    forget();
-    stage_forget();
-}
-
 TestSuite(explain_balance, .init = scratch_enter, .fini = finish);
 
 /* Whatever the run, no part exceeds the whole and no gain is negative. */
-static void explain(const char *folder)
+static void explain_soundly(const char *folder)
 {
-    forget();
-    struct explanation_options options = {.suggestions = 9};
-    cr_assert((recording = recording_open(folder, &error)), "%s", error.text);
-    cr_assert((explanation = explanation_create(recording, &options, &error)), "%s", error.text);
+    explain(folder, (struct explanation_options){.suggestions = 9});
     const struct imbalance *whole = &explanation->imbalance;
     double parts_s = 0;
     for (size_t index = 0; index < explanation->imbalance_count; index++) {
@@ -79,7 +57,7 @@ static void expect_predicted(const uint64_t work_us[][4], size_t step_count, enu
     struct statement room[64];
     struct program model = write_program(work_us, step_count, meeting, false, room);
     cr_assert_eq(model_record(&model, 2000, "run", &error), 0, "%s", error.text);
-    explain("run");
+    explain_soundly("run");
     model = write_program(work_us, step_count, meeting, true, room);
     double truth_s = model_run(&model, &(struct setting){0}).run_ns * 1e-9;
     struct estimate balanced_s = explanation->balanced.net_s;
@@ -105,7 +83,7 @@ Test(explain_balance, small_differences_that_move_are_gained_only_at_the_interva
     struct statement room[64];
     struct program model = write_program(jitter, 2, IN_A_COLLECTIVE, false, room);
     cr_assert_eq(model_record(&model, 0, "run", &error), 0, "%s", error.text);
-    explain("run");
+    explain_soundly("run");
     assert_near(explanation->noise_s, ROUNDS * 20e-6, 1e-6);
     assert_near(explanation->balanced.gain_s.value, 0, 1e-6);
     assert_near(explanation->balanced.gain_s.high, ROUNDS * 20e-6, 1e-5);
@@ -138,7 +116,7 @@ Test(explain_balance, a_root_that_calls_from_a_line_of_its_own_is_compared_with_
                        staged("MPI_Barrier", ACTION_ALL_TO_ALL, PEER_NONE, 0));
         }
     stage_end();
-    explain(STAGED);
+    explain_soundly(STAGED);
     assert_ns(explanation->imbalance.net_s.value, ROUNDS * 20 * US);
     cr_assert_eq(explanation->imbalance_count, 1);
     assert_ns(explanation->imbalances->net_s.value, ROUNDS * 20 * US);
@@ -155,7 +133,7 @@ Test(explain_balance, computation_beside_another_ranks_long_call_gains_nothing)
         stage_call(rank, 0, (501 - rank) * US, 502 * US,
                    staged("MPI_Barrier", ACTION_ALL_TO_ALL, PEER_NONE, 0));
     stage_end();
-    explain(STAGED);
+    explain_soundly(STAGED);
     cr_assert_lt(explanation->balanced.gain_s.value, 1e-6);
 }
 
@@ -165,9 +143,9 @@ Test(explain_balance, no_part_exceeds_the_whole_in_any_pattern)
         struct statement steps[100];
         struct program model = model_draw(seed, 2 + seed % 6, steps, 100);
         cr_assert_eq(model_record(&model, 1000 * (seed % 3), "run", &error), 0);
-        explain("run");
+        explain_soundly("run");
         simulated("run",
                   (struct simulation){seed, 2 + seed, 300, .work_ns = 3000, .before_ns = 500});
-        explain("run");
+        explain_soundly("run");
     }
 }

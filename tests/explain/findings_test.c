@@ -1,33 +1,7 @@
 /* Against programs whose waits and paths the model works out by itself. */
-#include "tests/explain/model.h"
-#include "tests/replay/stage.h"
-
-static struct recording *recording;
-static struct explanation *explanation;
-static struct error error;
-
-static void forget(void)
-{
-    explanation_destroy(explanation);
-    recording_close(recording);
-    explanation = NULL;
-    recording = NULL;
-}
-
-static void finish(void)
-{
-    forget();
-    stage_forget();
-}
+#include "tests/explain/explained.h"
 
 TestSuite(explain_findings, .init = scratch_enter, .fini = finish);
-
-static void explain(const char *folder, struct explanation_options options)
-{
-    forget();
-    cr_assert((recording = recording_open(folder, &error)), "%s", error.text);
-    cr_assert((explanation = explanation_create(recording, &options, &error)), "%s", error.text);
-}
 
 static void explain_model(const struct program *model, double probe_ns,
                           struct explanation_options options)

@@ -1,5 +1,5 @@
 tests_bin_suite_SOURCES += \
-	tests/explain/balance_test.c \
+	tests/explain/balance_test.c tests/explain/explained.h \
 	tests/explain/command_test.c tests/explain/findings_test.c \
 	tests/explain/hotspots_test.c tests/explain/model.c tests/explain/model.h
 

@@ -27,7 +27,8 @@ static size_t draw(size_t bound)
 
 LINK call_mpi(void)
 {
-    void *found[STACK_MAX_FRAMES + 2];
+    /* Not on the stack, where a pointer to it would pass for a frame pointer. */
+    static _Thread_local void *found[STACK_MAX_FRAMES + 2];
     int count = backtrace(found, depth + 2), tag = 0, first = 0;
     /* A sanitizer puts a frame of its own first. */
     while (found[first] != __builtin_return_address(0))
