@@ -173,13 +173,12 @@ static int survey_location(struct archive *archive, struct location *location,
     }
     if (code)
         return archive_fail(error, "%s is damaged or cut short", path);
-    /* The stated count proves nothing: EZTrace's is always 2, and APEX's may be too high. */
-    bool fewer = count < defined.events && defined.events != OTF2_UNDEFINED_UINT64;
-    if (count == most || ((fewer || surveying.backwards) && !ends_whole(path)))
+    if (count == most || !ends_whole(path))
         return error_set(error, "%s is damaged or cut short: it has no end", path);
     if (surveying.backwards)
         return error_set(error, "%s: its times run backwards", path);
-    if (fewer)
+    /* The stated count proves nothing: EZTrace's is always 2, and APEX's may be too high. */
+    if (count < defined.events && defined.events != OTF2_UNDEFINED_UINT64)
         foreign_caution(archive->recording, "totals",
                         "the archive counts %" PRIu64 " events for location %" PRIu64
                         ", whose file is whole and holds %" PRIu64
