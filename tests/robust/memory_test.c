@@ -28,6 +28,7 @@ static const char *const commands[] = {
     "export " TRACE " --to perfetto -o out",
     "report " TRACE " -o out",
     "report results -o out --force",
+    "report " STORED "/weighing.json -o out",
     "compare results --format csv",
     "report " STORED "/weighing.json -o out --force",
     "compare " SEEDS "/run.sko " SEEDS "/run.sko",
@@ -56,8 +57,7 @@ static void set_up(void)
     run_ok("mkdir results && cd " STORED
            "/results && cp results.json launch-0-1-1.json $OLDPWD/results");
 #ifdef HAVE_MPI
-    run_ok(MPITARE " record -m regions+trace+hotspots:hz=2000 -o live -- " TEST_BIN
-                   "/hooked");
+    run_ok(MPITARE " record -m regions+trace+hotspots:hz=2000 -o live -- " TEST_BIN "/hooked");
 #endif
     write_table("regions.json", "scorep", 100, 100);
 #ifdef HAVE_OTF2
