@@ -149,7 +149,7 @@ interface RecordingPart {
 }
 
 /** `correct --format json` */
-interface Correction extends LeftOut {
+interface Correction extends LeftOut, Estimated<"slowing", "percent"> {
   command: string;
   monitor: string;
   mpi_library: string;

@@ -2,7 +2,7 @@
 import { barPlot } from "report/bars.js";
 import { notice, paragraph, section, stacked } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
-import { estimateFields } from "report/estimates.js";
+import { estimateColumn, estimateFields } from "report/estimates.js";
 import { figure } from "report/figure.js";
 import { plural, spellSeconds, typeset } from "report/spell.js";
 import { leftOut, table } from "report/table.js";
@@ -32,7 +32,7 @@ export function hotspotsSection({ rows, left_out, samples, advice }) {
       show: (row) => stacked(spellSeconds(row.net_s), typeset(row.interval)),
     },
     { key: "share_percent", title: "share" },
-    ...bars.slice(1).map(({ key, name }) => ({ key, title: name, fields: estimateFields(key) })),
+    ...bars.slice(1).map(({ key, name }) => estimateColumn(key, name)),
     { key: "where", title: samples === null ? "begins at" : "hottest line" },
   ];
   const drawn = rows.slice(0, DRAWN_ROWS);

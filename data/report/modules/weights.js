@@ -4,6 +4,7 @@ import {
   plural,
   spellCount,
   spellPercent,
+  spellPercentRange,
   spellSeconds,
   typeset,
   UNMEASURED,
@@ -68,6 +69,12 @@ function gaugeNote({ gauge_s, gauge_low_s, gauge_high_s }) {
 }
 
 /** @param {Correction} correction */
+const slowingNote = ({ slowing_percent, slowing_low_percent, slowing_high_percent }) =>
+  typeof slowing_percent === "number" &&
+  "The tare includes the slowing that no probe sees, which the table measured on this program as " +
+    `${spellPercentRange(slowing_percent, slowing_low_percent, slowing_high_percent)} of the probes. `;
+
+/** @param {Correction} correction */
 function notes(correction) {
   const { calls, messages, unmatched, init_monitor_s, finalize_monitor_s } = correction;
   const { clock_error_s, clock_repairs, largest_repair_s } = correction;
@@ -77,6 +84,7 @@ function notes(correction) {
     finalize_monitor_s === null ? "" : ` and ${spellSeconds(finalize_monitor_s)} to closing it`;
   return paragraph(
     gaugeNote(correction),
+    slowingNote(correction),
     `${plural(calls, "call")}${matched}. `,
     (clock_error_s ?? 0) > 0 &&
       `The ranks' clocks differ, and are aligned to within ${spellSeconds(clock_error_s)}. `,
