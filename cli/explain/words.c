@@ -90,8 +90,10 @@ static struct words spell_briefly(const struct place *place, bool named)
     const char *offset = place->file ? NULL : strrchr(place->location, '+');
     if (offset && *place->routine)
         words_append(&words, "%s (%s)", names.text, offset + 1);
+    else if (named && *place->caller && !*place->routine)
+        words_append(&words, "%s", place->site);
     else if (named && *names.text)
-        words_append(&words, "%s (%s)", place->location, names.text + (*names.text == ' '));
+        words_append(&words, "%s (%s)", place->location, names.text);
     else
         words_append(&words, "%s", *place->location ? place->location : place->function);
     return words;
