@@ -189,8 +189,8 @@ static void print_verdict(const struct filter *filter, const struct filter_optio
     static const char *const judgements[] = {
         [FILTER_FITS] = "That is within the budget.",
         [FILTER_PROBABLY_FITS] = "That is probably within the budget: 'mpitare weigh' can tell.",
-        [FILTER_NEEDS_REBUILD] = "Only a rebuild can meet the budget, since the program still "
-                                 "calls the hooks of filtered regions. Use --for gcc.",
+        [FILTER_NEEDS_REBUILD] = ("Only a rebuild can meet the budget, since the program still "
+                                  "calls the hooks of filtered regions. Use --for gcc."),
         [FILTER_CANNOT_FIT] = "No filter of regions can meet the budget.",
     };
     error_append(&text, ". %s", judgements[filter->verdict]);
@@ -244,7 +244,7 @@ static int filter_input(struct input *input, void *context, struct error *error)
             dup2(STDERR_FILENO, STDOUT_FILENO);
         print_text(filter, input->recording, options, application);
         if (out >= 0) {
-            printf("\n-o FILE saves the filter, which %sFILE then applies.\n\n",
+            printf("\nSave the filter with -o FILE, and apply it with: %sFILE\n\n",
                    options->filter.syntax->applied_by);
             fflush(stdout);
             dup2(out, STDOUT_FILENO);

@@ -78,7 +78,8 @@ Test(filter, the_path_to_mpi_stays_first_and_then_what_holds_the_most_time)
 Test(filter, no_budget_that_can_be_met_is_overdrawn)
 {
     price_filtered(0.2);
-    for (double budget = 0.25; budget < 100; budget *= 1.7) {
+    for (int step = 0; step < 12; step++) {
+        double budget = 0.25 * pow(1.7, step);
         char options[64];
         snprintf(options, sizeof options, "--budget %.3f%% --for tau", budget);
         cr_assert_eq(filter(options), 0);

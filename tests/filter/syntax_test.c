@@ -37,7 +37,8 @@ Test(syntaxes, tau_gets_names_as_it_cuts_them)
     char name[3000] = "", rule[3000] = "";
     memset(name, 'a', sizeof name - 1);
     memset(rule, 'a', 2000);
-    assert_rule(&tau_syntax, name, strcat(rule, "#"));
+    rule[2000] = '#';
+    assert_rule(&tau_syntax, name, rule);
 }
 
 Test(syntaxes, gcc_knows_fortran_without_modules_and_underscores)
