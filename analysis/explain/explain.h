@@ -47,7 +47,7 @@ struct rank_parts {
     struct rank_part {
         uint32_t rank;
         double net_s, gross_s;
-    } items[FINDING_RANKS];
+    } * items; /* at most FINDING_RANKS, in the explanation's rank_parts */
 };
 
 /* All waits of one kind at one place for one other place. Times are summed over the ranks. */
@@ -187,6 +187,7 @@ struct explanation {
     struct estimate path_work_s, path_mpi_s; /* together, the net time */
     struct imbalance imbalance;
     struct what_if balanced;
+    double noise_s; /* of the imbalance, what that leaves, for it may be the machine's */
     size_t wait_count, step_count, segment_count, imbalance_count, overlap_count;
     struct wait_finding *waits;
     struct path_step *steps;
@@ -201,6 +202,8 @@ struct explanation {
     /* Its own. */
     struct places *places;
     struct graph *graph;
+    struct rank_part *rank_parts;
+    struct hotspot_part *hotspot_parts;
 };
 
 /* Fails for a recording that has no trace and no hotspots. `options` may be NULL. */

@@ -44,7 +44,8 @@ struct hotspots {
     bool in_steps;    /* findings have their parts */
     bool holds_mpi;   /* no trace tells the samples in MPI calls from the rest */
     uint64_t samples;
-    double whole_s;         /* all ranks' time, and that of their other threads */
+    double ranks_s; /* the run's time, for each rank */
+    double whole_s; /* that shares are of: as in perf, the sampled threads' time on a core */
     struct estimate rest_s; /* as in struct hotspot_parts */
     size_t count;
     struct hotspot *items; /* largest first */
@@ -63,7 +64,7 @@ struct hotspot_parts {
     struct hotspot_part {
         const struct hotspot *hotspot;
         struct estimate net_s;
-    } items[FINDING_HOTSPOTS];
+    } * items; /* at most FINDING_HOTSPOTS, in the explanation's hotspot_parts */
 
     /*
      * In none: in the kernel, asleep or outside all regions; behind a wait, in MPI too. It is 0

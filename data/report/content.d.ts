@@ -12,7 +12,7 @@ type Row = Record<string, string | number | boolean | null | undefined>;
 interface Content {
   mpitare: string;
   licences: string;
-  parts: (ResultsPart | ChangesPart | RecordingPart)[];
+  parts: (ResultsPart | ChangesPart | WeighingPart | RecordingPart)[];
 }
 
 /** One operation, size and placement, on one number of ranks. */
@@ -94,6 +94,30 @@ interface ChangesPart {
   comparison: Comparison<Change> & { tested: number; confidence_percent: number };
 }
 
+/** `weigh --format json`. A text that it lacks is empty. */
+interface WeighingPart {
+  kind: "weighing";
+  path: string;
+  answer: string;
+  program: string;
+  bare_program: string;
+  launcher: string;
+  ranks: number;
+  results: Weighed[];
+}
+
+type Weighed = Estimated<"bare" | "overhead" | "startup" | "shutdown", "s"> &
+  Estimated<"overhead", "percent"> & {
+    monitor: string;
+    spec: string;
+    method: string;
+    failure: string;
+    launch_count: number;
+    ran_out_of_time: boolean;
+    doubts: string[];
+    functions: (Estimated<"overhead", "percent"> & { function: string })[];
+  };
+
 type Timescale = "gross" | "net";
 
 /** From and to, in nanoseconds. */
@@ -102,7 +126,7 @@ type Extent = [number, number];
 /** How many rows of each long list are not in the page. */
 type LeftOut = { left_out: Record<string, number | undefined> };
 
-/** A trace has all four of the optional fields, and a profile none. */
+/** A trace has all of the optional fields, and a profile none but the hotspots of its samples. */
 interface RecordingPart {
   kind: "recording";
   path: string;
@@ -120,11 +144,12 @@ interface RecordingPart {
   timeline?: Timeline;
   matrix?: Matrix;
   findings?: Findings;
+  hotspots?: Hotspots;
   races?: Races | { wildcards: 0 } | { failure: string };
 }
 
 /** `correct --format json` */
-interface Correction extends LeftOut {
+interface Correction extends LeftOut, Estimated<"slowing", "percent"> {
   command: string;
   monitor: string;
   mpi_library: string;
@@ -150,8 +175,20 @@ interface Correction extends LeftOut {
   clock_repairs: number;
   largest_repair_s: Measure;
   functions: { name: string; calls: number; gross_s: Measure; tare_s: Measure; net_s: Measure }[];
+  regions: Region[];
+  visits: number;
   ranks: Row[];
 }
+
+type Region = Estimated<"net", "s"> & {
+  name: string;
+  brief: string;
+  file: string | null;
+  line: Measure;
+  visits: number;
+  gross_s: Measure;
+  tare_s: Measure;
+};
 
 /** It has either the detail or the summary. */
 interface Timeline {
@@ -206,6 +243,7 @@ interface Wait {
   gross: string;
   waiting: string;
   late: string;
+  why: string;
   suggestion: string;
   worst: { rank: number } & Record<Timescale, Extent>;
 }
@@ -232,6 +270,16 @@ interface Findings {
   imbalances: Listing<Imbalance>;
   overlaps: Listing<{ what: string; gain: SpelledTime; blocked: SpelledTime }>;
 }
+
+type Hotspot = Estimated<"net" | "path", "s"> & {
+  name: string;
+  where: string;
+  interval: string;
+  share_percent: Measure;
+};
+
+/** With no count of samples, they come from regions. */
+type Hotspots = Listing<Hotspot> & { samples: Measure; advice: string };
 
 type Race = {
   race: number;

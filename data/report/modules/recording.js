@@ -1,28 +1,37 @@
 // The page of one recording.
-import { breakdownSection } from "report/breakdown.js";
+import { breakdownSection, regionsSection } from "report/breakdown.js";
 import { recordCommand } from "report/commands.js";
 import { code, facts, notice, section } from "report/dom.js";
 import { findingsSection } from "report/findings.js";
+import { hotspotsSection } from "report/hotspots.js";
 import { matrixSection } from "report/matrix.js";
 import { racesSection } from "report/races.js";
-import { plural } from "report/spell.js";
+import { plural, programName } from "report/spell.js";
 import { timelineSection } from "report/timeline.js";
 import { weightsSection } from "report/weights.js";
 
 /** @param {RecordingPart} part */
-function traceSections(part) {
-  const { timeline, findings, matrix, races } = part;
+function detailSections(part) {
+  const { timeline, findings, matrix, races, hotspots, correction } = part;
+  const program = [
+    ...(hotspots ? [hotspotsSection(hotspots)] : []),
+    ...(correction.regions.length ? [regionsSection(correction)] : []),
+  ];
   if (!timeline || !findings || !matrix || !races) {
     const why =
       "This recording holds no single calls, so it has no timeline, findings, matrix or races. " +
       "For those, record the program under the monitor trace";
     const command = recordCommand(part, "trace");
-    return [section("Timeline", notice(why, command ? ": " : ".", command && code(command)))];
+    return [
+      ...program,
+      section("Timeline", notice(why, command ? ": " : ".", command && code(command))),
+    ];
   }
   const { element, show } = timelineSection(part, timeline, "list" in races ? races.list : []);
   return [
     element,
     findingsSection(part, findings, show),
+    ...program,
     matrixSection(matrix),
     racesSection(part, races, show),
   ];
@@ -34,7 +43,7 @@ function traceSections(part) {
  */
 export function recordingPage(part) {
   const { command, monitor, mpi_library, hosts, already_net } = part.correction;
-  const program = command.split(" ")[0].split("/").pop() || part.path;
+  const program = programName(command) || part.path;
   const size = `${plural(part.rank_count, "rank")} on ${plural(hosts, "host")}`;
   const conditions = facts([
     ["recording", part.path],
@@ -48,7 +57,7 @@ export function recordingPage(part) {
     subtitle: `${part.path} · ${size} · ${already_net ? "in net time, already corrected for" : "under"} ${monitor}`,
     sections: [
       weightsSection(part),
-      ...traceSections(part),
+      ...detailSections(part),
       breakdownSection(part.correction),
       section("Conditions", conditions),
     ],
