@@ -220,9 +220,12 @@ static void go_slowly(struct hook_use use, const uintptr_t *words, struct place 
 
 #define USE(name, role, naming) ((struct hook_use){HOOK_##name, ROLE_##role, NAMING_##naming})
 
-/* The assembler gives the name, as compilers know two of them with other types. */
+/*
+ * The assembler gives the name, as compilers know two of them with other types. They are weak, so
+ * that a program with hooks of its own can link the static library.
+ */
 #define HOOK(name, role, naming, count)                                                            \
-    EXPORTED void hook_##name(HOOK_PARAMETERS_##count) __asm__(#name);                             \
+    EXPORTED __attribute__((weak)) void hook_##name(HOOK_PARAMETERS_##count) __asm__(#name);       \
     DEFINE_HOOK(hook_##name, USE(name, role, naming), count, routes_direct[HOOK_##name])           \
     DEFINE_HOOK(hook_behind_##name, USE(name, role, naming), count, routes_behind[HOOK_##name])
 #include "core/base/hooks.def"

@@ -4,7 +4,7 @@
 
 enum {
     LONGEST_PERIOD = 256, /* visits from one sample to the next, on average */
-    VISITS_A_PERIOD = 64, /* a path has had this many times its period */
+    VISITS_A_PERIOD = 16, /* a path has had this many times its period */
     MEAN_SAMPLES = 8,
     SPACING_NS = 16000, /* of a path's own time between samples, which then add under 1% to it */
     LONG_NS = 10000,    /* a sample that may be the system's doing, and stands only for itself */
