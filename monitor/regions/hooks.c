@@ -24,6 +24,16 @@ INLINE struct place place_for(const struct tracker *tracker, enum hook_naming na
     return place;
 }
 
+/* A function that was inlined into itself. After a jump, the same call of the hook comes again. */
+INLINE bool joins_frame(const struct visit *visit, struct place place)
+{
+    for (; visit->place.stack <= place.stack; visit--)
+        if (visit->place.stack < place.stack || visit->place.caller != place.caller ||
+            visit->place.hook == place.hook)
+            return false;
+    return true;
+}
+
 INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_naming naming,
                           const uintptr_t *words, struct place place)
 {
@@ -31,7 +41,8 @@ INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_nami
     place = place_for(tracker, naming, words, place);
     if (UNLIKELY(!path || tracker->top == tracker->last) ||
         (!naming_is_manual(naming) &&
-         UNLIKELY(place.stack + path->is_recursive > tracker->top->place.stack)))
+         UNLIKELY(place.stack + path->is_recursive > tracker->top->place.stack) &&
+         !joins_frame(tracker->top, place)))
         return false;
     if (is_exact) {
         uint64_t now_ticks = tracker->top[1].begin_ticks = monitor_now();

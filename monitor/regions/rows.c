@@ -6,7 +6,7 @@
 static bool open_rows(struct tracker *tracker)
 {
     static const struct spec_layer options = {.strategy = STRATEGY_regions};
-    if (!(tracker->stream = monitor_allocate(sizeof *tracker->stream)))
+    if (!(tracker->stream = tracker_map(sizeof *tracker->stream)))
         return false;
     stream_open(tracker->stream, &tally_sink, &options, tracker->number, SPEC_MAX_LAYERS,
                 (struct begin_record){DETAIL_REGIONS, .ticks = monitor.start_ticks});

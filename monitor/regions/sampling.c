@@ -5,7 +5,9 @@
 enum {
     LONGEST_PERIOD = 256, /* visits from one sample to the next, on average */
     VISITS_A_PERIOD = 16, /* a path has had this many times its period */
-    MEAN_SAMPLES = 8,
+    MEAN_SAMPLES = 64,
+    CHEAP_SAMPLES = 4,
+    CHEAP_FACTOR = 3,
     SPACING_NS = 16000, /* of a path's own time between samples, which then add under 1% to it */
     LONG_NS = 10000,    /* a sample that may be the system's doing, and stands only for itself */
     QUIET_NS = 200000,  /* the system does that less often than this */
@@ -85,15 +87,16 @@ static bool add_sample(struct samples *samples, double *variance, uint64_t read_
 {
     double ticks = (double)read_ticks, long_ticks = LONG_NS * monitor.ticks_per_ns;
     double miss_ticks = (ticks - samples->mean_ticks) * (double)(visit->represents - 1);
-    uint64_t count = visit->path->sample_count - 1;
     *variance += miss_ticks * miss_ticks;
     if (ticks > long_ticks)
         samples->long_count++;
     else
         samples->short_ticks += ticks;
-    if (ticks <= long_ticks || visit->represents == 1)
-        samples->mean_ticks += ((ticks < long_ticks ? ticks : long_ticks) - samples->mean_ticks) /
-                               (double)(count < MEAN_SAMPLES ? count : MEAN_SAMPLES);
+    if (ticks <= long_ticks || visit->represents == 1) {
+        samples->count += samples->count < MEAN_SAMPLES;
+        samples->mean_ticks +=
+            ((ticks < long_ticks ? ticks : long_ticks) - samples->mean_ticks) / samples->count;
+    }
     /* An underflow would show in the program's floating-point flags. */
     if (samples->mean_ticks < 0x1p-20)
         samples->mean_ticks = 0;
@@ -104,7 +107,8 @@ static bool add_sample(struct samples *samples, double *variance, uint64_t read_
 static uint64_t draw_period(struct tracker *tracker, const struct call_path *path)
 {
     double fitting = SPACING_NS * monitor.ticks_per_ns / (path->inside.mean_ticks + 1);
-    uint64_t period = fitting < LONGEST_PERIOD ? (uint64_t)fitting : LONGEST_PERIOD;
+    uint64_t period =
+        tracker->is_running && fitting < LONGEST_PERIOD ? (uint64_t)fitting : LONGEST_PERIOD;
     if (period > path->visits / VISITS_A_PERIOD)
         period = path->visits / VISITS_A_PERIOD;
     return period > 1 ? 1 + ((random_next(&tracker->random) >> 32) * (2 * period - 1) >> 32) : 1;
@@ -117,6 +121,11 @@ static void learn(struct tracker *tracker, const struct visit *visit, uint64_t i
     sampling_settle(tracker, path);
     if (!path->sample_count++)
         return;
+    /* A tool may turn cheap at once, as TAU does when it throttles a function. */
+    bool is_cheap = CHEAP_FACTOR * (double)visit->tool_ticks < path->tool.mean_ticks;
+    path->cheap_count = is_cheap ? path->cheap_count + 1 : 0;
+    if (path->cheap_count == CHEAP_SAMPLES)
+        path->tool.count = 0;
     bool is_uneven = add_sample(&path->tool, &path->sums.tool_variance, visit->tool_ticks, visit);
     is_uneven |= add_sample(&path->inside, &path->sums.inside_variance, inside_ticks, visit);
     path->tool_ticks = path->tool.mean_ticks - tracker->cost.tool_ticks;

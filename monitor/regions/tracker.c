@@ -20,7 +20,7 @@ static void *checked(void *mapping)
     return NULL;
 }
 
-static void *map_zeros(size_t size_bytes)
+void *tracker_map(size_t size_bytes)
 {
     return checked(
         mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -28,9 +28,9 @@ static void *map_zeros(size_t size_bytes)
 
 struct tracker *tracker_create(void)
 {
-    struct tracker *tracker = map_zeros(sizeof *tracker);
-    if (!tracker || !(tracker->table = map_zeros(FIRST_SLOTS * sizeof(void *))) ||
-        !(tracker->visits = map_zeros(FIRST_VISITS * sizeof *tracker->visits)))
+    struct tracker *tracker = tracker_map(sizeof *tracker);
+    if (!tracker || !(tracker->table = tracker_map(FIRST_SLOTS * sizeof(void *))) ||
+        !(tracker->visits = tracker_map(FIRST_VISITS * sizeof *tracker->visits)))
         return NULL;
     tracker->mask = FIRST_SLOTS - 1;
     tracker->top = tracker->visits;
@@ -58,7 +58,7 @@ bool tracker_deepen(struct tracker *tracker)
 static bool widen_table(struct tracker *tracker)
 {
     size_t bytes = (tracker->mask + 1) * sizeof(void *);
-    struct call_path **table = map_zeros(2 * bytes);
+    struct call_path **table = tracker_map(2 * bytes);
     if (!table)
         return false;
     munmap(tracker->table, bytes);
@@ -74,7 +74,7 @@ struct call_path *tracker_add_path(struct tracker *tracker, uintptr_t key)
     if (tracker->newest->number * SLOTS_A_PATH > tracker->mask && !widen_table(tracker))
         return NULL;
     if (!tracker->spare_count) {
-        if (!(tracker->spare = map_zeros(PATHS_A_BLOCK * sizeof *tracker->spare)))
+        if (!(tracker->spare = tracker_map(PATHS_A_BLOCK * sizeof *tracker->spare)))
             return NULL;
         tracker->spare_count = PATHS_A_BLOCK;
     }

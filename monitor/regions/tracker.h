@@ -17,7 +17,8 @@ struct place {
 
 /* What the samples of one quantity have been, as read from the clock. */
 struct samples {
-    double mean_ticks; /* of the latest */
+    double mean_ticks;
+    unsigned count; /* of the latest, which are in the mean */
     double short_ticks;
     uint64_t long_count;
 };
@@ -37,6 +38,7 @@ struct call_path {
     struct call_path *newer;
     const struct label *label; /* NULL for a function */
     uint64_t settled_visits, last_timed, sample_count;
+    unsigned cheap_count; /* samples in a row whose hooks were far below their mean */
     struct samples tool, inside;
     struct region_counters sums;    /* up to `settled_visits` */
     struct region_counters *row;    /* in the recording, or NULL */
@@ -87,6 +89,7 @@ struct tracker {
 extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct tracker *current_tracker;
 
 /* Each gives NULL or false after a fault. They call no allocator, which may be instrumented. */
+void *tracker_map(size_t size_bytes); /* zeros */
 struct tracker *tracker_create(void);
 bool tracker_deepen(struct tracker *tracker);
 struct call_path *tracker_add_path(struct tracker *tracker, uintptr_t key);

@@ -14,6 +14,7 @@
 
 enum {
     ROWS = 1024,
+    THROTTLED_HOOKS = 100000, /* as in TAU, later ones cost nothing */
 };
 
 static useconds_t sleep_us;
@@ -39,7 +40,7 @@ static void take(uintptr_t key, _Atomic long *count)
 {
     ++*count;
     if (sleep_us) {
-        usleep(sleep_us);
+        usleep(*count <= THROTTLED_HOOKS ? sleep_us : 0);
         return;
     }
     struct timespec now;

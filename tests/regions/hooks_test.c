@@ -103,6 +103,12 @@ Test(hooks, regions_alone_keeps_sums_and_takes_its_own_cost_off_them)
     assert_contains(run_ok(MPITARE " show out").out, "MPI_Barrier");
 }
 
+Test(hooks, a_tool_that_turns_cheap_is_followed)
+{
+    weigh(GAUGED, " visits 110000");
+    cr_assert_float_eq(document_number(correction, "net_s"), 0.22, 1e-3);
+}
+
 Test(hooks, a_recursion_is_one_path_however_deep)
 {
     for (const char *const *monitor = monitors; *monitor; monitor++) {
