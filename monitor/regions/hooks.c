@@ -42,7 +42,7 @@ INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_nami
     if (UNLIKELY(!path || tracker->top == tracker->last) ||
         (!naming_is_manual(naming) &&
          UNLIKELY(place.stack + path->is_recursive > tracker->top->place.stack) &&
-         !joins_frame(tracker->top, place)))
+         !(is_exact && joins_frame(tracker->top, place))))
         return false;
     if (is_exact) {
         uint64_t now_ticks = tracker->top[1].begin_ticks = monitor_now();

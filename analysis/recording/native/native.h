@@ -108,7 +108,7 @@ int run_describe(struct recording *recording, struct native *native, struct erro
 int clocks_align(struct recording *recording, struct native *native, struct error *error);
 
 /* paths.c: half the interval of what hooks cost, in ticks; and the regions. */
-double paths_tare_error(double own_ticks, double tool_variance);
+double paths_tare_error(const struct recording *recording, double own_ticks, double tool_variance);
 int native_read_regions(struct recording *recording, struct regions *regions, struct error *error);
 
 /* slices.c */

@@ -15,6 +15,7 @@
 
 /* The monitor's own part of a hook is calibrated in a loop (docs/figures-regions.md). */
 #define OWN_ERROR_SHARE 0.25
+#define GAUGE_OWN_ERROR_SHARE 0.5 /* beside a tool, which leaves it colder */
 
 struct row {
     uint32_t path;
@@ -36,9 +37,10 @@ struct reading {
     struct error *error;
 };
 
-double paths_tare_error(double own_ticks, double tool_variance)
+double paths_tare_error(const struct recording *recording, double own_ticks, double tool_variance)
 {
-    return ERRORS_IN_HALF_INTERVAL * sqrt(tool_variance) + OWN_ERROR_SHARE * fabs(own_ticks);
+    double share = recording->flags & PROCESS_GAUGED ? GAUGE_OWN_ERROR_SHARE : OWN_ERROR_SHARE;
+    return ERRORS_IN_HALF_INTERVAL * sqrt(tool_variance) + share * fabs(own_ticks);
 }
 
 static const char *keep(const struct reading *reading, const char *text)
@@ -149,7 +151,8 @@ static int add_shares(struct reading *reading, const struct extent *first, doubl
             .gross_ns = (row->net_ticks + tare_ticks) * tick_ns,
             .tare_ns = tare_ticks * tick_ns,
             .gauge_ns = gauged ? row->own_ticks * tick_ns : 0,
-            .tare_error_ns = paths_tare_error(row->own_ticks, row->tool_variance) * tick_ns,
+            .tare_error_ns =
+                paths_tare_error(reading->recording, row->own_ticks, row->tool_variance) * tick_ns,
             .gross_error_ns = ERRORS_IN_HALF_INTERVAL * sqrt(row->net_variance) * tick_ns,
         };
         struct region_share share = {row->path, first->rank, first->thread, sums,

@@ -144,7 +144,7 @@ static void note_hooks(const struct recording *recording, struct rank_info *info
     if (!(ticks > 0 && isfinite(ticks) && sums->tool_variance >= 0))
         return;
     info->hooks_error_share =
-        fmin(paths_tare_error(sums->own_ticks, sums->tool_variance) / ticks, 1);
+        fmin(paths_tare_error(recording, sums->own_ticks, sums->tool_variance) / ticks, 1);
     if (recording->flags & PROCESS_GAUGED)
         info->hooks_gauge_share = fmin(fmax(sums->own_ticks / ticks, 0), 1);
 }
