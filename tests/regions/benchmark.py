@@ -69,7 +69,7 @@ def dearest() -> None:
         for _ in range(ROUNDS):
             true_s = float(record(monitor, PLANTED, "dearest", "400"))
             regions = read("correct")["regions"]
-            by_net = max(regions, key=lambda region: region["net_s"])
+            by_net = max(regions, key=lambda region: float(region["net_s"]))
             named += regions[0]["name"] == "small" and by_net["name"] == "large"
             errors.append(100 * (by_net["net_s"] / true_s - 1))
         print(f"{monitor}: gross names small, and net large, in {named} of {ROUNDS} launches;")
@@ -106,9 +106,10 @@ def program() -> None:
     removed = [100 * each["tare_s"] / (each["gross_s"] - truth) for each, truth in pairs]
     held = sum(each["net_low_s"] <= truth <= each["net_high_s"] for each, truth in pairs)
     visits = sum(region["visits"] for region in launches[0]["regions"])
-    print(f"{visits:,} visits; bypassed {spread([1e3 * time_s for time_s in bare_s], 0)} ms", end="")
+    print(f"{visits:,} visits; bypassed {spread([1e3 * each for each in bare_s], 0)} ms", end="")
     for key in ("gross", "gauge", "net"):
-        print(f", {key} {1e3 * statistics.median(each[key + '_s'] for each in launches):.0f}", end="")
+        median_s = statistics.median(each[key + "_s"] for each in launches)
+        print(f", {key} {1e3 * median_s:.0f}", end="")
     print(f"\n  removed {spread(removed)}%; the interval held the truth in {held} of {ROUNDS}")
 
 
