@@ -1,6 +1,7 @@
 /* Real runs on a simulated clock, so every time is known: see instrumented.c. */
 #include "tests/support/run.h"
 
+#include "core/base/records.h"
 #include "core/files/document.h"
 
 #include <math.h>
@@ -225,6 +226,15 @@ Test(hooks, score_ps_plugin_and_manual_regions_are_gauged_by_name)
     expect_region("seventh", 100, 600);
     cr_assert_str_eq(document_text(region("fortran"), "file"), "marks.f90");
     cr_assert_eq(document_count(region("named first"), "line"), 12);
+}
+
+Test(hooks, paths_past_the_limit_are_summed_with_a_warning)
+{
+    run_ok(RECORD INSTRUMENTED "_with_tool paths %d", TRACE "+linked", REGIONS_MAX_PATHS + 1000);
+    struct run shown = run_ok(MPITARE " show out --by region --format csv");
+    assert_contains(shown.err, "the later ones are summed as (others)");
+    /* `main`, `paths` and a call before MPI_Init have three of them. */
+    assert_contains(shown.out, "(others),,,1003,");
 }
 
 Test(hooks, probes_that_are_not_weighed_are_named)

@@ -203,6 +203,15 @@ UNSEEN static void mark_once(void)
     scorep_plugin_exit_region(7);
 }
 
+static void paths(void)
+{
+    for (uint32_t handle = 8; handle < 8 + count; handle++) {
+        scorep_plugin_enter_region(handle);
+        usleep(10);
+        scorep_plugin_exit_region(handle);
+    }
+}
+
 static void marks(void)
 {
     for (long index = 0; index < count; index++)
@@ -220,7 +229,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(planted) CASE(recursion) CASE(jumps) CASE(threads) CASE(outliving)
                      CASE(killed) CASE(errors) CASE(polls) CASE(visits)
 #ifdef WITH_TOOL
-                         CASE(marks)
+                         CASE(marks) CASE(paths)
 #endif
     };
     heavy();
