@@ -1,6 +1,6 @@
 /*
  * Every tuned constant of the analysis, with what it rests on. "Twins" are the twin workloads on
- * the machine of docs/figures-correct.md. "Judged" was chosen by reasoning, and never measured.
+ * the machine of docs/figures.md. "Judged" was chosen by reasoning, and never measured.
  */
 #ifndef MPITARE_ANALYSIS_MODEL_CONSTANTS_H
 #define MPITARE_ANALYSIS_MODEL_CONSTANTS_H
@@ -43,7 +43,7 @@
  * What no probe can see. A monitor slows the real calls and the program, through the caches and
  * predictors that it shares with them, and a little of its own time hides behind their stalls.
  * Unless a table has measured that slowing, it is taken to lie between these shares of the probes.
- * docs/figures-validate.md has the programs that they were fitted on, and those that test them.
+ * docs/figures.md has the programs that they were fitted on, and those that test them.
  */
 #define LEAST_SLOWING_SHARE (-0.08)
 #define MOST_SLOWING_SHARE 0.15
@@ -75,7 +75,7 @@
 
 /* What-ifs. Caches, clock rates and MPI's protocols do not stay as they were. */
 
-/* Shares of the change, from the changed programs of docs/figures-explain.md. */
+/* Shares of the change, from the changed programs of docs/figures.md. */
 #define WHAT_IF_ERROR 0.05
 #define WHAT_IF_NETWORK_ERROR 0.25
 
@@ -93,7 +93,7 @@
 
 /*
  * Costs from a table. Its probes ran in a benchmark's loops; in a program they cost somewhat more
- * or less, and write more or fewer bytes. From the runs of docs/figures-predict.md.
+ * or less, and write more or fewer bytes. From the runs of docs/figures.md.
  */
 #define CHEAPER_SHARE 0.15
 #define DEARER_SHARE 0.25
@@ -105,7 +105,7 @@
 #define KEPT_SHARE 0.5
 #define NEGLIGIBLE_SHARE 0.01 /* of the budget */
 
-/* Filters, from the runs of docs/figures-predict.md. */
+/* Filters, from the runs of docs/figures.md. */
 
 /* Of a recorded visit, what one to a filtered region costs, where no table says. */
 #define FILTERED_SHARE 0.08 /* 0 under Score-P's plug-in, 0.06 under its hooks, 0.12 under TAU */
@@ -117,7 +117,7 @@
 #define SPARE_BUDGET_SHARE 0.1 /* judged: goes to the cheapest regions, whatever their worth */
 #define VAGUE_BASE_FACTOR 2.0  /* judged: between the ends of the bare time's interval */
 
-/* Other tools' files, from the runs of docs/figures-formats.md. */
+/* Other tools' files, from the runs of docs/figures.md. */
 
 #define COSTS_DRIFT_SHARE 0.3 /* the machine's speed moves between the table's run and this one */
 #define SPEED_MOST_FACTOR 4.0 /* by which a table's costs are scaled to it, up or down */

@@ -1,4 +1,4 @@
-"""Checks `correct` on Score-P's traces of instrumented programs. docs/figures-formats.md has its output.
+"""Checks `correct` on Score-P's traces of instrumented programs. docs/figures.md has its output.
 
 Run it in the build folder, after `make tests/bin/span.la`. Each round launches the program's
 objects linked with no tool, whose hooks are libc's empty ones, and then those linked with Score-P.

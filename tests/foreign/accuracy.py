@@ -1,4 +1,4 @@
-"""Corrects the files that tools leave of the twin workloads. docs/figures-formats.md has its output.
+"""Corrects the files that tools leave of the twin workloads. docs/figures.md has its output.
 
 Run it in the build folder. Each tool runs alone, with no gauge. Launches are kept in --folder, and
 a second run adds to them; with --rounds 0 it only corrects them again, as with another table.

@@ -1,8 +1,12 @@
-"""Compares `mpitare predict` with the overhead of real runs. docs/figures-predict.md has its output.
+"""Compares `mpitare predict` with the overhead of real runs. docs/figures.md has its output.
 
 Run it in the build folder, after `make tests/bin/span.la`. Each case is a twin workload, or a
 program as NAME=COMMAND. Foreign tools run alone, with no gauge. Launches are kept in --folder, and
 a second run adds to them.
+
+Measure the table between the rounds, with `--bytes 8,32k --ops probe,comm_rank,pack,pingpong,
+pingpong_irecv,sendrecv,exchange,testall,requests,exchange_persistent,requests_persistent,barrier,
+bcast,reduce,allreduce,type_create,op_create,put,get`.
 """
 import argparse
 import json

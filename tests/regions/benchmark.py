@@ -1,6 +1,6 @@
 """benchmark.py BUILD_FOLDER MPIEXEC [cost|dearest|size|twin|program]...
 
-The figures of docs/figures-regions.md. MONITOR weighs a real tool in place of the mock. The part
+The figures of docs/figures.md. MONITOR weighs a real tool in place of the mock. The part
 `program` needs PROGRAM, an instrumented program with its arguments, and takes RANKS and ROUNDS.
 """
 

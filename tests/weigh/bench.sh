@@ -1,5 +1,5 @@
 #!/bin/sh
-# bench.sh PROGRAM [ARG]...: the figures of docs/figures-weigh.md that need no other tool.
+# bench.sh PROGRAM [ARG]...: the figures of docs/figures.md that need no other tool.
 # MONITORS names more monitors to set against whole launches, and NULLS the weighings of `null`.
 set -eu
 weigh() {

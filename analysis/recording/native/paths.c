@@ -13,7 +13,7 @@
 
 #define ERRORS_IN_HALF_INTERVAL 2.0 /* standard errors, for 95% */
 
-/* The monitor's own part of a hook is calibrated in a loop (docs/figures-regions.md). */
+/* The monitor's own part of a hook is calibrated in a loop (docs/figures.md). */
 #define OWN_ERROR_SHARE 0.25
 #define GAUGE_OWN_ERROR_SHARE 0.5 /* beside a tool, which leaves it colder */
 

@@ -16,7 +16,7 @@ static struct probe_cost cost_from(const struct calibration_record *record, doub
 
 /*
  * Around a heavy probe, whatever its own timestamps leave out runs with cold branch predictors, and
- * takes about twice what the warm loop of a calibration shows (docs/figures-correct.md). A slow
+ * takes about twice what the warm loop of a calibration shows (docs/figures.md). A slow
  * clock makes that part longer but no colder, hence the limit.
  */
 #define MISPREDICTIONS_NS 40.0
