@@ -1,7 +1,8 @@
 /*
  * The functions whose visits `mpitare bench` times. The driver's own copy calls the hooks of
  * -finstrument-functions. To weigh any other instrumentation, such as a compiler plug-in, compile
- * this file with the tool as you would your program, and link it into the driver (suites.md).
+ * this file with the tool as you would your program, and link it into the driver, as
+ * docs/benchmarking.md shows.
  */
 #ifdef MPITARE_IN_DRIVER
 #include "bench/sample_regions.h"

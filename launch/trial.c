@@ -95,7 +95,7 @@ int trial_check(const struct launcher *launcher, const json_t *monitor, struct e
     if (result == 0 && spec->foreign == SPEC_FOREIGN_LINKED && !json_object_get(monitor, "driver"))
         result = error_set(error,
                            "'%s' needs a driver: link libmpitare-driver.a with the tool, as "
-                           "suites.md shows, and name the result with --driver",
+                           "benchmarking.md shows, and name the result with --driver",
                            document_text(monitor, "monitor"));
     spec_destroy(spec);
     return result < 0 ? -1 : find_driver(launcher, monitor, path, error);

@@ -1,6 +1,6 @@
 /*
  * libmpitare: what a monitor's probes cost, from a table that `mpitare table` wrote.
- * Build with `pkg-config --cflags --libs mpitare`. The manual is library.md.
+ * Build with `pkg-config --cflags --libs mpitare`. The manual has more, in formats.md.
  *
  * An open table never changes: any number of threads may use it at once, and nothing but
  * mpitare_table_open allocates. Every pointer that it gives lasts until mpitare_table_close.

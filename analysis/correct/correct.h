@@ -1,4 +1,4 @@
-/* Takes the monitor's weight off a recording. docs/correcting.md gives the method. */
+/* Takes the monitor's weight off a recording. docs/method.md gives the method. */
 #ifndef MPITARE_ANALYSIS_CORRECT_CORRECT_H
 #define MPITARE_ANALYSIS_CORRECT_CORRECT_H
 

@@ -1,4 +1,4 @@
-/* A recording's event counts, with the probes' own taken off. docs/counters.md gives the method. */
+/* A recording's event counts, with the probes' own taken off. See docs/recording.md. */
 #ifndef MPITARE_ANALYSIS_COUNTERS_COUNTERS_H
 #define MPITARE_ANALYSIS_COUNTERS_COUNTERS_H
 

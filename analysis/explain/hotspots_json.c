@@ -1,4 +1,4 @@
-/* docs/explaining.md lists the fields. */
+/* An explanation's hotspots as JSON (docs/scripting.md). */
 #include "analysis/explain/hotspots.h"
 #include "core/files/document.h"
 

@@ -1,4 +1,4 @@
-/* docs/explaining.md lists the fields. */
+/* An explanation as JSON (docs/scripting.md). */
 #include "analysis/explain/explain.h"
 #include "core/files/document.h"
 

@@ -1,4 +1,7 @@
-/* The events of one-sided calls, as Score-P writes them. */
+/*
+ * The events of one-sided calls, as Score-P writes them. Calls that make or free a window or a
+ * communicator get no collective event, because Scalasca 2.6 aborts on one.
+ */
 #include "analysis/export/otf2.h"
 #include "analysis/recording/format.h"
 #include "core/base/array.h"

@@ -1,7 +1,7 @@
 /*
  * The one matcher. It reads a trace, pairs what belongs together, and tells an observer each step
  * after all that it depends on: roughly in the order of gross time, and exactly so within a stream.
- * It knows nothing of net time. docs/correcting.md gives the rules.
+ * It knows nothing of net time. docs/method.md gives the rules.
  */
 #ifndef MPITARE_ANALYSIS_MATCH_MATCH_H
 #define MPITARE_ANALYSIS_MATCH_MATCH_H

@@ -16,7 +16,7 @@ json_t *rows_burdens(const struct survey *survey);
 /* The keys of an object. */
 json_t *rows_keys(const json_t *object);
 
-/* The correction table (docs/table-format.md). */
+/* The correction table (data/table.schema.json). */
 json_t *rows_table(const struct survey *survey);
 json_t *rows_empty_table(void);
 

@@ -1,4 +1,4 @@
-/* A table's network model as LogGOPSim's options. docs/predicting.md gives the mapping. */
+/* A table's network model as LogGOPSim's options. docs/other-tools.md gives the mapping. */
 #ifndef MPITARE_ANALYSIS_PREDICT_LOGGOPSIM_H
 #define MPITARE_ANALYSIS_PREDICT_LOGGOPSIM_H
 

@@ -1,4 +1,4 @@
-/* What a run would cost under other monitors. docs/predicting.md has the method. */
+/* What a run would cost under other monitors. docs/method.md has the method. */
 #ifndef MPITARE_ANALYSIS_PREDICT_PREDICT_H
 #define MPITARE_ANALYSIS_PREDICT_PREDICT_H
 

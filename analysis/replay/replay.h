@@ -1,6 +1,6 @@
 /*
  * Steps, costs and a frozen model go in, and net times come out: the replay learns nothing, and
- * knows no analysis. docs/correcting.md gives the method.
+ * knows no analysis. docs/method.md gives the method.
  */
 #ifndef MPITARE_ANALYSIS_REPLAY_REPLAY_H
 #define MPITARE_ANALYSIS_REPLAY_REPLAY_H

@@ -1,4 +1,4 @@
-/* How corrections compare with the truth. docs/validating.md explains each figure. */
+/* How corrections compare with the truth. docs/method.md says where that comes from. */
 #ifndef MPITARE_ANALYSIS_VALIDATION_SCORE_H
 #define MPITARE_ANALYSIS_VALIDATION_SCORE_H
 

@@ -1,4 +1,4 @@
-/* One monitor on one program: the launches so far, and what they say. See docs/weighing.md. */
+/* One monitor on one program: the launches so far, and what they say. See docs/method.md. */
 #ifndef MPITARE_ANALYSIS_WEIGH_WEIGHING_H
 #define MPITARE_ANALYSIS_WEIGH_WEIGHING_H
 

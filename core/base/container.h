@@ -1,7 +1,7 @@
 /*
  * A recording is a folder of *.mpitare files. A file is a header and then chunks; a stream is the
  * chunks of one rank, thread and layer, in the order of their sequence numbers.
- * docs/recording-format.md is the reference. All numbers are little-endian.
+ * encoding.h, records.h and operations.h define what a stream holds. Numbers are little-endian.
  */
 #ifndef MPITARE_CORE_BASE_CONTAINER_H
 #define MPITARE_CORE_BASE_CONTAINER_H
@@ -65,5 +65,13 @@ uint64_t checksum_value(const struct checksum *checksum);
 /* Sets the sizes and the checksum, and then CHUNK_SEALED. */
 void chunk_seal(struct chunk_header *header, const void *stored, size_t stored_bytes,
                 size_t raw_bytes);
+
+/*
+ * There is a rank-N file for each rank, or with trace:to=online a node-N file for each node; only
+ * the contents say which rank is where. Streams interleave in a file, and a ring reuses its chunks,
+ * so file order is not stream order. Space is written before it is mapped, so that a full disk
+ * cannot kill the program. The reader prefers a staged original to its copy, which has the same
+ * layout.
+ */
 
 #endif

@@ -82,4 +82,23 @@ enum {
     PEER_ROOT = -4, /* MPI_ROOT */
 };
 
+/*
+ * A call is one main operation and any number of parts:
+ *
+ * - MPI_Recv and a successful probe have the true source, tag and size. A non-blocking call is as
+ *   it was posted, with its request's handle.
+ * - MPI_Sendrecv is the send, and has the receive as a part with the same handle.
+ * - MPI_Start is local, and has each request as a part, as its non-blocking call would be. A
+ *   collective's tag is then its place, from 1, among the persistent ones of its communicator.
+ * - A wait has a COMPLETION for each request that was not null. That belongs to the latest request
+ *   with its handle that was made before the wait was entered. There may be none, if the request
+ *   was inactive or was made while recording was off.
+ * - Making a communicator, window or file is ALL_TO_ALL on the parent, or with no common parent on
+ *   the new one. So are MPI_Win_free and collective file calls, on their own scope.
+ *
+ * A scope's identity is a hash of its parent's, its place among the parent's children and its
+ * members, so all members agree on it with no message. One with no common parent is counted among
+ * those with its members and its tag, modulo 1,021.
+ */
+
 #endif

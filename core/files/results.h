@@ -1,4 +1,4 @@
-/* The folder that `bench` writes (docs/results-format.md): a manifest, and a file per launch. */
+/* The folder that `bench` writes (docs/formats.md): a manifest, and a file per launch. */
 #ifndef MPITARE_CORE_FILES_RESULTS_H
 #define MPITARE_CORE_FILES_RESULTS_H
 

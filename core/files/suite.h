@@ -1,5 +1,5 @@
 /*
- * A suite says what to measure (docs/suites.md). It is held as the JSON object that results store:
+ * A suite says what to measure (see example.ini). It is held as the JSON object that results store:
  * every setting under its key, and "monitors", a list of {monitor, spec, env, driver}.
  */
 #ifndef MPITARE_CORE_FILES_SUITE_H

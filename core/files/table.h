@@ -1,4 +1,4 @@
-/* Reading a correction table (docs/table-format.md). Look-ups allocate nothing. */
+/* Reading a correction table (docs/formats.md). Look-ups allocate nothing. */
 #ifndef MPITARE_CORE_FILES_TABLE_H
 #define MPITARE_CORE_FILES_TABLE_H
 

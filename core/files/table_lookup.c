@@ -1,4 +1,4 @@
-/* Looking up a cost, by the rule in docs/table-format.md. */
+/* Looking up a cost, by the rule in docs/formats.md. */
 #include "core/files/table_index.h"
 
 /* A size's place among the entries: `share` of the way from one to the next, or at one. */

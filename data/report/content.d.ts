@@ -1,4 +1,6 @@
 // What `mpitare report` puts into the page. Fields that commands print keep their names.
+// It is private to the page: scripts should read the commands' JSON. Give a new figure a call of
+// checkEveryChoice (tests/report/figures.js), which compares its marks, table, CSV and JSON.
 
 declare const Plot: typeof import("@observablehq/plot");
 declare const d3: typeof import("d3");

@@ -1,6 +1,6 @@
 /*
  * The switching layer stands in front of the monitor. It sends each call through that or straight
- * to MPI, in windows of time that all ranks share. docs/weighing.md gives the method.
+ * to MPI, in windows of time that all ranks share. docs/method.md gives the method.
  */
 #ifndef MPITARE_MONITOR_SWITCH_SWITCH_H
 #define MPITARE_MONITOR_SWITCH_SWITCH_H

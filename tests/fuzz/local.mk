@@ -1,4 +1,4 @@
-# make fuzz PARSER=NAME SECONDS=N (docs/limits.md). It has its own objects, since it needs clang.
+# make fuzz PARSER=NAME SECONDS=N. It has its own objects, since it needs clang.
 PARSER = recording
 SECONDS = 600
 FUZZ_CC = clang

@@ -1,4 +1,4 @@
-/* Each parser, with all that is worked out from what it read. docs/limits.md says how to fuzz. */
+/* Each parser, with all that is worked out from what it read. fuzz.sh says how to fuzz. */
 #ifndef MPITARE_TESTS_FUZZ_TARGETS_H
 #define MPITARE_TESTS_FUZZ_TARGETS_H
 

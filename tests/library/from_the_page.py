@@ -1,4 +1,4 @@
-"""Looks costs up as docs/table-format.md says, and prints how many agree with libmpitare's."""
+"""Looks costs up as docs/formats.md says, and prints how many agree with libmpitare's."""
 import ctypes
 import itertools
 import json

@@ -1,4 +1,4 @@
-/* The reader of our own format (docs/recording-format.md): what its parts share. */
+/* The reader of our own format (core/base/container.h): what its parts share. */
 #ifndef MPITARE_ANALYSIS_RECORDING_NATIVE_NATIVE_H
 #define MPITARE_ANALYSIS_RECORDING_NATIVE_NATIVE_H
 
