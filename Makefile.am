@@ -20,7 +20,7 @@ manualdir = $(docdir)/docs
 manual_DATA = $(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.png)
 BUILT_SOURCES = config.h
 CLEANFILES =
-EXTRA_DIST = bootstrap docs
+EXTRA_DIST = CONTRIBUTING.md bootstrap docs
 PHONY =
 
 # core/files and analysis: everything that the command uses, with no MPI.

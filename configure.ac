@@ -1,4 +1,4 @@
-AC_INIT([mpitare], [0.1.0])
+AC_INIT([mpitare], [0.2.0])
 
 # Autoconf clears away core dumps with "rm -f core", which trips over the folder core/.
 rm() {

@@ -64,6 +64,7 @@ LAUNCHER_OPTION = $(if $(filter file,$(origin MPIEXEC)),,--mpiexec $(call quoted
 MONITOR_OPTIONS = $(foreach monitor,$(MONITORS),-m $(call quoted,$(monitor)))
 results_folder = $(call quoted,$(RESULTS))
 weighing = $(results_folder)/weighing.json
+answer = $(results_folder)/answer.txt
 launch_options = -n $(call quoted,$(NP)) $(LAUNCHER_OPTION)
 GATE_OPTION = $(if $(MAX_OVERHEAD),--max-overhead $(call quoted,$(MAX_OVERHEAD)))
 BENCH = ./mpitare bench $(launch_options) -o $(results_folder)
@@ -72,30 +73,32 @@ noinst_PROGRAMS = data/example/heat
 data_example_heat_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 data_example_heat_LDADD = $(MPI_LIBS)
 
-# A monitor that fails, or a gate, sets the status only after the rest has been shown.
+# The answer is held back, to come last. A monitor that fails, or a gate, sets the status only then.
 PHONY += check-overhead bench-probes
 check-overhead: all
 	@status=0; \
 	$(BENCH) --suite $(call quoted,$(SUITE)) $(MONITOR_OPTIONS) || status=$$?; \
 	test $$status != 2 && test -f $(results_folder)/results.json || exit $$status; \
-	./mpitare compare $(results_folder) $(GATE_OPTION) || \
-		status=$$?; \
-	test $$status != 2 || exit $$status; \
 	./mpitare table $(results_folder) -o $(results_folder)/table.json 2>/dev/null || status=$$?; \
-	printf '\nResults are in %s, and the correction table is %s.\n' \
-		$(results_folder) $(results_folder)/table.json; \
-	$(if $(PROGRAM),echo; ./mpitare weigh $(launch_options) --suite $(call quoted,$(SUITE)) \
-		$(MONITOR_OPTIONS) $(GATE_OPTION) -o $(weighing) -- $(PROGRAM) || status=$$?; echo;) \
+	echo 'An example of correction, with 1 us added to every MPI call of a small program:'; echo; \
+	./mpitare validate $(launch_options) --time 5 -m delay=trace+delay:ns=1000 -- data/example/heat || \
+		status=$$?; \
+	echo; \
+	./mpitare compare $(results_folder) --brief $(GATE_OPTION) >$(answer) || status=$$?; \
+	test $$status != 2 || exit $$status; \
+	$(if $(PROGRAM),echo >>$(answer); ./mpitare weigh $(launch_options) --suite $(call quoted,$(SUITE)) \
+		$(MONITOR_OPTIONS) $(GATE_OPTION) --brief -o $(weighing) -- $(PROGRAM) >>$(answer) || status=$$?;) \
 	set --; test ! -f $(weighing) || set -- $(weighing); \
 	./mpitare report $(results_folder) "$$@" -o $(results_folder)/report.html || \
 		echo 'Going on without a report.'; \
-	echo; \
-	./mpitare validate $(launch_options) --time 5 -m trace+delay:ns=1000 -- data/example/heat || status=$$?; \
+	printf "The correction table is %s. For each operation, run\n./mpitare compare %s\n\n" \
+		$(results_folder)/table.json $(results_folder); \
+	cat $(answer); \
 	exit $$status
 
 bench-probes: all
 	@$(BENCH) --suite probes -m null -m count -m profile -m trace \
 		-m gauge=trace+preload:.libs/libmpitare-bystander.so $(MONITOR_OPTIONS) \
 		$(if $(TIME),--time $(call quoted,$(TIME)))
-	@./mpitare compare $(results_folder)
+	@./mpitare compare $(results_folder) --all
 endif

@@ -11,23 +11,28 @@
 static const struct command {
     const char *name;
     char *full_name;
-    const char *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
-#define COMMAND(name, summary) {#name, "mpitare " #name, summary, name##_main},
+#define JOB(question)
+#define COMMAND(name, summary) {#name, "mpitare " #name, name##_main},
 #include "cli/commands.def"
+#undef COMMAND
+#undef JOB
     {0},
 };
 
 static void print_usage(FILE *out)
 {
     fputs("Usage: mpitare COMMAND [OPTION]...\n"
-          "Weigh an MPI monitor, and take its weight off: gross less tare is net.\n\n",
+          "Measure what a monitor (an MPI profiler or tracer) costs, and take that off its\n"
+          "recordings: gross time, less the monitor's tare, is net time.\n",
           out);
-    for (const struct command *command = commands; command->name; command++)
-        fprintf(out, "  %-10s%s\n", command->name, command->summary);
-    fputs("\n'mpitare COMMAND --help' describes one command.\n"
-          "Exit status: 0 done, 1 a gate failed, 2 bad usage or input, 3 a launch failed.\n",
+#define JOB(question) fprintf(out, "\n%s\n", question);
+#define COMMAND(name, summary) fprintf(out, "  %-10s%s\n", #name, summary);
+#include "cli/commands.def"
+    fputs("\nTo begin: mpitare weigh -n 4 -m trace -- ./your-program\n"
+          "'mpitare COMMAND --help' describes one command.\n"
+          "Exit status: 0 done, 1 over your limit, 2 bad usage or input, 3 a launch failed.\n",
           out);
 }
 

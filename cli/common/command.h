@@ -10,9 +10,11 @@ enum status {
 };
 
 /* argv[0] is "mpitare NAME". Returns an enum status. */
+#define JOB(question)
 #define COMMAND(name, summary) int name##_main(int argc, char **argv);
 #include "cli/commands.def"
 #undef COMMAND
+#undef JOB
 
 /* Prints "mpitare: ..." on standard error, and returns `status`, an enum status. */
 int command_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -65,6 +65,9 @@ static error_t parse_key(int key, char *argument, struct argp_state *state)
     case KEY_ALL:
         shared->all = true;
         return 0;
+    case KEY_BRIEF:
+        shared->brief = true;
+        return 0;
     case KEY_TABLE:
         shared->table = argument;
         return 0;

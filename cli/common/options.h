@@ -15,7 +15,7 @@ enum {
 struct shared_options {
     enum sheet_format format;
     const char *output, *table, *table_monitor;
-    bool force, all;
+    bool force, all, brief;
     const char *const *inputs; /* ends with NULL */
     size_t input_count;
     const char *libraries[MOST_LIBRARY_PATTERNS];
@@ -26,6 +26,7 @@ enum {
     KEY_FORMAT = 0x7000,
     KEY_FORCE,
     KEY_ALL,
+    KEY_BRIEF,
     KEY_TABLE,
     KEY_TABLE_MONITOR,
     KEY_LIBRARY,
@@ -38,6 +39,7 @@ enum {
 #define OPTION_OUTPUT(name, help) {"output", 'o', name, 0, help, 0}
 #define OPTION_FORCE {"force", KEY_FORCE, NULL, 0, "replace an output that is already there", 0}
 #define OPTION_ALL(help) {"all", KEY_ALL, NULL, 0, help, 0}
+#define OPTION_BRIEF {"brief", KEY_BRIEF, NULL, 0, "in text, print one table and then the answer", 0}
 #define OPTION_TABLE \
     {"table", KEY_TABLE, "FILE", 0, \
      "a table from 'mpitare table': its network model refines the correction, and another " \

@@ -10,15 +10,17 @@ _mpitare_values() {
     local program=$1 command=$2 option=$3
     case $command:$option in
     *:--format) echo text csv json ;;
-    bench:-m | bench:--monitor | record:-m | record:--monitor | validate:-m | validate:--monitor)
+    *:-m | bench:--monitor | record:--monitor | validate:--monitor | weigh:--monitor)
         _mpitare_names "$program" monitors | grep -v : ;;
     *:--ops) _mpitare_names "$program" bench --list ;;
-    bench:--suite) echo quick strategies probes full ;;
+    *:--suite) echo quick strategies probes full ;;
     bench:--bind) echo cores threads spread none ;;
     bench:--buffers) echo warm rotated ;;
     bench:--start) echo window barrier ;;
+    explain:--graph-by) echo call rank line ;;
+    filter:--for) echo scorep tau gcc ;;
     export:--to) echo otf2 perfetto csv ;;
-    show:--by) echo function site peer ;;
+    show:--by) echo function site peer region path ;;
     esac
 }
 

@@ -17,10 +17,12 @@ function section(title) {
 FNR == 1 { file++ }
 
 file == 1 {
+    split($0, quoted, "\"")
+    if (/^JOB/)
+        job[count + 1] = ".SS " quoted[2] "\n"
     if (!sub(/^COMMAND\(/, ""))
         next
     name = substr($0, 1, index($0, ",") - 1)
-    split($0, quoted, "\"")
     names[++count] = name
     summary[name] = quoted[2]
     next
@@ -33,7 +35,7 @@ file == 2 && FNR == 1 {
 
 file == 3 && $0 == "@COMMANDS@" {
     for (at = 1; at <= count; at++)
-        printf ".TP\n.BR mpitare\\-%s (1)\n%s\n", names[at], roff(summary[names[at]])
+        printf "%s.TP\n.BR mpitare\\-%s (1)\n%s\n", job[at], names[at], roff(summary[names[at]])
     next
 }
 file == 3 { print }

@@ -22,7 +22,8 @@ struct options {
 static const struct argp_option option_table[] = {
     {"max-overhead", KEY_MAX_OVERHEAD, "5%|50ns", 0,
      "exit with 1 if an overhead, or with two results an increase, is above this beyond doubt", 0},
-    OPTION_ALL("list every operation and size"),
+    OPTION_ALL("list every operation and size, and what else the monitors cost"),
+    OPTION_BRIEF,
     OPTION_FORMAT,
     {"ops", KEY_OPS, "A,B", 0, "only these operations or families", 0},
     {"bytes", KEY_BYTES, "8,4k", 0, "only these sizes, and operations that have none", 0},
@@ -89,7 +90,9 @@ static void print_changes(const struct comparison *comparison, const struct opti
         print_some(comparison, options, comparison->view.count, "change");
     else if (!options->limit_text || !comparison_count_breaches(comparison))
         print_some(comparison, options, count, "change");
-    printf("The floor was %s, and is %s; changes allow for that. ±: 95%% interval.\n",
+    printf("The changes allow for the machine's speed: the least cost of timing a call went from "
+           "%s to\n"
+           "%s. ± is the 95%% interval.\n",
            sheet_spell(UNIT_NS, document_number(comparison->older->conditions, "floor_ns")).text,
            sheet_spell(UNIT_NS, document_number(comparison->survey->conditions, "floor_ns")).text);
 }
@@ -100,12 +103,16 @@ static void print_text(const struct comparison *comparison, const struct options
     if (comparison->from_skampi)
         printf("Unpaired: %s less %s, from one SKaMPI launch each.\n\n", options->shared.inputs[1],
                options->shared.inputs[0]);
-    if (comparison->older)
+    if (comparison->older) {
         print_changes(comparison, options);
-    else if (comparison->from_skampi || options->shared.all)
+        return;
+    }
+    if (!comparison->from_skampi)
+        verdict_print_ranking(view, options->shared.all     ? VERDICT_FULL
+                                    : options->shared.brief ? VERDICT_BRIEF
+                                                            : VERDICT_SCREEN);
+    if (comparison->from_skampi || options->shared.all)
         verdict_print_cells(view, view->cells, view->count, "overhead");
-    else
-        verdict_print_ranking(view);
 }
 
 /* In text they are part of the answer; beside CSV and JSON they go to standard error. */
@@ -131,7 +138,7 @@ static int judge(const struct comparison *comparison, const struct options *opti
     size_t count = comparison_gather(comparison, comparison_breaches);
     FILE *out = options->shared.format == SHEET_TEXT ? stdout : stderr;
     if (count) {
-        fprintf(out, "\nGate failed: the %s is above %s beyond doubt in %zu of %zu cells.\n", what,
+        fprintf(out, "\nGate failed: the %s is above %s beyond doubt in %zu of %zu cases.\n", what,
                 options->limit_text, count, comparison->view.count);
         if (out == stdout)
             print_some(comparison, options, count, what);
@@ -148,6 +155,9 @@ static int report(const struct comparison *comparison, const struct options *opt
 {
     enum sheet_format format = options->shared.format;
     json_t *document = comparison_json(comparison);
+    FILE *caveats = format == SHEET_TEXT ? stdout : stderr;
+    if (options->shared.brief)
+        print_caveats(comparison->survey, caveats);
     if (format == SHEET_TEXT)
         print_text(comparison, options);
     else if (format == SHEET_CSV)
@@ -155,7 +165,8 @@ static int report(const struct comparison *comparison, const struct options *opt
     else
         sheet_print_json(stdout, document);
     json_decref(document);
-    print_caveats(comparison->survey, format == SHEET_TEXT ? stdout : stderr);
+    if (!options->shared.brief)
+        print_caveats(comparison->survey, caveats);
     return options->limit_text ? judge(comparison, options) : STATUS_DONE;
 }
 

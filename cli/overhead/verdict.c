@@ -2,6 +2,7 @@
 
 #include "analysis/overhead/ranking.h"
 #include "analysis/overhead/rows.h"
+#include "cli/recording/presenting.h"
 #include "core/base/quantity.h"
 #include "core/files/catalogue.h"
 #include "core/files/document.h"
@@ -19,26 +20,30 @@ static double unsigned_zero(double value, double step)
     return fabs(value) < step / 2 ? 0 : value;
 }
 
-/*
- * "21.4 ±0.3 ns", or with `terse` just the value, after a "~" if the interval holds zero. With no
- * interval, it follows a "?".
- */
-static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_unit unit, bool terse)
+/* "21.4 ns", or "< 35.0 ns" if the interval holds zero, or "21.4 ns?" if there is none. */
+static struct sheet_words spell_tersely(struct estimate estimate, enum sheet_unit unit)
 {
-    estimate.value = unsigned_zero(estimate.value, unit == UNIT_SECONDS ? 0
-                                                   : unit == UNIT_BYTES ? 0.01
-                                                                        : 0.1);
-    struct sheet_words value = sheet_spell(unit, estimate.value), words;
+    bool holds_zero = estimate.low <= 0 && estimate.high >= 0 && estimate.low < estimate.high;
+    double step = unit == UNIT_SECONDS ? 0 : unit == UNIT_BYTES ? 0.01 : 0.1;
+    double value = holds_zero ? fmax(estimate.high, step) : unsigned_zero(estimate.value, step);
+    struct sheet_words words;
+    snprintf(words.text, sizeof words.text, "%s%.30s%s", holds_zero ? "< " : "",
+             sheet_spell(unit, value).text, !isnan(value) && isnan(estimate.high) ? "?" : "");
+    return words;
+}
+
+/* "21.4 ±0.3 ns". */
+static struct sheet_words spell_cost(struct stats_summary summary)
+{
+    struct estimate estimate = stats_interval(summary, STATS_CONFIDENCE);
+    estimate.value = unsigned_zero(estimate.value, 0.1);
+    struct sheet_words words = sheet_spell(UNIT_NS, estimate.value);
     double half = (estimate.high - estimate.low) / 2;
     if (isnan(estimate.value))
-        return value;
-    if (terse || isnan(half)) {
-        bool real = estimate.low > 0 || estimate.high < 0 || half == 0;
-        snprintf(words.text, sizeof words.text, "%s%.30s",
-                 isnan(half) ? "?"
-                 : real      ? ""
-                             : "~",
-                 value.text);
+        return words;
+    if (isnan(half)) {
+        snprintf(words.text, sizeof words.text, "%.20s (no interval)",
+                 sheet_spell(UNIT_NS, estimate.value).text);
         return words;
     }
     /* Both in the unit of the larger, the interval rounded up. */
@@ -49,11 +54,6 @@ static struct sheet_words verdict_spell(struct estimate estimate, enum sheet_uni
              decimals, ceil(half / time.size * (decimals ? 10 : 1)) / (decimals ? 10 : 1),
              time.name);
     return words;
-}
-
-static struct sheet_words verdict_spell_summary(struct stats_summary summary)
-{
-    return verdict_spell(stats_interval(summary, STATS_CONFIDENCE), UNIT_NS, false);
 }
 
 static const char *spell_realness(struct stats_summary summary)
@@ -68,7 +68,7 @@ static bool is_sized(const struct cell *cell)
 }
 
 /* "pingpong 8 B", with the ranks and the placement where the view has several. */
-static json_t *verdict_name_cell(const struct view *view, const struct cell *cell)
+static json_t *name_cell(const struct view *view, const struct cell *cell)
 {
     bool several_ranks = false, several_placements = false;
     for (const struct cell *other = view->cells; other < view->cells + view->count; other++) {
@@ -111,12 +111,11 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
     bool repeated = false; /* SKaMPI's single launches cannot tell what is real */
     json_t *rows = json_array();
     for (const struct cell *cell = cells; cell < cells + count; cell++) {
-        json_t *row =
-            json_pack("{ss so}", "monitor", cell->monitor, "name", verdict_name_cell(view, cell));
+        json_t *row = json_pack("{ss so}", "monitor", cell->monitor, "name", name_cell(view, cell));
         document_set_number(row, "bare_ns", cell->bare_ns);
-        set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
+        set_words(row, "typical", spell_cost(cell->typical_ns));
         document_set_number(row, "percent", percent_of(cell));
-        set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
+        set_words(row, "amortized", spell_cost(cell->amortized_ns));
         document_set_text(row, "real", spell_realness(cell->typical_ns));
         json_array_append_new(rows, row);
         repeated = repeated || !isnan(cell->amortized_ns.mean);
@@ -124,10 +123,10 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
     print_rows(
         (const struct sheet_column[]){{"monitor", "monitor", UNIT_TEXT},
                                       {"name", "operation", UNIT_TEXT},
-                                      {"bare_ns", "bare", UNIT_NS},
+                                      {"bare_ns", "with no monitor", UNIT_NS},
                                       {"typical", title, UNIT_FIGURE},
-                                      {"percent", "of bare", UNIT_PERCENT},
-                                      {"real", repeated ? "real" : NULL, UNIT_TEXT},
+                                      {"percent", "in percent", UNIT_PERCENT},
+                                      {"real", repeated ? "above noise" : NULL, UNIT_TEXT},
                                       {"amortized", repeated ? "amortized" : NULL, UNIT_FIGURE},
                                       {0}},
         rows);
@@ -146,12 +145,12 @@ static struct sheet_words spell_score(const struct place *place)
     return words;
 }
 
-/* What the score is of: "9 real operations", or the name of the only one. */
+/* What the score is of: "the average operation", or the name of the only one. */
 static json_t *name_score(const struct ranking *ranking)
 {
     if (ranking->operation_count > 1)
-        return json_sprintf("%zu real operations", ranking->operation_count);
-    return verdict_name_cell(ranking->view, ranking->second ? ranking->second : ranking->first);
+        return json_string("the average operation");
+    return name_cell(ranking->view, ranking->second ? ranking->second : ranking->first);
 }
 
 static void print_sentence(FILE *out, const struct ranking *ranking, const char *lead,
@@ -165,13 +164,13 @@ static void print_sentence(FILE *out, const struct ranking *ranking, const char 
                 place->has_timers ? " with its timer" : "");
         json_decref(name);
     }
-    json_t *name = verdict_name_cell(ranking->view, cell);
-    fprintf(out, "%s to %s", verdict_spell_summary(cell->typical_ns).text,
+    json_t *name = name_cell(ranking->view, cell);
+    fprintf(out, "%s to %s", spell_cost(cell->typical_ns).text,
             strcmp(cell->op, "probe") ? json_string_value(name) : "a call");
     json_decref(name);
     if (cell->amortized_ns.mean > 1.5 * fabs(cell->typical_ns.mean) + 2 &&
         survey_is_real(stats_difference(cell->amortized_ns, cell->typical_ns)))
-        fprintf(out, " (%s amortized)", verdict_spell_summary(cell->amortized_ns).text);
+        fprintf(out, " (%s amortized)", spell_cost(cell->amortized_ns).text);
     fputs(".\n", out);
 }
 
@@ -214,91 +213,132 @@ static json_t *ranking_row(const struct ranking *ranking, const struct place *pl
     const struct cell *cell = &place->cell;
     json_t *row = json_pack("{ss}", "monitor", cell->monitor);
     set_words(row, "score", spell_score(place));
-    set_words(row, "typical", verdict_spell_summary(cell->typical_ns));
-    set_words(row, "amortized", verdict_spell_summary(cell->amortized_ns));
+    set_words(row, "typical", spell_cost(cell->typical_ns));
+    set_words(row, "amortized", spell_cost(cell->amortized_ns));
     document_set_text(row, "differs", spell_step(ranking, place));
-    if (account_count(cell->account, "floor_ratio"))
-        json_object_set_new(
-            row, "floors",
-            json_sprintf(
-                "%.2f/%.2f", unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
-                unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01)));
     if (ranking->second)
         set_words(
             row, "second",
-            verdict_spell_summary(
+            spell_cost(
                 survey_find(ranking->view->survey, cell->monitor, ranking->second)->typical_ns));
     return row;
 }
 
-static void print_places(const struct ranking *ranking)
+static void print_places(const struct ranking *ranking, bool brief)
 {
     bool by_probe = !strcmp(ranking->first->op, "probe");
-    json_t *rows = json_array(), *first = verdict_name_cell(ranking->view, ranking->first);
-    json_t *second = ranking->second ? verdict_name_cell(ranking->view, ranking->second) : NULL;
+    size_t ranks = ranking->first->ranks;
+    size_t launches = account_count(ranking->first->account, "bare_ns");
+    json_t *rows = json_array(), *first = name_cell(ranking->view, ranking->first);
+    json_t *second = ranking->second ? name_cell(ranking->view, ranking->second) : NULL;
     for (size_t place = 0; place < ranking->count; place++)
         json_array_append_new(rows, ranking_row(ranking, &ranking->places[place]));
+    printf("What each monitor adds, on %zu rank%s and in %zu %s:\n\n", ranks, ranks == 1 ? "" : "s",
+           launches, launches == 1 ? "launch" : "launches, with 95% intervals");
     print_rows(
         (const struct sheet_column[]){
             {"monitor", "monitor", UNIT_TEXT},
-            {"score", ranking->operation_count ? "real operations" : NULL, UNIT_FIGURE},
-            {"differs", "> above", UNIT_TEXT},
+            {"score", ranking->operation_count ? "average operation" : NULL, UNIT_FIGURE},
             {"typical", by_probe ? "one call" : json_string_value(first), UNIT_FIGURE},
-            {"amortized", "amortized", UNIT_FIGURE},
-            {"floors", by_probe ? "x floor" : NULL, UNIT_FIGURE},
+            {"amortized", brief ? NULL : "amortized", UNIT_FIGURE},
             {"second", json_string_value(second), UNIT_FIGURE},
+            {"differs", brief ? NULL : "dearer than the row above", UNIT_TEXT},
             {0}},
         rows);
     json_decref(first);
     json_decref(second);
 }
 
+static void print_places_note(const struct ranking *ranking)
+{
+    struct error note = {"No operation here communicates, so the first figure gives the order."};
+    if (ranking->operation_count)
+        error_format(&note,
+                     "The average is over the operations that communicate (%zu here), each at its "
+                     "smallest size.",
+                     ranking->operation_count);
+    error_append(&note, " Amortized is the mean, which includes rare stalls; the other figures are "
+                        "typical ones. 'none' is no monitor, and shows the noise.");
+    putchar('\n');
+    present_paragraph("", note.text);
+}
+
+static size_t count_launches(const struct ranking *ranking)
+{
+    size_t fewest = SIZE_MAX;
+    for (size_t place = 0; place < ranking->count; place++) {
+        size_t count = account_count(ranking->places[place].cell.account, "bare_ns");
+        fewest = count < fewest ? count : fewest;
+    }
+    return fewest;
+}
+
+static void print_terse_note(const struct ranking *ranking)
+{
+    printf("\nAfter <, nothing stood out from the noise, and the figure is the most that it can "
+           "be.%s\n",
+           count_launches(ranking) > 1
+               ? ""
+               : "\nA figure with ? is of one launch, and has no interval.");
+}
+
 static void print_matrix(const struct ranking *ranking)
 {
     static const char *const keys[MATRIX_MONITORS] = {"0", "1", "2", "3", "4", "5"};
-    struct sheet_column columns[MATRIX_MONITORS + 3] = {{"name", "typical overhead", UNIT_TEXT},
-                                                        {"bare_ns", "bare", UNIT_NS}};
+    struct sheet_column columns[MATRIX_MONITORS + 3] = {{"name", "added to", UNIT_TEXT},
+                                                        {"bare_ns", "which takes", UNIT_NS}};
     const struct cell *chosen[RANKING_MAX_ROWS + 1];
     size_t count = ranking_choose_rows(ranking, chosen, true);
     if (count > RANKING_MAX_ROWS)
         count = ranking_choose_rows(ranking, chosen, false);
     if (count > RANKING_MAX_ROWS) {
         count = RANKING_MAX_ROWS;
-        columns[0].title = "the ten slowed most";
+        columns[0].title = "added to (ten slowed most)";
     }
     if (ranking->count > MATRIX_MONITORS || count < 2)
         return;
     json_t *rows = json_array();
     for (size_t index = 0; index < count; index++) {
-        json_t *row = json_pack("{so sf}", "name", verdict_name_cell(ranking->view, chosen[index]),
+        json_t *row = json_pack("{so sf}", "name", name_cell(ranking->view, chosen[index]),
                                 "bare_ns", chosen[index]->bare_ns);
         for (size_t place = 0; place < ranking->count; place++) {
             const char *monitor = ranking->places[place].cell.monitor;
             const struct cell *cell = survey_find(ranking->view->survey, monitor, chosen[index]);
             columns[2 + place] = (struct sheet_column){keys[place], monitor, UNIT_FIGURE};
             if (cell)
-                set_words(row, keys[place],
-                          verdict_spell(stats_interval(cell->typical_ns, STATS_CONFIDENCE), UNIT_NS,
-                                        true));
+                set_words(
+                    row, keys[place],
+                    spell_tersely(stats_interval(cell->typical_ns, STATS_CONFIDENCE), UNIT_NS));
         }
         json_array_append_new(rows, row);
     }
     putchar('\n');
     print_rows(columns, rows);
+    print_terse_note(ranking);
+}
+
+static json_t *spell_floors(const struct cell *cell)
+{
+    if (!account_count(cell->account, "floor_ratio"))
+        return json_null();
+    return json_sprintf("%.2f (%.2f)",
+                        unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
+                        unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01));
 }
 
 static void print_burdens(const struct ranking *ranking)
 {
     static const struct sheet_column columns[] = {
-        {"monitor", "beyond pairing", UNIT_TEXT},
+        {"monitor", "monitor", UNIT_TEXT},
+        {"floors", "call, in floors", UNIT_FIGURE},
         {"longest_ns", "longest call", UNIT_NS},
         {"interrupted_percent", "timers", UNIT_PERCENT},
         {"threads_ns", "threads", UNIT_NS},
         {"eviction_ns", "cache", UNIT_NS},
-        {"init_s", "init", UNIT_SECONDS},
-        {"finalize_s", "finalize", UNIT_SECONDS},
+        {"init_s", "start-up", UNIT_SECONDS},
+        {"finalize_s", "shutdown", UNIT_SECONDS},
         {"memory_bytes", "memory", UNIT_BYTES},
-        {"disk_per_call_bytes", "disk/call", UNIT_BYTES},
+        {"disk_per_call_bytes", "disk", UNIT_BYTES},
         {0},
     };
     json_t *burdens = rows_burdens(ranking->view->survey), *rows = json_array(), *burden;
@@ -311,44 +351,54 @@ static void print_burdens(const struct ranking *ranking)
                 continue;
             document_set_number(burden, "longest_ns",
                                 account_quantile(cell->account, "longest_ns", 1));
-            for (const struct sheet_column *column = columns + 2; column->key; column++)
-                set_words(
-                    burden, column->key,
-                    verdict_spell(document_estimate(burden, column->key), column->unit, true));
+            json_object_set_new(burden, "floors", spell_floors(cell));
+            for (const struct sheet_column *column = columns + 3; column->key; column++)
+                set_words(burden, column->key,
+                          spell_tersely(document_estimate(burden, column->key), column->unit));
             json_array_append(rows, burden);
         }
     json_decref(burdens);
     if (json_array_size(rows)) {
-        putchar('\n');
+        puts("\nWhat else each monitor costs:\n");
         sheet_print(stdout, SHEET_TEXT, columns, rows);
+        print_terse_note(ranking);
+        struct error note;
+        error_format(
+            &note,
+            "A floor is the least that timing a call can cost, %s; in brackets is the amortized "
+            "figure. Timers is the share of "
+            "time that interruptions take. The monitor's own threads, refilling the cache, and "
+            "disk are for each call.",
+            sheet_spell(UNIT_NS, document_number(ranking->view->survey->conditions, "floor_ns"))
+                .text);
+        present_paragraph("", note.text);
     }
     json_decref(rows);
 }
 
-void verdict_print_ranking(const struct view *view)
+void verdict_print_ranking(const struct view *view, enum verdict_length length)
 {
     struct ranking ranking;
     ranking_fill(&ranking, view);
     if (!ranking.count)
         return;
+    if (length == VERDICT_BRIEF) {
+        print_places(&ranking, true);
+        putchar('\n');
+        print_answer(stdout, &ranking);
+        return;
+    }
     print_answer(stdout, &ranking);
     putchar('\n');
-    print_places(&ranking);
-    print_matrix(&ranking);
-    print_burdens(&ranking);
-    size_t launches = account_count(ranking.first->account, "bare_ns");
-    printf("\n%zu rank%s, %zu %s\n%s\n"
-           "> above: really dearer than the row above. x floor: typical/amortized, in the %s that "
-           "timing a call\ncosts at least. threads, cache: per call. Every operation and size: "
-           "--all, or --format csv.\n",
-           ranking.first->ranks, ranking.first->ranks == 1 ? "" : "s", launches,
-           launches == 1 ? "launch each. ?: there is no interval."
-                         : "launches each. ±: 95% interval. ~: the interval holds zero.",
-           ranking.operation_count
-               ? "Real operations: those that communicate, at their smallest size; the mean share "
-                 "of their bare time."
-               : "No operation here communicates, so the order is that of the first alone.",
-           sheet_spell(UNIT_NS, document_number(view->survey->conditions, "floor_ns")).text);
+    print_places(&ranking, false);
+    print_places_note(&ranking);
+    if (length == VERDICT_FULL) {
+        print_burdens(&ranking);
+        putchar('\n');
+    } else {
+        print_matrix(&ranking);
+        puts("--all adds start-up, memory and disk, and lists every operation and size.");
+    }
 }
 
 json_t *verdict_describe_ranking(const struct view *view)

@@ -129,11 +129,10 @@ static json_t *spell_share(const struct score *score, struct estimate share, boo
         return json_null();
     if (!with_interval || !isfinite(share.low))
         return json_sprintf("%.0f%%", share.value);
-    return json_sprintf("%.0f%% (%.0f to %.0f)", share.value, share.low, share.high);
+    return json_sprintf("%.0f%% (%.0f to %.0f%%)", share.value, share.low, share.high);
 }
 
-static json_t *spell_series(const struct campaign *campaign, const struct series *series,
-                            bool *too_noisy)
+static json_t *spell_series(const struct series *series, bool *too_noisy)
 {
     json_t *row = json_object();
     document_set_text(row, "workload", basename(series->subject));
@@ -153,9 +152,8 @@ static json_t *spell_series(const struct campaign *campaign, const struct series
     json_object_set_new(row, "gauge", spell_estimate(score.gauge_percent, 1, "%"));
     json_object_set_new(row, "removed", spell_share(&score, score.removed_percent, true));
     json_object_set_new(row, "subtracted", spell_share(&score, score.subtracted_percent, false));
-    if (!campaign->program || series->trials->is_switched)
-        json_object_set_new(row, "held",
-                            json_sprintf("%zu of %zu", score.held_count, series->trial_count));
+    json_object_set_new(row, "held",
+                        json_sprintf("%zu of %zu", score.held_count, series->trial_count));
     *too_noisy |= score.too_noisy;
     return row;
 }
@@ -190,60 +188,90 @@ static void print_doubts(const struct series *first, const struct series *end)
     json_decref(kinds);
 }
 
-static void print_legend(const struct campaign *campaign, bool too_noisy)
+static void print_twins_note(const struct campaign *campaign, bool all)
 {
-    puts("Bare is the work without the monitor, gross with it, and net is gross as corrected\n"
-         "(means, with 95% intervals). Removed is the median share of the overhead that was taken\n"
-         "off: 100% is exact. Subtraction is the same for taking each rank's probes off its time.");
+    struct error note = {
+        "Times are means, with 95% intervals. 'Taken off' is the share of the overhead that the "
+        "correction removed: 100% is exact. 'In interval' counts the launches in which the "
+        "corrected time's interval contained the time with no monitor."};
     bool has_gauge = false;
     for (size_t index = 0; index < campaign->monitor_count; index++)
         has_gauge |= campaign->monitors[index]->foreign != SPEC_FOREIGN_NONE;
     if (has_gauge)
-        puts("Tool and gauge divide the overhead: the tool's part is what it would cost alone.");
-    puts("Held counts the launches whose stated interval for net held the bare time.");
-    if (too_noisy)
-        printf("Too noisy: the overhead itself is not known to within a third, so\n"
-               "its correction cannot be judged. Try %s, or a quieter machine.\n",
-               campaign->program ? "more --time, ranks bound to cores" : "a longer --launch-ms");
+        error_append(&note, " 'Tool alone' is the tool's own overhead; the gauge, which timed it, "
+                            "added the rest.");
+    if (all)
+        error_append(&note, " 'By subtracting' is the share that would come off if each rank only "
+                            "subtracted its own probes.");
+    putchar('\n');
+    present_paragraph("", note.text);
 }
 
-static void print_rows(const struct campaign *campaign, const json_t *rows, bool is_gauged)
+static void print_twins(const json_t *rows, bool is_gauged, bool all)
 {
     const struct sheet_column columns[] = {
-        {"workload", campaign->program ? "program" : "workload", UNIT_TEXT},
-        {"bare", "bare", UNIT_FIGURE},
-        {"gross", "gross", UNIT_FIGURE},
-        {"net", "net", UNIT_FIGURE},
-        {"tool", is_gauged ? "tool" : "overhead", UNIT_FIGURE},
-        {"gauge", is_gauged ? "gauge" : NULL, UNIT_FIGURE},
-        {"removed", "removed", UNIT_FIGURE},
-        {"subtracted", "subtraction", UNIT_FIGURE},
-        {"held", "held", UNIT_FIGURE},
+        {"workload", "workload", UNIT_TEXT},
+        {"gross", "monitored", UNIT_FIGURE},
+        {"net", "corrected", UNIT_FIGURE},
+        {"bare", "no monitor", UNIT_FIGURE},
+        {"tool", is_gauged ? "tool alone" : "overhead", UNIT_FIGURE},
+        {"gauge", is_gauged && all ? "gauge" : NULL, UNIT_FIGURE},
+        {"removed", "taken off", UNIT_FIGURE},
+        {"subtracted", all ? "by subtracting" : NULL, UNIT_FIGURE},
+        {"held", "in interval", UNIT_FIGURE},
         {0},
     };
     sheet_print(stdout, SHEET_TEXT, columns, rows);
 }
 
-static void print_program_score(const struct series *series)
+static void print_program_details(const struct series *series, const json_t *row)
 {
-    if (!series->trial_count)
-        return;
     struct score score = score_trials(series->trials, series->trial_count);
     struct estimate error = score.net_error_percent, slowing = score.slowing_percent;
     struct error text = {""};
-    error_append(&text, "Net less bare is %+.1f%% of bare", error.value);
+    error_append(&text, "The corrected time is off by %+.1f%%", error.value);
     if (isfinite(error.low))
-        error_append(&text, " (%+.1f to %+.1f)", error.low, error.high);
+        error_append(&text, " (%+.1f to %+.1f%%)", error.low, error.high);
     error_append(&text, series->trials->is_switched ? ", by %zu switched launches." : ".",
                  series->weighing->switched_count);
+    if (!score.too_noisy)
+        error_append(&text,
+                     " Had each rank only subtracted its own probes, %s would have come off.",
+                     document_text(row, "subtracted"));
     if (isfinite(slowing.value))
-        error_append(
-            &text, " The slowing that no probe sees is %.1f%% of what they do see (%.1f to %.1f).",
-            slowing.value, slowing.low, slowing.high);
+        error_append(&text,
+                     " Beyond the time in its probes, the monitor slows the program by %.1f%% of "
+                     "that time (%.1f to %.1f%%).",
+                     slowing.value, slowing.low, slowing.high);
     present_paragraph("", text.text);
 }
 
-static void print_text(const struct campaign *campaign)
+static void print_program(const struct series *series, const json_t *row, bool all)
+{
+    if (!series->trial_count) {
+        printf("  %s\n", document_text(row, "removed"));
+        return;
+    }
+    printf("  monitored   %s\n  corrected   %s\n  no monitor  %s\n\n", document_text(row, "gross"),
+           document_text(row, "net"), document_text(row, "bare"));
+    struct error text;
+    if (series->monitor->foreign && *document_text(row, "gauge"))
+        error_format(&text, "The tool alone adds %s, and the gauge that timed it %s.",
+                     document_text(row, "tool"), document_text(row, "gauge"));
+    else
+        error_format(&text, "The overhead is %s.", document_text(row, "tool"));
+    if (!score_trials(series->trials, series->trial_count).too_noisy)
+        error_append(&text, " The correction took off %s of that; 100%% is exact.",
+                     document_text(row, "removed"));
+    if (series->trials->is_switched)
+        error_append(&text, " Its interval contained the time with no monitor in %s launches.",
+                     document_text(row, "held"));
+    present_paragraph("", text.text);
+    if (all)
+        print_program_details(series, row);
+}
+
+static void print_text(const struct campaign *campaign, bool all)
 {
     bool too_noisy = false;
     const struct series *series = campaign->series, *end = series + campaign->series_count;
@@ -251,18 +279,26 @@ static void print_text(const struct campaign *campaign)
         const struct series *first = series;
         json_t *rows = json_array();
         for (; series < end && series->monitor == first->monitor; series++)
-            json_array_append_new(rows, spell_series(campaign, series, &too_noisy));
-        printf("Correcting %s on %ju rank%s, over %ju launch%s\n", first->monitor->label,
-               (uintmax_t)campaign->ranks, campaign->ranks == 1 ? "" : "s",
+            json_array_append_new(rows, spell_series(series, &too_noisy));
+        printf("%sCorrecting %s%s%s on %ju rank%s, over %ju launch%s\n",
+               first == campaign->series ? "" : "\n",
+               campaign->program ? basename(first->subject) : "", campaign->program ? " for " : "",
+               first->monitor->label, (uintmax_t)campaign->ranks, campaign->ranks == 1 ? "" : "s",
                (uintmax_t)campaign->rounds, campaign->rounds == 1 ? "" : "es");
         print_doubts(first, series);
-        print_rows(campaign, rows, first->monitor->foreign);
-        if (campaign->program)
-            print_program_score(first);
         putchar('\n');
+        if (campaign->program)
+            print_program(first, json_array_get(rows, 0), all);
+        else
+            print_twins(rows, first->monitor->foreign, all);
         json_decref(rows);
     }
-    print_legend(campaign, too_noisy);
+    if (!campaign->program)
+        print_twins_note(campaign, all);
+    if (too_noisy)
+        printf("Too noisy: the overhead itself is not known to within a third, so its correction "
+               "cannot be\njudged. Try %s, or a quieter machine.\n",
+               campaign->program ? "more --time, ranks bound to cores" : "a longer --launch-ms");
 }
 
 json_t *findings_document(const struct campaign *campaign)
@@ -280,10 +316,10 @@ json_t *findings_document(const struct campaign *campaign)
     return document;
 }
 
-void findings_print(const struct campaign *campaign, enum sheet_format format)
+void findings_print(const struct campaign *campaign, enum sheet_format format, bool all)
 {
     if (format == SHEET_TEXT) {
-        print_text(campaign);
+        print_text(campaign, all);
         return;
     }
     json_t *document = findings_document(campaign);

@@ -6,7 +6,7 @@
 #include "launch/campaign.h"
 
 json_t *findings_document(const struct campaign *campaign);
-void findings_print(const struct campaign *campaign, enum sheet_format format);
+void findings_print(const struct campaign *campaign, enum sheet_format format, bool all);
 
 /* For a campaign of orders. */
 void findings_print_shifts(const struct campaign *campaign, enum sheet_format format);

@@ -12,7 +12,7 @@ static const char *const workload_names[] = {
 #undef WORKLOAD
 };
 
-static const char twins_help[] = "only these twins, of:"
+static const char twins_help[] = "only these built-in workloads, of:"
 #define WORKLOAD(name) " " #name
 #include "core/base/workloads.def"
 #undef WORKLOAD
@@ -36,6 +36,8 @@ static const struct argp_option option_table[] = {
     {"monitor", 'm', "MONITOR", 0, "a monitor to check; may be repeated [trace]", 0},
     {"table", KEY_TABLE, "FILE", 0,
      "a table from 'mpitare table': its network model refines the correction", 0},
+    OPTION_ALL(
+        "in text, also show what plain subtraction would do, and the slowing beyond the probes"),
     OPTION_FORMAT,
     OPTION_OUTPUT("FILE",
                   "also save the JSON there; 'mpitare table' takes a program's slowing from it"),
@@ -45,7 +47,8 @@ static const struct argp_option option_table[] = {
     {"orders", KEY_ORDERS, NULL, 0, "test instead whether it changes who wins the program's races",
      0},
     {"workloads", KEY_WORKLOADS, "A,B", 0, twins_help, 0},
-    {"launch-ms", KEY_LAUNCH_MS, "N", 0, "milliseconds of work in each launch of a twin [400]", 0},
+    {"launch-ms", KEY_LAUNCH_MS, "N", 0, "milliseconds of work in each launch of a workload [400]",
+     0},
     {0},
 };
 
@@ -179,10 +182,11 @@ int validate_main(int argc, char **argv)
         .argp.options = option_table,
         .argp.parser = parse_option,
         .argp.args_doc = "[-- PROGRAM [ARG]...]",
-        .argp.doc = "Check corrected times against the truth.\v"
-                    "With no program, twin workloads do the same work with and without the monitor "
-                    "inside each launch. With one, the truth comes from switching the monitor on "
-                    "and off, as in weigh.",
+        .argp.doc =
+            "Check corrected times against runs with no monitor.\v"
+            "With no program, built-in workloads do the same work with and without the monitor "
+            "inside each launch. With one, the truth comes from switching the monitor on "
+            "and off, as in weigh.",
         .argp.children = (const struct argp_child[]){{.argp = &campaign_parser}, {0}},
     };
     struct options options = {.campaign = {.precision_share = 0.02, .time_s = 10}};
@@ -198,8 +202,10 @@ int validate_main(int argc, char **argv)
                 (shared->output && output_check_text(shared->output, shared->force, &error) < 0)
             ? command_fail(STATUS_BAD_INPUT, "%s", error.text)
             : campaign_run_on_console(campaign);
-    if (campaign->measured)
-        (campaign->of_orders ? findings_print_shifts : findings_print)(campaign, shared->format);
+    if (campaign->measured && campaign->of_orders)
+        findings_print_shifts(campaign, shared->format);
+    else if (campaign->measured)
+        findings_print(campaign, shared->format, shared->all);
     json_t *document = campaign->measured && shared->output ? findings_document(campaign) : NULL;
     if (document && sheet_save_json(document, shared->output, shared->force, &error) < 0)
         status = command_fail(status ? status : STATUS_BAD_INPUT, "%s", error.text);

@@ -3,6 +3,7 @@
 #include "cli/common/command.h"
 #include "cli/recording/presenting.h"
 #include "core/base/quantity.h"
+#include "core/base/word.h"
 #include "core/files/document.h"
 #include "launch/words.h"
 
@@ -26,13 +27,6 @@ static const struct sheet_column csv_columns[] = {
     ESTIMATE("call", "_ns"),    ESTIMATE("startup", "_s"),
     ESTIMATE("shutdown", "_s"), ESTIMATE("whole", "_percent"),
     {.key = "failure"},         {0},
-};
-
-static const struct sheet_column text_columns[] = {
-    {"monitor", "monitor", UNIT_TEXT},         {"percent", "overhead", UNIT_FIGURE},
-    {"interval", "95% interval", UNIT_FIGURE}, {"overhead_s", "in time", UNIT_SECONDS},
-    {"startup", "start-up", UNIT_FIGURE},      {"shutdown", "shutdown", UNIT_FIGURE},
-    {"launches", "launches", UNIT_TEXT},       {0},
 };
 
 static json_t *spell_command(char *const *words)
@@ -127,7 +121,7 @@ static json_t *spell_row(const json_t *result)
     json_object_set_new(row, "percent", json_sprintf("%.1f%%", percent.value));
     if (isfinite(percent.low))
         json_object_set_new(row, "interval",
-                            json_sprintf("%.1f to %.1f", percent.low, percent.high));
+                            json_sprintf("%.1f to %.1f%%", percent.low, percent.high));
     document_set_number(row, "overhead_s", document_number(result, "overhead_s"));
     json_object_set_new(row, "startup", spell_time(document_estimate(result, "startup_s")));
     json_object_set_new(row, "shutdown", spell_time(document_estimate(result, "shutdown_s")));
@@ -155,14 +149,15 @@ static void print_functions(const json_t *result, bool *has_heading)
     json_array_foreach (json_object_get(result, "functions"), index, function) {
         struct estimate part = document_estimate(function, "overhead_percent");
         if (part.low > 0 && part.value >= 0.05 && count < MOST_FUNCTIONS)
-            error_append(&list, "%s%s %.1f ±%.1f", count++ ? ", " : "",
+            error_append(&list, "%s%s %.1f ±%.1f%%", count++ ? ", " : "",
                          document_text(function, "function"), part.value,
                          fmax(part.high - part.value, 0.1));
     }
     if (!count || !(document_number(result, "overhead_low_percent") > 0))
         return;
     if (!*has_heading)
-        puts("\nWhere it shows, in points; each call counts with the work that follows it:");
+        puts("\nWhere the overhead comes from, in percent of the run (a call includes the work "
+             "after it):");
     *has_heading = true;
     print_lead_paragraph(result, "  ", list.text);
 }
@@ -183,41 +178,108 @@ static void print_doubts(const json_t *results, enum sheet_format format)
         }
 }
 
-static void print_text(const json_t *document, const json_t *results)
+static void print_sentence(const char *lead, const json_t *result)
 {
+    struct estimate percent = document_estimate(result, "overhead_percent");
+    bool is_unwatched = !strcmp(document_text(result, "spec"), "none");
+    printf("%s%s ", lead,
+           is_unwatched ? "With no monitor, this build" : document_text(result, "monitor"));
+    if (isnan(percent.low))
+        printf("slows the run by %.1f%% (no interval).\n", percent.value);
+    else if (percent.low <= 0 && percent.high >= 0)
+        printf("slows the run by at most %.1f%%, and perhaps not at all.\n", percent.high);
+    else
+        printf("slows the run by %.1f%% (%.1f to %.1f%%).\n", percent.value, percent.low,
+               percent.high);
+}
+
+static bool overlap(const json_t *cheaper, const json_t *dearer)
+{
+    return !(document_number(cheaper, "overhead_high_percent") <
+             document_number(dearer, "overhead_low_percent"));
+}
+
+/* A monitor that looks at nothing is no answer to which is cheapest. */
+static void print_answer(const json_t *results)
+{
+    const json_t *watching[CAMPAIGN_MAX_MONITORS], *result;
+    size_t index, count = 0;
+    json_array_foreach (results, index, result)
+        if (!isnan(document_number(result, "overhead_percent")) &&
+            (json_array_size(results) == 1 || !word_is("none/null", document_text(result, "spec"))))
+            watching[count++] = result;
+    if (!count)
+        return;
+    putchar('\n');
+    print_sentence(count > 1 ? "Cheapest: " : "", watching[0]);
+    if (count == 1)
+        return;
+    print_sentence("Dearest:  ", watching[count - 1]);
+    if (overlap(watching[0], watching[count - 1]))
+        puts("Their intervals overlap, so that order is not certain.");
+    else if (overlap(watching[0], watching[1]))
+        printf("%s may be as cheap as %s: their intervals overlap.\n",
+               document_text(watching[1], "monitor"), document_text(watching[0], "monitor"));
+}
+
+static void print_table(const json_t *document, const json_t *results, bool brief)
+{
+    const struct sheet_column columns[] = {
+        {"monitor", "monitor", UNIT_TEXT},
+        {"percent", "overhead", UNIT_FIGURE},
+        {"interval", "95% interval", UNIT_FIGURE},
+        {"overhead_s", "in time", UNIT_SECONDS},
+        {"startup", brief ? NULL : "start-up", UNIT_FIGURE},
+        {"shutdown", brief ? NULL : "shutdown", UNIT_FIGURE},
+        {"launches", "launches", UNIT_TEXT},
+        {0},
+    };
     json_t *opening = weighing_opening(document), *rows = json_array();
     const json_t *result;
     size_t index;
-    bool has_heading = false;
     present_paragraph("", opening ? json_string_value(opening) : "");
     putchar('\n');
     json_array_foreach (results, index, result)
         json_array_append_new(rows, spell_row(result));
-    sheet_print(stdout, SHEET_TEXT, text_columns, rows);
+    sheet_print(stdout, SHEET_TEXT, columns, rows);
+    json_decref(rows);
+    json_decref(opening);
+}
+
+static void print_notes(const json_t *results)
+{
+    const json_t *result;
+    size_t index;
+    bool has_heading = false, ran_out = false, switched = false;
+    json_array_foreach (results, index, result) {
+        ran_out |= json_is_true(json_object_get(result, "ran_out_of_time"));
+        switched |= !strcmp(document_text(result, "method"), "switched");
+    }
     puts("\nThe run lasts from MPI_Init to MPI_Finalize. Start-up and shutdown cost that much "
          "more.");
-    bool ran_out = false;
-    json_array_foreach (results, index, result)
-        ran_out |= json_is_true(json_object_get(result, "ran_out_of_time"));
+    if (switched)
+        puts("A switched launch turns the monitor on and off as it goes, and compares the two.");
     if (ran_out)
         puts("The time ran out before every interval was as narrow as asked; allow more with "
              "--time.");
     json_array_foreach (results, index, result)
         print_functions(result, &has_heading);
-    json_decref(rows);
-    json_decref(opening);
 }
 
-void weighing_print(const json_t *document, enum sheet_format format)
+void weighing_print(const json_t *document, enum sheet_format format, bool brief)
 {
     const json_t *results = json_object_get(document, "results");
     if (format == SHEET_JSON) {
         sheet_print_json(stdout, document);
         return;
     }
-    if (format == SHEET_TEXT)
-        print_text(document, results);
-    else
+    if (format == SHEET_CSV)
         sheet_print(stdout, format, csv_columns, results);
+    else
+        print_table(document, results, brief);
+    if (format == SHEET_TEXT && !brief)
+        print_notes(results);
     print_doubts(results, format);
+    if (format == SHEET_TEXT)
+        print_answer(results);
 }

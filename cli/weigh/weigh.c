@@ -35,6 +35,7 @@ static const struct argp_option option_table[] = {
      "exit with 1 if an overhead is above this beyond doubt: of the run, or for each MPI call", 0},
     OPTION_OUTPUT("FILE", "also save the JSON there, for 'mpitare report'"),
     OPTION_FORCE,
+    OPTION_BRIEF,
     OPTION_FORMAT,
     {0},
 };
@@ -163,7 +164,7 @@ static int present(const struct options *options)
 {
     struct error error;
     json_t *document = weighing_document(&options->campaign);
-    weighing_print(document, options->shared.format);
+    weighing_print(document, options->shared.format, options->shared.brief);
     fflush(stdout);
     int result = options->shared.output ? sheet_save_json(document, options->shared.output,
                                                           options->shared.force, &error)

@@ -3,9 +3,11 @@
 TestSuite(manual, .init = scratch_enter, .fini = scratch_leave);
 
 static const char *const commands[] = {
+#define JOB(question)
 #define COMMAND(name, summary) #name,
 #include "cli/commands.def"
 #undef COMMAND
+#undef JOB
 };
 
 Test(manual, every_command_has_a_man_page_with_all_its_options)
@@ -26,6 +28,13 @@ Test(manual, every_command_has_a_man_page_with_all_its_options)
         cr_assert_str_eq(described, listed, "%s has\n%sbut its page has\n%s", name, listed,
                          described);
     }
+}
+
+Test(manual, the_help_and_the_overview_group_the_commands_by_job)
+{
+    assert_contains(run_ok(MPITARE " --help").out, "\n\nWhich settings should I use?\n  monitors ");
+    assert_contains(run_ok("cat " BUILDDIR "/generated/man/mpitare.1").out,
+                    ".SS Which settings should I use?\n.TP\n.BR mpitare\\-monitors (1)");
 }
 
 Test(manual, every_command_gives_the_version)
@@ -52,6 +61,10 @@ Test(manual, bash_completes_commands_options_and_their_values)
     cr_assert_str_eq(complete("correct --t"), "--table\n");
     cr_assert_str_eq(complete("show --format = j"), "json\n");
     cr_assert_str_eq(complete("record -m tr"), "trace\n");
+    cr_assert_str_eq(complete("weigh --ba"), "--bare\n");
+    cr_assert_str_eq(complete("weigh -m hot"), "hotspots\n");
+    cr_assert_str_eq(complete("filter run --for s"), "scorep\n");
+    cr_assert_str_eq(complete("show run --by p"), "peer path\n");
     cr_assert_str_eq(complete("bench --ops probe,barr"), "probe,barrier\n");
     cr_assert_str_eq(complete("record -o run -- solver --for"), "\n");
 }

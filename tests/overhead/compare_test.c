@@ -65,8 +65,9 @@ Test(compare, monitors_are_ranked_by_real_operations_and_null_is_never_the_cheap
     const char *text = run_ok(MPITARE " compare a").out;
     cr_assert(strstr(text, "Cheapest: even adds ") == text, "%s", text);
     assert_contains(text, "\nDearest:  lean adds ");
-    cr_assert_str_eq(run_ok(MPITARE " compare a | awk 'NR > 4 && NR < 9 { print $1 }' | xargs").out,
-                     "none idle even lean\n");
+    cr_assert_str_eq(
+        run_ok(MPITARE " compare a | awk 'NR > 6 && NR < 11 { print $1 }' | xargs").out,
+        "none idle even lean\n");
     assert_contains(run_ok(MPITARE " compare a --ops probe").out, "Cheapest: lean adds ");
 }
 
@@ -146,9 +147,32 @@ Test(compare, a_single_launch_has_no_interval_and_not_one_that_holds_zero)
 {
     simulated_results("r", (struct simulated){.cost_ns = 500}, 1);
     const char *out = run_ok("rm r/launch-*-[1-9].json; " MPITARE " compare r").out;
-    assert_contains(out, " and ?");
-    assert_contains(out, "no interval");
-    cr_assert_null(strchr(out, '~'), "%s", out);
+    assert_contains(out, " ns (no interval) to a call");
+    assert_contains(out, " ns?\n");
+    cr_assert_null(strstr(out, "< "), "%s", out);
+}
+
+Test(compare, an_overhead_within_the_noise_is_given_as_the_top_of_its_interval)
+{
+    simulated_results("r", (struct simulated){.cost_ns = 500}, 1);
+    double shown_ns =
+        strtod(run_ok(MPITARE " compare r | sed -n 's/^pingpong 1 KiB[^<]*<//p'").out, NULL);
+    json_t *document = run_json(MPITARE " compare r --format json --ops pingpong --bytes 1k");
+    const json_t *control = json_array_get(json_object_get(document, "overheads"), 0);
+    cr_assert_float_eq(shown_ns, document_number(control, "high_ns"), 0.1);
+    cr_assert_gt(shown_ns, 0);
+    json_decref(document);
+}
+
+Test(compare, brief_ends_with_the_answer_and_all_adds_what_pairing_cannot_see)
+{
+    simulated_results("r", (struct simulated){.cost_ns = 100, .first_cost_ns = 900}, 1);
+    assert_contains(run_ok(MPITARE " compare r --brief").out, "changes over time");
+    cr_assert_str_eq(run_ok(MPITARE " compare r --brief | tail -n 1").out,
+                     run_ok(MPITARE " compare r | sed 1q").out);
+    const char *all = run_ok(MPITARE " compare r --all").out;
+    assert_contains(all, " start-up  shutdown ");
+    assert_contains(all, "pingpong 1 KiB");
 }
 
 Test(compare, an_increase_is_found_on_a_machine_that_changes_speed_between_launches)

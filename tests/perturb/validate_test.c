@@ -53,6 +53,8 @@ Test(validate, text_and_csv_have_a_row_for_each_monitor_and_workload)
     const char *text = run_ok(QUICK "--workloads Halo,halo").out;
     assert_contains(text, "Correcting trace on 2 ranks, over 2 launches");
     assert_contains(text, "\nhalo ");
+    assert_contains(text, " taken off  in interval\n");
+    assert_contains(run_ok(QUICK "--workloads halo --all").out, " by subtracting  in interval\n");
     const char *csv =
         run_ok(VALIDATE "--launches 1 --launch-ms 5 --workloads 'farm, large' -m trace "
                         "-m profile --format csv | cut -d, -f1-4")
@@ -100,8 +102,8 @@ Test(validate, a_linked_tool_is_off_in_the_bare_launches_and_shown_apart_from_th
         run_ok("touch log && " VALIDATE "--launches 1 --time 0.01 -m linked -- sh -c '" TEST_BIN
                "/subject_deep 300 2>>log'")
             .out;
-    assert_contains(text, " tool ");
-    assert_contains(text, " gauge ");
+    assert_contains(text, "The tool alone adds ");
+    assert_contains(text, ", and the gauge that timed it ");
     /* Only the recorded launch and the pilot have every send go through it. */
     cr_assert_str_eq(run_ok("head -n 4 log | uniq").out, "the tool saw 300 sends\n");
     assert_contains(run(VALIDATE "-m linked").err, "name your program");

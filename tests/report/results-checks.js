@@ -73,7 +73,7 @@ async function checkUnstarred(page) {
  * @param {Overhead[]} overheads
  */
 async function checkVerdict(page, overheads) {
-  const [answer, ranking] = mpitare("compare", "newer").split("\n\n");
+  const [answer, , ranking] = mpitare("compare", "newer").split("\n\n");
   assert.equal((await page.locator(".answer").allTextContents()).join("\n"), answer);
   const rows = await readTable(page, "Ranking");
   assert.deepEqual(
@@ -82,14 +82,14 @@ async function checkVerdict(page, overheads) {
   );
   const printed = ranking.split("\n").slice(1);
   for (const [place, row] of rows.entries()) {
-    const cells = [row.score_percent, row.differs, row.overhead_ns, row.amortized_ns];
-    assert.deepEqual(printed[place].split(/ {2,}/).slice(1, 5), cells);
+    const cells = [row.score_percent, row.overhead_ns, row.amortized_ns, row.second, row.differs];
+    assert.deepEqual(printed[place].split(/ {2,}/).slice(1), cells);
   }
   const figure = figureOf(page, "ranking");
   assert.deepEqual(await figure.locator("text", { hasText: "≈" }).allTextContents(), [
     `≈ ${ESCAPE}`,
   ]);
-  const scored = (/** @type {string[]} */ choices) => choices.includes("real operations");
+  const scored = (/** @type {string[]} */ choices) => choices.includes("the average operation");
   const [scores] = await checkEveryChoice(figure, {
     axis: "x",
     drawn: (choices) => (scored(choices) ? ["score_percent"] : ["overhead_ns", "amortized_ns"]),

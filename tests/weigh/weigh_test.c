@@ -123,6 +123,7 @@ Test(weigh, the_gate_fails_only_beyond_doubt)
     struct run outcome = run(command, "5%");
     cr_assert_eq(outcome.status, 1, "%s%s", outcome.out, outcome.err);
     assert_contains(outcome.err, "which is above 5%");
+    assert_contains(outcome.out, "\n\ndelay:ns=10000000,only=MPI_Send slows the run by ");
     assert_contains(run_ok(command, "900000000%").out, "3 whole pairs");
 }
 

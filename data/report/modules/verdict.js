@@ -18,7 +18,7 @@ export const COST_SERIES = [
 const SCORE_SERIES = [{ ...COST_SERIES[0], name: "typical, of bare", key: "score_percent" }];
 
 const MONITOR_COLUMN = { key: "monitor", title: "monitor" };
-const DIFFERS_COLUMN = { key: "differs", title: "really dearer than the row above" };
+const DIFFERS_COLUMN = { key: "differs", title: "dearer than the row above" };
 
 /** The columns around the costs of one cell's monitors. */
 export const AROUND_COSTS = {
@@ -47,13 +47,12 @@ function rankingTable(results, rows, subject) {
   const beside = (row) => results.rowsOf(second ?? first).find((it) => it.monitor === row.monitor);
   /** @type {import("report/table.js").Column<Ranked>[]} */
   const columns = [MONITOR_COLUMN];
-  if ("score_percent" in rows[0]) columns.push(estimateColumn("score_percent", "real operations"));
+  if ("score_percent" in rows[0]) columns.push(estimateColumn("score_percent", "average operation"));
   columns.push(
-    DIFFERS_COLUMN,
     estimateColumn("overhead_ns", subject),
     estimateColumn("amortized_ns", "amortized"),
   );
-  if (first.op === "probe") columns.push({ key: "floor_ratio", title: "× floor" });
+  if (first.op === "probe") columns.push({ key: "floor_ratio", title: "in floors" });
   if (second)
     columns.push({
       key: "second",
@@ -65,6 +64,7 @@ function rankingTable(results, rows, subject) {
     title: "of bare",
     show: (row) => spellPercent(beside(row)?.overhead_percent),
   });
+  columns.push(DIFFERS_COLUMN);
   return table("Ranking", columns, rows, Infinity);
 }
 
@@ -74,7 +74,7 @@ function rankingTable(results, rows, subject) {
  */
 function rankingFigure(rows, subject) {
   const views = [
-    { name: "real operations", series: SCORE_SERIES, before: [MONITOR_COLUMN], after: [] },
+    { name: "the average operation", series: SCORE_SERIES, before: [MONITOR_COLUMN], after: [] },
     { name: subject, series: COST_SERIES, ...AROUND_COSTS },
   ].slice("score_percent" in rows[0] ? 0 : 1);
   const view = chooser(
@@ -123,7 +123,7 @@ export function verdictSection(results) {
       `${plural(ranking.first.ranks, "rank")}, ${fewest < most ? `${fewest} to ` : ""}`,
       `${plural(most, "launch", "launches")} each. ± is the 95% interval. `,
       "score_percent" in rows[0] &&
-        "Real operations are those that communicate, at their smallest size; they give the order. ",
+        "The average is over the operations that communicate, each at its smallest size. ",
       `The floor is the least that timing a call can cost: ${spellNs(comparison.conditions.floor_ns)}.`,
     ),
     rankingFigure(rows, subject),
