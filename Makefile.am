@@ -1,5 +1,8 @@
 ACLOCAL_AMFLAGS = -I m4
 
+# Unless V=1, make shows only what it builds.
+AM_MAKEFLAGS = $(if $(filter 1,$(V)),,--silent)
+
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(GSL_CFLAGS) $(JANSSON_CFLAGS) $(INIH_CFLAGS) \
 	$(ZSTD_CFLAGS) $(LIBDW_CFLAGS) $(OTF2_CFLAGS) $(CUBEX_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -Wshadow -fvisibility=hidden $(WERROR)

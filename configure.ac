@@ -71,5 +71,7 @@ AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([HAVE_MPI], [test "$with_mpi" != no])
 AM_CONDITIONAL([HAVE_MPIFC], [test "$with_mpi" != no && test -n "$MPIFC"])
 
+# Even with --silent, libtool remarks on files in different folders that share a name.
+AC_CONFIG_COMMANDS([quiet-libtool], [sed -i '/echo "copying selected object files/d' libtool])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

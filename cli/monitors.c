@@ -38,11 +38,12 @@ static const char *field(const json_t *row, const char *key)
     return json_string_value(json_object_get(row, key));
 }
 
+enum {
+    HELP_COLUMN = 28,
+};
+
 static void print_option(const json_t *row)
 {
-    enum {
-        HELP_COLUMN = 28,
-    };
     const char *fallback = field(row, "default");
     int width = printf("    %s=%s", field(row, "option"), field(row, "values"));
     if (width >= HELP_COLUMN) {
@@ -55,15 +56,35 @@ static void print_option(const json_t *row)
     putchar('\n');
 }
 
+static bool is_repeated(const json_t *rows, size_t index)
+{
+    const json_t *row = json_array_get(rows, index);
+    while (index--) {
+        const json_t *earlier = json_array_get(rows, index);
+        if (json_equal(json_object_get(earlier, "option"), json_object_get(row, "option")) &&
+            !strcmp(field(earlier, "description"), field(row, "description")))
+            return true;
+    }
+    return false;
+}
+
 static void print_text(const json_t *rows)
 {
     size_t index;
     const json_t *row;
-    json_array_foreach (rows, index, row)
-        if (field(row, "option"))
+    struct error repeated = {""};
+    json_array_foreach (rows, index, row) {
+        if (field(row, "option") && is_repeated(rows, index)) {
+            error_append(&repeated, "%s%s", *repeated.text ? ", " : "", field(row, "option"));
+        } else if (field(row, "option")) {
             print_option(row);
-        else
+        } else {
+            if (*repeated.text)
+                printf("    and, as above: %s\n", repeated.text);
+            *repeated.text = '\0';
             printf("%-17s%s\n", field(row, "monitor"), field(row, "description"));
+        }
+    }
     puts(
         "\nWrite name:key=value,key=value. a+b stacks two, with a outside; NAME=SPEC names one.\n"
         "The classes for only and skip are p2p, wait, collective, comm, rma, io and other.\n"

@@ -6,12 +6,14 @@
 #include "core/files/output.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
 
 enum {
     MAX_COLUMNS = 32,
     DIGITS = 12,
+    PARAGRAPH_COLUMNS = 96,
     LEAST_PROSE_COLUMNS = 36, /* with less room, it goes under its row */
     PROSE_INDENT = 2,         /* of its further lines */
 };
@@ -54,6 +56,11 @@ static struct sheet_words spell_bytes(double value)
     return words;
 }
 
+double sheet_unsigned_zero(double value, double step)
+{
+    return fabs(value) < step / 2 ? 0 : value;
+}
+
 struct sheet_words sheet_spell(enum sheet_unit unit, double value)
 {
     struct sheet_words words = {"-"};
@@ -64,11 +71,12 @@ struct sheet_words sheet_spell(enum sheet_unit unit, double value)
         return spell_bytes(value);
     case UNIT_NS:
     case UNIT_SECONDS:
-        snprintf(words.text, sizeof words.text, "%s",
-                 quantity_spell_time(unit == UNIT_NS ? value : value * 1e9).text);
+        value = sheet_unsigned_zero(unit == UNIT_NS ? value : value * 1e9, 0.1);
+        snprintf(words.text, sizeof words.text, "%s", quantity_spell_time(value).text);
         return words;
     case UNIT_PERCENT:
-        snprintf(words.text, sizeof words.text, "%.*f%%", fabs(value) < 99.95, value);
+        snprintf(words.text, sizeof words.text, "%.*f%%", fabs(value) < 99.95,
+                 sheet_unsigned_zero(value, 0.1));
         return words;
     default:
         return spell_count(value);
@@ -184,6 +192,30 @@ static void print_text(FILE *out, const struct sheet_column *columns, const json
     print_text_line(out, columns, widths, NULL);
     json_array_foreach (rows, line, row)
         print_text_line(out, columns, widths, row);
+}
+
+void sheet_wrap(FILE *out, const char *lead, const char *text)
+{
+    int indent = fprintf(out, "%s", lead);
+    for (const char *at = text; *at; at += strspn(at, " ")) {
+        size_t length = fitting_bytes(at, PARAGRAPH_COLUMNS - indent);
+        length += strcspn(at + length, " "); /* a long path stays whole, to be copied */
+        if (at > text)
+            fprintf(out, "\n%*s", indent, "");
+        fwrite(at, 1, length, out);
+        at += length;
+    }
+    fputc('\n', out);
+}
+
+void sheet_paragraph(const char *lead, const char *format, ...)
+{
+    char text[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    sheet_wrap(stdout, lead, text);
 }
 
 static void print_csv(FILE *out, const struct sheet_column *columns, const json_t *rows)

@@ -43,6 +43,11 @@ void sheet_print(FILE *out, enum sheet_format format, const struct sheet_column 
 void sheet_print_json(FILE *out, const json_t *document);
 int sheet_save_json(const json_t *document, const char *path, bool replace, struct error *error);
 
+/* Breaks text between words: the first line after `lead`, and the rest indented alike. */
+void sheet_wrap(FILE *out, const char *lead, const char *text);
+void sheet_paragraph(const char *lead, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* A JSON number, or null for NaN. */
 json_t *sheet_number(double value);
 
@@ -54,5 +59,8 @@ struct sheet_words {
     char text[40];
 };
 struct sheet_words sheet_spell(enum sheet_unit unit, double value);
+
+/* 0 for what rounds to it at that step, since "-0.0" would only puzzle. */
+double sheet_unsigned_zero(double value, double step);
 
 #endif

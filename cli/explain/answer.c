@@ -21,7 +21,7 @@ struct answer {
 static void print_sentences(const char *lead, struct words words)
 {
     if (*words.text)
-        present_paragraph(lead, words.text);
+        sheet_paragraph(lead, "%s", words.text);
 }
 
 static void print_culprits(const struct wait_finding *wait, bool in_gross)
@@ -230,7 +230,7 @@ static void print_supposition(const struct answer *answer, const struct what_if 
         words = (struct words){"with all those changes, "};
     words_append(&words, "%s", spell_forecast(answer->explanation, what_if).text);
     putchar('\n');
-    present_paragraph("What if: ", words.text);
+    sheet_paragraph("What if: ", "%s", words.text);
 }
 
 /* "0-3, 8", as far as it fits a line. */
@@ -278,7 +278,7 @@ static void print_allocation(const struct answer *answer)
     else
         words_append(&words, "That is the best of %zu tried.", allocation->replays);
     putchar('\n');
-    present_paragraph("Allocation: ", words.text);
+    sheet_paragraph("Allocation: ", "%s", words.text);
     json_t *rows = json_array();
     for (uint32_t index = 0; index < allocation->host_count; index++) {
         const struct host *host = &allocation->hosts[index];

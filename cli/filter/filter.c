@@ -172,7 +172,7 @@ static void print_going(const struct filter *filter, bool all)
         error_append(&text, " %s go%s only because a rule for another matches the name.",
                      COUNT(taken), taken == 1 ? "es" : "");
     putchar('\n');
-    present_paragraph("", text.text);
+    sheet_paragraph("", "%s", text.text);
 }
 
 static void print_verdict(const struct filter *filter, const struct filter_options *options)
@@ -195,7 +195,7 @@ static void print_verdict(const struct filter *filter, const struct filter_optio
     };
     error_append(&text, ". %s", judgements[filter->verdict]);
     putchar('\n');
-    present_paragraph("", text.text);
+    sheet_paragraph("", "%s", text.text);
 }
 
 static void print_text(const struct filter *filter, const struct recording *recording,

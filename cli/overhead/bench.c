@@ -117,8 +117,8 @@ static int list_operations(enum sheet_format format)
     static const struct sheet_column columns[] = {
         {"op", "operation", UNIT_TEXT},
         {"family", "family", UNIT_TEXT},
-        {"sized", "sized", UNIT_TEXT},
-        {"description", "what is timed", UNIT_TEXT},
+        {"sized", "has sizes", UNIT_TEXT},
+        {"description", "what is timed", UNIT_PROSE},
         {0},
     };
     json_t *rows = json_array();

@@ -10,6 +10,7 @@ enum {
     KEY_OPS,
     KEY_BYTES,
     MOST_LISTED = 12,
+    MOST_SKIPPED = 3,
 };
 
 struct options {
@@ -90,11 +91,12 @@ static void print_changes(const struct comparison *comparison, const struct opti
         print_some(comparison, options, comparison->view.count, "change");
     else if (!options->limit_text || !comparison_count_breaches(comparison))
         print_some(comparison, options, count, "change");
-    printf("The changes allow for the machine's speed: the least cost of timing a call went from "
-           "%s to\n"
-           "%s. ± is the 95%% interval.\n",
-           sheet_spell(UNIT_NS, document_number(comparison->older->conditions, "floor_ns")).text,
-           sheet_spell(UNIT_NS, document_number(comparison->survey->conditions, "floor_ns")).text);
+    sheet_paragraph(
+        "",
+        "The changes allow for the machine's speed: the least cost of timing a call went from %s "
+        "to %s. ± is the 95%% interval.",
+        sheet_spell(UNIT_NS, document_number(comparison->older->conditions, "floor_ns")).text,
+        sheet_spell(UNIT_NS, document_number(comparison->survey->conditions, "floor_ns")).text);
 }
 
 static void print_text(const struct comparison *comparison, const struct options *options)
@@ -115,21 +117,34 @@ static void print_text(const struct comparison *comparison, const struct options
         verdict_print_cells(view, view->cells, view->count, "overhead");
 }
 
-/* In text they are part of the answer; beside CSV and JSON they go to standard error. */
-static void print_caveats(const struct survey *survey, FILE *out)
+/* In text it is part of the answer; beside CSV and JSON it goes to standard error. */
+static void print_caveat(enum sheet_format format, const char *kind, const char *subject,
+                         const char *cause)
 {
-    const char *key, *lead = out == stdout ? "" : "mpitare: ";
+    if (format == SHEET_TEXT)
+        sheet_paragraph(kind, "%s%s%s", subject, cause ? ": " : "", cause ? cause : "");
+    else
+        fprintf(stderr, "mpitare: %s%s%s%s\n", kind, subject, cause ? ": " : "",
+                cause ? cause : "");
+}
+
+static void print_caveats(const struct survey *survey, enum sheet_format format)
+{
+    const char *key;
     json_t *value;
     size_t listed = 0;
     json_object_foreach (survey->failures, key, value)
-        fprintf(out, "%sfailed: %s: %s\n", lead, key, json_string_value(value));
+        print_caveat(format, "failed: ", key, json_string_value(value));
     json_object_foreach (survey->warnings, key, value)
-        fprintf(out, "%swarning: %s\n", lead, key);
+        print_caveat(format, "warning: ", key, NULL);
     json_object_foreach (survey->skipped, key, value)
-        if (listed++ < 3)
-            fprintf(out, "%sskipped: %s: %s\n", lead, key, json_string_value(value));
-    if (listed > 3)
-        fprintf(out, "%sskipped: %zu more, which --format json lists\n", lead, listed - 3);
+        if (listed++ < MOST_SKIPPED)
+            print_caveat(format, "skipped: ", key, json_string_value(value));
+    if (listed <= MOST_SKIPPED)
+        return;
+    char more[64];
+    snprintf(more, sizeof more, "%zu more, which --format json lists", listed - MOST_SKIPPED);
+    print_caveat(format, "skipped: ", more, NULL);
 }
 
 static int judge(const struct comparison *comparison, const struct options *options)
@@ -155,9 +170,8 @@ static int report(const struct comparison *comparison, const struct options *opt
 {
     enum sheet_format format = options->shared.format;
     json_t *document = comparison_json(comparison);
-    FILE *caveats = format == SHEET_TEXT ? stdout : stderr;
     if (options->shared.brief)
-        print_caveats(comparison->survey, caveats);
+        print_caveats(comparison->survey, format);
     if (format == SHEET_TEXT)
         print_text(comparison, options);
     else if (format == SHEET_CSV)
@@ -166,7 +180,7 @@ static int report(const struct comparison *comparison, const struct options *opt
         sheet_print_json(stdout, document);
     json_decref(document);
     if (!options->shared.brief)
-        print_caveats(comparison->survey, caveats);
+        print_caveats(comparison->survey, format);
     return options->limit_text ? judge(comparison, options) : STATUS_DONE;
 }
 

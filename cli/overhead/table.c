@@ -29,15 +29,15 @@ static const struct sheet_column cost_columns[] = {
     {"ranks", "ranks", UNIT_COUNT},
     {"bytes", "size", UNIT_BYTES},
     {"cost_ns", "cost", UNIT_NS},
-    {"low_ns", "low", UNIT_NS},
-    {"high_ns", "high", UNIT_NS},
-    {"before_ns", "before", UNIT_NS},
-    {"after_ns", "after", UNIT_NS},
+    {"low_ns", "from", UNIT_NS},
+    {"high_ns", "to", UNIT_NS},
+    {"before_ns", NULL, UNIT_NS},
+    {"after_ns", NULL, UNIT_NS},
     {"amortized_ns", NULL, UNIT_NS},
-    {"cold_ns", "cold", UNIT_NS},
+    {"cold_ns", NULL, UNIT_NS},
     {"cold_low_ns", NULL, UNIT_NS},
     {"cold_high_ns", NULL, UNIT_NS},
-    {"method", "method", UNIT_TEXT},
+    {"method", NULL, UNIT_TEXT},
     {"placement", "placement", UNIT_TEXT},
     {"variant", "variant", UNIT_TEXT},
     {0},
@@ -46,9 +46,9 @@ static const struct sheet_column cost_columns[] = {
 static const struct sheet_column link_columns[] = {
     {"placement", "network", UNIT_TEXT},
     {"latency_ns", "latency", UNIT_NS},
-    {"send_overhead_ns", "send", UNIT_NS},
-    {"receive_overhead_ns", "receive", UNIT_NS},
-    {"gap_ns", "gap", UNIT_NS},
+    {"send_overhead_ns", "to send", UNIT_NS},
+    {"receive_overhead_ns", "to receive", UNIT_NS},
+    {"gap_ns", "between messages", UNIT_NS},
     {"kibibyte_ns", "per KiB", UNIT_NS},
     {"eager_limit_bytes", "eager up to (bytes)", UNIT_COUNT},
     {0},
@@ -56,11 +56,11 @@ static const struct sheet_column link_columns[] = {
 
 static const struct sheet_column region_columns[] = {
     {"monitor", "regions under", UNIT_TEXT},
-    {"region_ns", "a visit", UNIT_NS},
-    {"region_low_ns", "low", UNIT_NS},
-    {"region_high_ns", "high", UNIT_NS},
-    {"region_cold_ns", "cold", UNIT_NS},
-    {"region_filtered_ns", "filtered", UNIT_NS},
+    {"region_ns", "one visit", UNIT_NS},
+    {"region_low_ns", "from", UNIT_NS},
+    {"region_high_ns", "to", UNIT_NS},
+    {"region_cold_ns", "with a cold cache", UNIT_NS},
+    {"region_filtered_ns", "filtered out", UNIT_NS},
     {0},
 };
 
@@ -139,9 +139,13 @@ static void print_table(FILE *out, json_t *table, enum sheet_format format)
     json_t *rows = rows_costs(table), *links = json_object_get(table, "network"), *link;
     sheet_print(out, format, cost_columns, rows);
     json_decref(rows);
-    if (format == SHEET_TEXT)
-        print_regions(out, table);
-    if (format != SHEET_TEXT || !json_array_size(links))
+    if (format != SHEET_TEXT)
+        return;
+    fputs("\nCosts are of one call, with 95% intervals. CSV adds their parts, and the cost with a "
+          "cold cache.\n",
+          out);
+    print_regions(out, table);
+    if (!json_array_size(links))
         return;
     size_t index;
     json_array_foreach (links, index, link)
@@ -251,8 +255,8 @@ int table_main(int argc, char **argv)
             "Merge results into a correction table: each monitor's cost for each function and "
             "size, and a model of the network.\v"
             "The default format, JSON, is the one that 'mpitare correct --table' reads. A file "
-            "from "
-            "'mpitare validate -o' adds the slowing that it measured of a program.",
+            "from 'mpitare validate -o' adds by how much a tool slows that program beyond its "
+            "probes.",
     };
     static struct options options = {.shared.format = SHEET_JSON};
     struct error error;

@@ -2,7 +2,6 @@
 
 #include "analysis/overhead/ranking.h"
 #include "analysis/overhead/rows.h"
-#include "cli/recording/presenting.h"
 #include "core/base/quantity.h"
 #include "core/files/catalogue.h"
 #include "core/files/document.h"
@@ -14,18 +13,13 @@ enum {
     MATRIX_MONITORS = 6,
 };
 
-/* "-0.0" would only puzzle. */
-static double unsigned_zero(double value, double step)
-{
-    return fabs(value) < step / 2 ? 0 : value;
-}
-
 /* "21.4 ns", or "< 35.0 ns" if the interval holds zero, or "21.4 ns?" if there is none. */
 static struct sheet_words spell_tersely(struct estimate estimate, enum sheet_unit unit)
 {
     bool holds_zero = estimate.low <= 0 && estimate.high >= 0 && estimate.low < estimate.high;
     double step = unit == UNIT_SECONDS ? 0 : unit == UNIT_BYTES ? 0.01 : 0.1;
-    double value = holds_zero ? fmax(estimate.high, step) : unsigned_zero(estimate.value, step);
+    double value =
+        holds_zero ? fmax(estimate.high, step) : sheet_unsigned_zero(estimate.value, step);
     struct sheet_words words;
     snprintf(words.text, sizeof words.text, "%s%.30s%s", holds_zero ? "< " : "",
              sheet_spell(unit, value).text, !isnan(value) && isnan(estimate.high) ? "?" : "");
@@ -36,7 +30,7 @@ static struct sheet_words spell_tersely(struct estimate estimate, enum sheet_uni
 static struct sheet_words spell_cost(struct stats_summary summary)
 {
     struct estimate estimate = stats_interval(summary, STATS_CONFIDENCE);
-    estimate.value = unsigned_zero(estimate.value, 0.1);
+    estimate.value = sheet_unsigned_zero(estimate.value, 0.1);
     struct sheet_words words = sheet_spell(UNIT_NS, estimate.value);
     double half = (estimate.high - estimate.low) / 2;
     if (isnan(estimate.value))
@@ -94,11 +88,6 @@ static void set_words(json_t *row, const char *key, struct sheet_words words)
     document_set_text(row, key, words.text);
 }
 
-static double percent_of(const struct cell *cell)
-{
-    return unsigned_zero(100 * cell->typical_ns.mean / cell->bare_ns, 0.1);
-}
-
 static void print_rows(const struct sheet_column *columns, json_t *rows)
 {
     sheet_print(stdout, SHEET_TEXT, columns, rows);
@@ -114,7 +103,7 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
         json_t *row = json_pack("{ss so}", "monitor", cell->monitor, "name", name_cell(view, cell));
         document_set_number(row, "bare_ns", cell->bare_ns);
         set_words(row, "typical", spell_cost(cell->typical_ns));
-        document_set_number(row, "percent", percent_of(cell));
+        document_set_number(row, "percent", 100 * cell->typical_ns.mean / cell->bare_ns);
         set_words(row, "amortized", spell_cost(cell->amortized_ns));
         document_set_text(row, "real", spell_realness(cell->typical_ns));
         json_array_append_new(rows, row);
@@ -123,7 +112,7 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
     print_rows(
         (const struct sheet_column[]){{"monitor", "monitor", UNIT_TEXT},
                                       {"name", "operation", UNIT_TEXT},
-                                      {"bare_ns", "with no monitor", UNIT_NS},
+                                      {"bare_ns", "no monitor", UNIT_NS},
                                       {"typical", title, UNIT_FIGURE},
                                       {"percent", "in percent", UNIT_PERCENT},
                                       {"real", repeated ? "above noise" : NULL, UNIT_TEXT},
@@ -135,7 +124,7 @@ void verdict_print_cells(const struct view *view, const struct cell *cells, size
 static struct sheet_words spell_score(const struct place *place)
 {
     struct estimate percent = stats_interval(place->score, STATS_CONFIDENCE);
-    double value = unsigned_zero(percent.value, 0.1), half = (percent.high - percent.low) / 2;
+    double value = sheet_unsigned_zero(percent.value, 0.1), half = (percent.high - percent.low) / 2;
     int decimals = fabs(value) < 100;
     double step = decimals ? 0.1 : 1;
     struct sheet_words words = sheet_spell(UNIT_PERCENT, value);
@@ -260,7 +249,7 @@ static void print_places_note(const struct ranking *ranking)
     error_append(&note, " Amortized is the mean, which includes rare stalls; the other figures are "
                         "typical ones. 'none' is no monitor, and shows the noise.");
     putchar('\n');
-    present_paragraph("", note.text);
+    sheet_paragraph("", "%s", note.text);
 }
 
 static size_t count_launches(const struct ranking *ranking)
@@ -317,31 +306,52 @@ static void print_matrix(const struct ranking *ranking)
     print_terse_note(ranking);
 }
 
-static json_t *spell_floors(const struct cell *cell)
+static void set_floors(json_t *row, const char *key, const struct cell *cell)
 {
-    if (!account_count(cell->account, "floor_ratio"))
-        return json_null();
-    return json_sprintf("%.2f (%.2f)",
-                        unsigned_zero(account_mean(cell->account, "floor_ratio"), 0.01),
-                        unsigned_zero(account_mean(cell->account, "amortized_floor_ratio"), 0.01));
+    if (account_count(cell->account, key))
+        json_object_set_new(
+            row, key,
+            json_sprintf("%.2f", sheet_unsigned_zero(account_mean(cell->account, key), 0.01)));
+}
+
+static void spell_burden(json_t *burden, const struct cell *cell,
+                         const struct sheet_column *columns)
+{
+    for (const struct sheet_column *column = columns; column->key; column++)
+        if (column->unit == UNIT_FIGURE)
+            set_floors(burden, column->key, cell);
+        else if (!strcmp(column->key, "longest_ns"))
+            document_set_number(burden, column->key,
+                                account_quantile(cell->account, column->key, 1));
+        else if (column->unit != UNIT_TEXT)
+            set_words(burden, column->key,
+                      spell_tersely(document_estimate(burden, column->key), column->unit));
 }
 
 static void print_burdens(const struct ranking *ranking)
 {
-    static const struct sheet_column columns[] = {
-        {"monitor", "monitor", UNIT_TEXT},
-        {"floors", "call, in floors", UNIT_FIGURE},
-        {"longest_ns", "longest call", UNIT_NS},
-        {"interrupted_percent", "timers", UNIT_PERCENT},
-        {"threads_ns", "threads", UNIT_NS},
-        {"eviction_ns", "cache", UNIT_NS},
-        {"init_s", "start-up", UNIT_SECONDS},
-        {"finalize_s", "shutdown", UNIT_SECONDS},
-        {"memory_bytes", "memory", UNIT_BYTES},
-        {"disk_per_call_bytes", "disk", UNIT_BYTES},
-        {0},
-    };
-    json_t *burdens = rows_burdens(ranking->view->survey), *rows = json_array(), *burden;
+    static const struct sheet_column of_a_call[] =
+        {
+            {"monitor", "monitor", UNIT_TEXT},
+            {"floor_ratio", "in floors", UNIT_FIGURE},
+            {"amortized_floor_ratio", "amortized", UNIT_FIGURE},
+            {"threads_ns", "its own threads", UNIT_NS},
+            {"eviction_ns", "refilling the cache", UNIT_NS},
+            {"disk_per_call_bytes", "disk", UNIT_BYTES},
+            {0},
+        },
+                                     of_a_run[] = {
+                                         {"monitor", "monitor", UNIT_TEXT},
+                                         {"init_s", "start-up", UNIT_SECONDS},
+                                         {"finalize_s", "shutdown", UNIT_SECONDS},
+                                         {"memory_bytes", "memory", UNIT_BYTES},
+                                         {"interrupted_percent", "time in interrupts",
+                                          UNIT_PERCENT},
+                                         {"longest_ns", "longest call", UNIT_NS},
+                                         {0},
+                                     };
+    const struct survey *survey = ranking->view->survey;
+    json_t *burdens = rows_burdens(survey), *rows = json_array(), *burden;
     size_t index;
     for (size_t place = 0; place < ranking->count; place++)
         json_array_foreach (burdens, index, burden) {
@@ -349,29 +359,18 @@ static void print_burdens(const struct ranking *ranking)
             if (strcmp(document_text(burden, "monitor"), cell->monitor) != 0 ||
                 document_count(burden, "ranks") != cell->ranks)
                 continue;
-            document_set_number(burden, "longest_ns",
-                                account_quantile(cell->account, "longest_ns", 1));
-            json_object_set_new(burden, "floors", spell_floors(cell));
-            for (const struct sheet_column *column = columns + 3; column->key; column++)
-                set_words(burden, column->key,
-                          spell_tersely(document_estimate(burden, column->key), column->unit));
+            spell_burden(burden, cell, of_a_call);
+            spell_burden(burden, cell, of_a_run);
             json_array_append(rows, burden);
         }
     json_decref(burdens);
     if (json_array_size(rows)) {
-        puts("\nWhat else each monitor costs:\n");
-        sheet_print(stdout, SHEET_TEXT, columns, rows);
+        printf("\nFor each call, where a floor is the least that timing one can cost (%s):\n\n",
+               sheet_spell(UNIT_NS, document_number(survey->conditions, "floor_ns")).text);
+        sheet_print(stdout, SHEET_TEXT, of_a_call, rows);
+        puts("\nFor each run:\n");
+        sheet_print(stdout, SHEET_TEXT, of_a_run, rows);
         print_terse_note(ranking);
-        struct error note;
-        error_format(
-            &note,
-            "A floor is the least that timing a call can cost, %s; in brackets is the amortized "
-            "figure. Timers is the share of "
-            "time that interruptions take. The monitor's own threads, refilling the cache, and "
-            "disk are for each call.",
-            sheet_spell(UNIT_NS, document_number(ranking->view->survey->conditions, "floor_ns"))
-                .text);
-        present_paragraph("", note.text);
     }
     json_decref(rows);
 }

@@ -135,15 +135,18 @@ static void print_gaps(const struct prediction *prediction)
         guessed |= forecast->guessed;
         const char *name = table_monitor_name(forecast->monitor);
         if (forecast->unmeasured)
-            printf(
-                "The table has no cost of %s, or its like, for %s: add operations to its suite.\n",
+            sheet_paragraph(
+                "",
+                "The table has no cost of %s, or its like, for %s: add operations to its suite.",
                 forecast->unmeasured, name);
         else if (isnan(forecast->overhead_s.value))
             printf("The table has no costs for %s.\n", name);
         else if (!isnan(forecast->slowing.value))
-            printf("%s includes the slowing that was measured on this program: %.1f%% of its "
-                   "probes.\n",
-                   name, 100 * forecast->slowing.value);
+            sheet_paragraph(
+                "",
+                "%s includes the slowing that was measured on this program: %.1f%% of its "
+                "probes.",
+                name, 100 * forecast->slowing.value);
     }
     if (most_percent < NOTABLE_PERCENT)
         return;
@@ -157,7 +160,7 @@ static void print_gaps(const struct prediction *prediction)
                          causes[bit]);
     error_append(&note, ". 'mpitare bench --list' shows what it can measure.");
     putchar('\n');
-    present_paragraph("", note.text);
+    sheet_paragraph("", "%s", note.text);
 }
 
 static void print_region_note(const struct prediction *prediction)
@@ -171,7 +174,7 @@ static void print_region_note(const struct prediction *prediction)
     error_append(&note, told ? ", for which the table has their cost. 'mpitare filter' lowers it."
                              : " no monitor: the table has no cost of a region.");
     putchar('\n');
-    present_paragraph("", note.text);
+    sheet_paragraph("", "%s", note.text);
 }
 
 static void print_advice(const struct advice *advice, double budget_percent)
@@ -203,10 +206,10 @@ static void print_text(const struct prediction *prediction, const struct advice 
     static const struct sheet_column columns[] = {
         {"monitor", "monitor", UNIT_TEXT},
         {"slowdown", "slowdown", UNIT_FIGURE},
-        {"slowdown_low_percent", "low", UNIT_PERCENT},
-        {"slowdown_high_percent", "high", UNIT_PERCENT},
-        {"overhead_s", "overhead", UNIT_SECONDS},
-        {"trace", "trace", UNIT_FIGURE},
+        {"slowdown_low_percent", "from", UNIT_PERCENT},
+        {"slowdown_high_percent", "to", UNIT_PERCENT},
+        {"overhead_s", "in time", UNIT_SECONDS},
+        {"trace", "trace size", UNIT_FIGURE},
         {"extrapolated_percent", "extrapolated", UNIT_PERCENT},
         {0},
     };

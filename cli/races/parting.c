@@ -14,11 +14,11 @@ enum {
 static const struct sheet_column columns[] = {
     {"rank", "rank", UNIT_COUNT},
     {"kind", "choosing a", UNIT_TEXT},
-    {"place", "first at choice", UNIT_COUNT},
+    {"place", "part at choice", UNIT_COUNT},
     {"time_s", "time", UNIT_SECONDS},
     {"first", "first run", UNIT_COUNT},
     {"second", "second run", UNIT_COUNT},
-    {"differing", "differ", UNIT_COUNT},
+    {"differing", "choices that differ", UNIT_COUNT},
     {"places", "of", UNIT_COUNT},
     {0},
 };
@@ -129,9 +129,10 @@ void parting_print(const json_t *parting, enum sheet_format format, bool all)
         printf("The two runs have the same order, in all %s choices of a source or request.\n",
                places.text);
     } else {
-        printf("The two runs differ in %s of %s choices, at a mean distance in places of %.3g.\n",
-               sheet_spell(UNIT_COUNT, document_number(parting, "differing")).text, places.text,
-               document_number(parting, "distance"));
+        printf(
+            "The two runs differ in %s of %s choices. On average, a winner moves by %.3g places.\n",
+            sheet_spell(UNIT_COUNT, document_number(parting, "differing")).text, places.text,
+            document_number(parting, "distance"));
         present_rows(columns, rows, all ? SIZE_MAX : SCREEN_ROWS);
         puts("Here a source is a rank in its communicator, and a request an index from 0.");
     }

@@ -14,7 +14,7 @@ static const struct sheet_column site_columns[] = {
     {"site", "line", UNIT_PROSE},
     {"function", "function", UNIT_TEXT},
     {"races", "races", UNIT_COUNT},
-    {"flipped", "flipped", UNIT_COUNT},
+    {"flipped", "winner changed", UNIT_COUNT},
     {"first_race", "first race", UNIT_COUNT},
     {0},
 };
@@ -25,8 +25,8 @@ static const struct sheet_column race_columns[] = {
     {"rank", "rank", UNIT_COUNT},
     {"site", "line", UNIT_PROSE},
     {"winner", "won by", UNIT_COUNT},
-    {"rivals", "could be", UNIT_TEXT},
-    {"net_winner", "net winner", UNIT_COUNT},
+    {"rivals", "rivals", UNIT_TEXT},
+    {"net_winner", "with no monitor", UNIT_COUNT},
     {"net_lead_s", "ahead by", UNIT_SECONDS},
     {0},
 };
@@ -42,15 +42,17 @@ static void print_races(const json_t *document, const struct recording *recordin
     if (!races)
         return;
     if (flipped)
-        printf(
-            "The tare changed the winner of %s. Net times after the first of those are in doubt.\n",
-            sheet_spell(UNIT_COUNT, (double)flipped).text);
+        sheet_paragraph("",
+                        "The monitor changed the winner of %s. Net times after the first of those "
+                        "are in doubt.",
+                        sheet_spell(UNIT_COUNT, (double)flipped).text);
     else
-        puts("The tare changed the winner of none.");
+        puts("The monitor changed the winner of none.");
     present_rows(site_columns, json_object_get(document, "sites"), all ? SIZE_MAX : SCREEN_ROWS);
     present_rows(race_columns, list, SIZE_MAX);
     if (json_array_size(list) < races)
-        printf("These are the first%s; --all lists every race.\n", flipped ? " that flipped" : "");
+        printf("These are the first%s; --all lists every race.\n",
+               flipped ? " whose winner changed" : "");
 }
 
 /* Unless all are asked for, text lists the first flipped races if there are any. */

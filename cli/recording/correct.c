@@ -17,7 +17,7 @@ static const struct sheet_column rank_columns[] = {
     {"gross_s", "gross", UNIT_SECONDS},
     {"tare_s", "tare", UNIT_SECONDS},
     {"net_s", "net", UNIT_SECONDS},
-    {"probes_s", "own probes", UNIT_SECONDS},
+    {"probes_s", "in its own probes", UNIT_SECONDS},
     {0},
 };
 
@@ -66,12 +66,15 @@ static void print_verdict(const struct correction *correction)
     double scale = 1 / SECONDS / unit.size;
     double width = (correction->net_high_s - correction->net_low_s) * scale;
     int decimals = width > 0 ? (int)fmin(fmax(1 - floor(log10(width)), 1), 6) : 3;
-    printf("\n  gross %12.*f %s\n", decimals, correction->gross_s * scale, unit.name);
-    printf("  tare  %12.*f %-2s   %s of gross\n", decimals, correction->tare_s * scale, unit.name,
+    printf("\n  gross %12.*f %-2s   as recorded\n", decimals, correction->gross_s * scale,
+           unit.name);
+    printf("  tare  %12.*f %-2s   the monitor's effect: %s of gross\n", decimals,
+           correction->tare_s * scale, unit.name,
            sheet_spell(UNIT_PERCENT, 100 * correction->tare_s / correction->gross_s).text);
-    printf("  net   %12.*f %-2s   %s %.*f to %.*f %s\n\n", decimals, correction->net_s * scale,
-           unit.name, correction->replayed ? "interval" : "bounds", decimals,
-           correction->net_low_s * scale, decimals, correction->net_high_s * scale, unit.name);
+    printf("  net   %12.*f %-2s   without the monitor; %s %.*f to %.*f %s\n\n", decimals,
+           correction->net_s * scale, unit.name, correction->replayed ? "interval" : "bounds",
+           decimals, correction->net_low_s * scale, decimals, correction->net_high_s * scale,
+           unit.name);
 }
 
 static void print_notes(const struct correction *correction)

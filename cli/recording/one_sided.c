@@ -54,7 +54,7 @@ void one_sided_print(const json_t *summary, size_t most_rows)
         {"accumulates", "accumulates", UNIT_COUNT},
         {"bytes_sent", "sent", UNIT_BYTES},
         {"bytes_received", "fetched", UNIT_BYTES},
-        {"access_s", "in those", UNIT_SECONDS},
+        {"access_s", "transferring", UNIT_SECONDS},
         {"synchronisation_s", "synchronising", UNIT_SECONDS},
         {0},
     };

@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    SCREEN_COLUMNS = 96,
     COMMAND_COLUMNS = 48,
 };
 
@@ -69,25 +68,11 @@ json_t *present_run_fields(const struct recording *recording)
                      (recording->flags & PROCESS_NET) != 0, "complete", recording->complete);
 }
 
-void present_paragraph(const char *lead, const char *text)
-{
-    int indent = printf("%s", lead), width = indent;
-    while (*text) {
-        int length = (int)strcspn(text, " ");
-        if (width > indent && width + 1 + length > SCREEN_COLUMNS)
-            width = printf("\n%*s", indent, "") - 1;
-        width += printf("%s%.*s", width > indent ? " " : "", length, text);
-        text += length;
-        text += strspn(text, " ");
-    }
-    putchar('\n');
-}
-
 void present_doubts(const struct doubts *doubts, enum sheet_format format)
 {
     for (size_t index = 0; index < doubts->count; index++)
         if (format == SHEET_TEXT)
-            present_paragraph("Caution: ", doubts->items[index].text);
+            sheet_paragraph("Caution: ", "%s", doubts->items[index].text);
         else
             command_warn("%s", doubts->items[index].text);
     if (doubts->count && format == SHEET_TEXT)
@@ -101,32 +86,31 @@ static void present_gauge(const struct correction *correction)
     struct estimate gauge_s = correction->gauge_s;
     if (gauge_s.value == 0)
         return;
-    char text[400] = "The tare includes that of the gauge, which weighed the tool. This recording "
-                     "does not tell how much.";
     double tool_s = correction->tare_s - gauge_s.value;
-    if (!isnan(tool_s))
-        snprintf(text, sizeof text,
-                 "Of the tare, %s (%s to %s) is the gauge's, which weighed the tool. The tool "
-                 "alone costs %s (%s to %s), %s of net.",
-                 SPELL(gauge_s.value), SPELL(gauge_s.low), SPELL(gauge_s.high), SPELL(tool_s),
-                 SPELL(correction->gross_s - correction->net_high_s - gauge_s.high),
-                 SPELL(correction->gross_s - correction->net_low_s - gauge_s.low),
-                 sheet_spell(UNIT_PERCENT, 100 * tool_s / correction->net_s).text);
-    present_paragraph("", text);
+    if (isnan(tool_s))
+        sheet_paragraph("", "The tare includes that of the gauge, which weighed the tool. This "
+                            "recording does not tell how much.");
+    else
+        sheet_paragraph(
+            "",
+            "Of the tare, %s (%s to %s) is the gauge's, which weighed the tool. The tool "
+            "alone costs %s (%s to %s), %s of net.",
+            SPELL(gauge_s.value), SPELL(gauge_s.low), SPELL(gauge_s.high), SPELL(tool_s),
+            SPELL(correction->gross_s - correction->net_high_s - gauge_s.high),
+            SPELL(correction->gross_s - correction->net_low_s - gauge_s.low),
+            sheet_spell(UNIT_PERCENT, 100 * tool_s / correction->net_s).text);
 }
 
 void present_tare_parts(const struct correction *correction)
 {
     struct estimate slowing = correction->slowing;
-    char text[200];
     present_gauge(correction);
-    if (isnan(slowing.value))
-        return;
-    snprintf(text, sizeof text,
-             "The tare includes the slowing that no probe sees, as the table measured it on this "
-             "program: %.1f%% of the probes (%.1f to %.1f).",
-             100 * slowing.value, 100 * slowing.low, 100 * slowing.high);
-    present_paragraph("", text);
+    if (!isnan(slowing.value))
+        sheet_paragraph(
+            "",
+            "The tare includes the slowing that no probe sees, as the table measured it on this "
+            "program: %.1f%% of the probes (%.1f to %.1f).",
+            100 * slowing.value, 100 * slowing.low, 100 * slowing.high);
 }
 
 void present_rows(const struct sheet_column *columns, const json_t *rows, size_t most)

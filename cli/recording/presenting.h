@@ -16,9 +16,6 @@ void present_progress(void *progress, double done);
 void present_run(const struct recording *recording);
 json_t *present_run_fields(const struct recording *recording);
 
-/* Breaks `text` into lines that fit a screen: the first after `lead`, the rest indented alike. */
-void present_paragraph(const char *lead, const char *text);
-
 /* In text they are cautions that open the answer; beside another format, warnings. */
 void present_doubts(const struct doubts *doubts, enum sheet_format format);
 

@@ -16,13 +16,13 @@ enum {
 static json_t *describe(const struct region *region, const struct region_sums *sums)
 {
     struct estimate net = hooks_net_ns(sums);
-    return json_pack("{so so so so so so so so so}", "name", sheet_string(region->name), "file",
-                     sheet_string(region->file), "line",
-                     region->line ? json_integer(region->line) : json_null(), "visits",
-                     present_count(sums->visits), "gross_s", sheet_number(sums->gross_ns * SECONDS),
-                     "tare_s", sheet_number(sums->tare_ns * SECONDS), "net_s",
-                     sheet_number(net.value * SECONDS), "net_low_s", sheet_number(net.low * SECONDS),
-                     "net_high_s", sheet_number(net.high * SECONDS));
+    return json_pack(
+        "{so so so so so so so so so}", "name", sheet_string(region->name), "file",
+        sheet_string(region->file), "line", region->line ? json_integer(region->line) : json_null(),
+        "visits", present_count(sums->visits), "gross_s", sheet_number(sums->gross_ns * SECONDS),
+        "tare_s", sheet_number(sums->tare_ns * SECONDS), "net_s", sheet_number(net.value * SECONDS),
+        "net_low_s", sheet_number(net.low * SECONDS), "net_high_s",
+        sheet_number(net.high * SECONDS));
 }
 
 /* Text has room only for the brief name. */
@@ -43,9 +43,12 @@ static json_t *describe_briefly(const struct region *region, const struct region
 static void print_table(const char *title, json_t *rows, size_t most)
 {
     const struct sheet_column columns[] = {
-        {"name", title, UNIT_TEXT},     {"visits", "visits", UNIT_COUNT},
-        {"gross_s", "gross", UNIT_SECONDS}, {"tare_s", "tare", UNIT_SECONDS},
-        {"net_s", "net", UNIT_SECONDS}, {"error_s", "+/-", UNIT_SECONDS},
+        {"name", title, UNIT_TEXT},
+        {"visits", "visits", UNIT_COUNT},
+        {"gross_s", "gross", UNIT_SECONDS},
+        {"tare_s", "tare", UNIT_SECONDS},
+        {"net_s", "net", UNIT_SECONDS},
+        {"error_s", "give or take", UNIT_SECONDS},
         {0},
     };
     if (json_array_size(rows))
@@ -59,9 +62,9 @@ static json_t *list_regions(const struct regions *regions, bool briefly)
     json_t *rows = sorted ? json_array() : NULL;
     for (size_t index = 0; rows && index < regions->region_count; index++)
         if (sorted[index]->sums.visits)
-            json_array_append_new(rows, briefly
-                                            ? describe_briefly(sorted[index], &sorted[index]->sums, 0)
-                                            : describe(sorted[index], &sorted[index]->sums));
+            json_array_append_new(rows,
+                                  briefly ? describe_briefly(sorted[index], &sorted[index]->sums, 0)
+                                          : describe(sorted[index], &sorted[index]->sums));
     free(sorted);
     return rows;
 }
@@ -98,16 +101,16 @@ json_t *regions_view_paths(const struct regions *regions)
 static void name_dearest(const struct regions *regions)
 {
     const struct region *gross = regions->regions, *net = gross;
-    for (const struct region *region = gross; region < regions->regions + regions->region_count; region++) {
+    for (const struct region *region = gross; region < regions->regions + regions->region_count;
+         region++) {
         gross = region->sums.gross_ns > gross->sums.gross_ns ? region : gross;
         net = region_net_ns(&region->sums) > region_net_ns(&net->sums) ? region : net;
     }
     if (net == gross || !(region_net_ns(&net->sums) > region_net_ns(&gross->sums)))
         return;
-    char text[256];
-    snprintf(text, sizeof text, "In net time the dearest region is %s, with %s.",
-             demangle(net->symbol).brief, sheet_spell(UNIT_NS, region_net_ns(&net->sums)).text);
-    present_paragraph("", text);
+    sheet_paragraph("", "In net time the dearest region is %s, with %s.",
+                    demangle(net->symbol).brief,
+                    sheet_spell(UNIT_NS, region_net_ns(&net->sums)).text);
 }
 
 void regions_view_print(const struct regions *regions, size_t most)
@@ -121,7 +124,8 @@ void regions_view_print(const struct regions *regions, size_t most)
 void regions_view_print_paths(const struct regions *regions, bool all)
 {
     double least_ns = all ? -INFINITY : LEAST_PATH_SHARE * regions->sums.gross_ns;
-    print_table("call path (exclusive, all ranks summed)", list_paths(regions, true, least_ns), SIZE_MAX);
+    print_table("call path (exclusive, all ranks summed)", list_paths(regions, true, least_ns),
+                SIZE_MAX);
     if (!all)
         puts("Paths that hold under 1% of the gross time are left out; --all lists them.");
 }

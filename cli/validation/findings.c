@@ -1,7 +1,6 @@
 #include "cli/validation/findings.h"
 
 #include "analysis/validation/slowings.h"
-#include "cli/recording/presenting.h"
 #include "core/base/quantity.h"
 #include "core/files/document.h"
 
@@ -178,13 +177,10 @@ static void print_doubts(const struct series *first, const struct series *end)
         }
     }
     const char *kind;
-    json_object_foreach (kinds, kind, entry) {
-        json_t *text = json_sprintf("%s (Seen on %s%s.)", document_text(entry, "text"),
-                                    document_text(entry, "first"),
-                                    document_count(entry, "count") > 1 ? " and others" : "");
-        present_paragraph("Caution: ", text ? json_string_value(text) : kind);
-        json_decref(text);
-    }
+    json_object_foreach (kinds, kind, entry)
+        sheet_paragraph("Caution: ", "%s (Seen on %s%s.)", document_text(entry, "text"),
+                        document_text(entry, "first"),
+                        document_count(entry, "count") > 1 ? " and others" : "");
     json_decref(kinds);
 }
 
@@ -204,7 +200,7 @@ static void print_twins_note(const struct campaign *campaign, bool all)
         error_append(&note, " 'By subtracting' is the share that would come off if each rank only "
                             "subtracted its own probes.");
     putchar('\n');
-    present_paragraph("", note.text);
+    sheet_paragraph("", "%s", note.text);
 }
 
 static void print_twins(const json_t *rows, bool is_gauged, bool all)
@@ -243,7 +239,7 @@ static void print_program_details(const struct series *series, const json_t *row
                      " Beyond the time in its probes, the monitor slows the program by %.1f%% of "
                      "that time (%.1f to %.1f%%).",
                      slowing.value, slowing.low, slowing.high);
-    present_paragraph("", text.text);
+    sheet_paragraph("", "%s", text.text);
 }
 
 static void print_program(const struct series *series, const json_t *row, bool all)
@@ -266,7 +262,7 @@ static void print_program(const struct series *series, const json_t *row, bool a
     if (series->trials->is_switched)
         error_append(&text, " Its interval contained the time with no monitor in %s launches.",
                      document_text(row, "held"));
-    present_paragraph("", text.text);
+    sheet_paragraph("", "%s", text.text);
     if (all)
         print_program_details(series, row);
 }

@@ -1,14 +1,17 @@
 /* Whether monitors shift a program's orders. */
 #include "analysis/validation/shift.h"
-#include "cli/recording/presenting.h"
 #include "cli/validation/findings.h"
 #include "core/files/document.h"
 
 static const struct sheet_column columns[] = {
-    {"monitor", "monitor", UNIT_TEXT},         {"launch_count", "launches", UNIT_COUNT},
-    {"among_bare", "among bare", UNIT_FIGURE}, {"among_monitored", "among monitored", UNIT_FIGURE},
-    {"between", "between them", UNIT_FIGURE},  {"p_value", "p", UNIT_FIGURE},
-    {"verdict", "verdict", UNIT_TEXT},         {0},
+    {"monitor", "monitor", UNIT_TEXT},
+    {"launch_count", "launches", UNIT_COUNT},
+    {"among_bare", "bare to bare", UNIT_FIGURE},
+    {"among_monitored", "monitored to monitored", UNIT_FIGURE},
+    {"between", "bare to monitored", UNIT_FIGURE},
+    {"p_value", "p", UNIT_FIGURE},
+    {"verdict", "verdict", UNIT_TEXT},
+    {0},
 };
 
 static void set_figure(json_t *row, const char *key, double value, enum sheet_format format)
@@ -44,10 +47,10 @@ void findings_print_shifts(const struct campaign *campaign, enum sheet_format fo
         sheet_print(stdout, format, columns, rows);
     if (format == SHEET_TEXT) {
         putchar('\n');
-        present_paragraph("", "The figures are mean distances between two launches: by how many "
-                              "places a winner moved. p is how often chance alone would set bare "
-                              "and monitored launches this far apart; up to 0.05 counts as a "
-                              "shift. A small one takes more --launches to see.");
+        sheet_paragraph("", "The figures are mean distances between two launches: by how many "
+                            "places a winner moved. p is how often chance alone would set bare "
+                            "and monitored launches this far apart; up to 0.05 counts as a "
+                            "shift. A small one takes more --launches to see.");
     }
     json_decref(document);
 }

@@ -74,7 +74,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static const struct sheet_column columns[] = {
     {"delay_ns", "delay", UNIT_NS},
-    {"cost_ns", "measured cost", UNIT_NS},
+    {"cost_ns", "cost of a call", UNIT_NS},
     {"cost_low_ns", NULL, UNIT_NS},
     {"cost_high_ns", NULL, UNIT_NS},
     {"slowdown_percent", "slowdown", UNIT_PERCENT},

@@ -1,7 +1,6 @@
 #include "cli/weigh/answer.h"
 
 #include "cli/common/command.h"
-#include "cli/recording/presenting.h"
 #include "core/base/quantity.h"
 #include "core/base/word.h"
 #include "core/files/document.h"
@@ -135,9 +134,7 @@ static json_t *spell_row(const json_t *result)
 
 static void print_lead_paragraph(const json_t *result, const char *lead, const char *text)
 {
-    json_t *whole = json_sprintf("%s: %s", document_text(result, "monitor"), text);
-    present_paragraph(lead, whole ? json_string_value(whole) : text);
-    json_decref(whole);
+    sheet_paragraph(lead, "%s: %s", document_text(result, "monitor"), text);
 }
 
 /* Only those that are surely part of it. */
@@ -237,7 +234,7 @@ static void print_table(const json_t *document, const json_t *results, bool brie
     json_t *opening = weighing_opening(document), *rows = json_array();
     const json_t *result;
     size_t index;
-    present_paragraph("", opening ? json_string_value(opening) : "");
+    sheet_paragraph("", "%s", opening ? json_string_value(opening) : "");
     putchar('\n');
     json_array_foreach (results, index, result)
         json_array_append_new(rows, spell_row(result));

@@ -55,6 +55,24 @@ Test(sheet, prose_is_broken_into_lines_and_with_little_room_goes_under_its_row)
         63, "\n  site\n0\n  halo.c:41 < smooth.c:12 < a_name_that_is_longer_than_its_own_column\n");
 }
 
+Test(sheet, a_paragraph_breaks_between_words_and_keeps_a_long_one_whole)
+{
+    char given[256], expected[256], text[256] = "";
+    snprintf(given, sizeof given, "%088d ± b %0120d c", 0, 0);
+    snprintf(expected, sizeof expected, "Note: %088d ±\n      b\n      %0120d\n      c\n", 0, 0);
+    FILE *out = fmemopen(text, sizeof text, "w");
+    sheet_wrap(out, "Note: ", given);
+    fclose(out);
+    cr_assert_str_eq(text, expected);
+}
+
+Test(sheet, what_rounds_to_zero_has_no_sign)
+{
+    cr_assert_str_eq(sheet_spell(UNIT_NS, -0.04).text, "0.0 ns");
+    cr_assert_str_eq(sheet_spell(UNIT_PERCENT, -0.04).text, "0.0%");
+    cr_assert_str_eq(sheet_spell(UNIT_PERCENT, -0.06).text, "-0.1%");
+}
+
 Test(sheet, figures_round_into_the_next_unit)
 {
     cr_assert_str_eq(sheet_spell(UNIT_NS, 999.7).text, "1.00 us");

@@ -37,6 +37,16 @@ Test(manual, the_help_and_the_overview_group_the_commands_by_job)
                     ".SS Which settings should I use?\n.TP\n.BR mpitare\\-monitors (1)");
 }
 
+Test(manual, help_and_tables_fit_100_columns)
+{
+    run_ok("PATH=" BUILDDIR ":$PATH; reference=" SRCDIR "/data/reference; { mpitare --help && "
+           "mpitare monitors && mpitare bench --list && mpitare compare $reference && "
+           "mpitare compare $reference --all && mpitare table $reference --format text; } >text");
+    for (size_t index = 0; index < sizeof commands / sizeof *commands; index++)
+        run_ok(MPITARE " %s --help >>text", commands[index]);
+    cr_assert_str_eq(run_ok("sed 's/±/+/g' text | awk 'length > 100'").out, "");
+}
+
 Test(manual, every_command_gives_the_version)
 {
     cr_assert_str_eq(run_ok(MPITARE " --version | sed 1q").out, PACKAGE_STRING "\n");

@@ -1,3 +1,4 @@
 check_LTLIBRARIES += libsimulate.la
-libsimulate_la_SOURCES = tests/simulate/machine.c tests/simulate/machine.h \
-	tests/simulate/network.c tests/simulate/patterns.c tests/simulate/program.h tests/simulate/simulate.h
+libsimulate_la_SOURCES = tests/simulate/author.h tests/simulate/machine.c tests/simulate/machine.h \
+	tests/simulate/network.c tests/simulate/patterns.c tests/simulate/program.h \
+	tests/simulate/simulate.h
