@@ -23,13 +23,13 @@ installcheck-local:
 	@MPITARE_MPI='$(MPI_INTERFACE)' $(srcdir)/tests/install/installcheck.sh '$(bindir)' \
 		'$(pkgconfigdir)' '$(CC) $(CFLAGS) $(LDFLAGS)' '$(installed_launcher)'
 
-EXTRA_DIST += tests/install/documents.sh
+EXTRA_DIST += tests/install/documents.sh tests/install/hurry.bash tests/install/stand-ins
 PHONY += check-documents coverage
 
 # Both build again, from what the tarball would hold.
 check-documents: distdir
 	@MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' $(srcdir)/tests/install/documents.sh $(distdir) \
-		README.md docs/tutorial.md
+		$(PAGES)
 
 # The link lets the tests find the samples. The wrappers are left out, as counting would end their
 # tail calls, and gcov's own names are kept out of the libraries' exports.

@@ -54,6 +54,48 @@ Test(manual, every_command_gives_the_version)
         cr_assert_str_eq(run_ok(MPITARE " %s --version", commands[index]).out, PACKAGE_STRING "\n");
 }
 
+#define PAGES "README.md CONTRIBUTING.md docs/*.md"
+
+/* Lists each link of the pages in `folder` that leads to no file, or to no heading in it. */
+static const char *broken_links(const char *folder)
+{
+    return run_ok("cd '%s' && grep -o '](\\([^)]*\\))' " PAGES " | tr ':()#' '    ' | "
+                  "while read -r page _ file heading; do file=$(dirname $page)/$file; "
+                  "test -f $file && { test -z \"$heading\" || sed -n 's/^##* //p' $file | "
+                  "tr 'A-Z ' a-z- | tr -cd 'a-z0-9\\n-' | grep -qx $heading; } || "
+                  "echo $file $heading; done",
+                  folder)
+        .out;
+}
+
+Test(manual, links_lead_to_pages_and_headings_that_exist)
+{
+    cr_assert_str_empty(broken_links(SRCDIR));
+    run_ok("mkdir docs && echo '## What if?' >docs/a.md && echo '[x](b.md)' >CONTRIBUTING.md && "
+           "echo '[x](docs/a.md#what-if), [x](docs/a.md#what)' >README.md");
+    cr_assert_str_eq(broken_links("."), "./docs/a.md what\n./b.md\n");
+}
+
+Test(manual, the_source_names_only_pages_that_exist)
+{
+    const char *missing =
+        run_ok("cd " SRCDIR " && grep -rIoh --exclude-dir=plotting '[a-z][a-z-]*\\.md\\b' "
+               "analysis bench cli core data launch library monitor perturb | sort -u | "
+               "while read -r page; do test -f docs/$page || echo $page; done")
+            .out;
+    cr_assert_str_empty(missing, "no such page:\n%s", missing);
+}
+
+/* documents.sh runs the blocks that are marked sh, so a command must not stand in any other. */
+Test(manual, every_block_is_commands_output_or_c)
+{
+    const char *others =
+        run_ok("cd " SRCDIR " && awk '/^```/ && (inside = !inside) && !/^```(sh|text|c)$/ || "
+               "!inside && /^    / { print FILENAME \":\" FNR }' " PAGES)
+            .out;
+    cr_assert_str_empty(others, "mark these blocks:\n%s", others);
+}
+
 /* The last of `words` is the one being completed. */
 static const char *complete(const char *words)
 {
