@@ -96,9 +96,11 @@ struct words spell_work(const struct place *from, const struct place *to,
                         const struct hotspot_parts *parts, double whole_s)
 {
     struct words words = {""}, functions = spell_hotspot_parts(parts, whole_s);
-    if (*functions.text)
-        words_append(&words, "%s%s: ", parts->is_excess ? "more of " : "", functions.text);
+    if (*functions.text && !parts->is_excess)
+        words_append(&words, "%s: ", functions.text);
     words_append(&words, "%s", to ? spell_stretch(from, to).text : "all computation");
+    if (*functions.text && parts->is_excess)
+        words_append(&words, "; the excess is in %s", functions.text);
     return words;
 }
 

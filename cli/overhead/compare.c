@@ -102,9 +102,11 @@ static void print_changes(const struct comparison *comparison, const struct opti
 static void print_text(const struct comparison *comparison, const struct options *options)
 {
     const struct view *view = &comparison->view;
-    if (comparison->from_skampi)
-        printf("Unpaired: %s less %s, from one SKaMPI launch each.\n\n", options->shared.inputs[1],
-               options->shared.inputs[0]);
+    if (comparison->from_skampi) {
+        sheet_paragraph("Unpaired: ", "%s less %s, from one SKaMPI launch each.",
+                        options->shared.inputs[1], options->shared.inputs[0]);
+        putchar('\n');
+    }
     if (comparison->older) {
         print_changes(comparison, options);
         return;
