@@ -69,9 +69,10 @@ int parts_add_weighing(struct parts *parts, const char *path, struct error *erro
     json_t *part =
         copy_fields(document, (const char *[]){"program", "bare_program", "launcher", NULL}, NULL);
     document_set_count(part, "ranks", document_count(document, "ranks"));
-    json_object_update_new(part, json_pack("{ss so so so}", "kind", "weighing", "path",
-                                           sheet_string(path), "answer", weighing_opening(document),
-                                           "results", rows));
+    json_object_update_new(part,
+                           json_pack("{ss so so so so}", "kind", "weighing", "path",
+                                     sheet_string(path), "opening", weighing_opening(document),
+                                     "answer", weighing_answer(document), "results", rows));
     json_array_append_new(parts->list, part);
     json_decref(document);
     return 0;

@@ -175,19 +175,20 @@ static void print_doubts(const json_t *results, enum sheet_format format)
         }
 }
 
-static void print_sentence(const char *lead, const json_t *result)
+static json_t *spell_sentence(const char *lead, const json_t *result)
 {
     struct estimate percent = document_estimate(result, "overhead_percent");
-    bool is_unwatched = !strcmp(document_text(result, "spec"), "none");
-    printf("%s%s ", lead,
-           is_unwatched ? "With no monitor, this build" : document_text(result, "monitor"));
+    const char *subject = strcmp(document_text(result, "spec"), "none")
+                              ? document_text(result, "monitor")
+                              : "With no monitor, this build";
     if (isnan(percent.low))
-        printf("slows the run by %.1f%% (no interval).\n", percent.value);
-    else if (percent.low <= 0 && percent.high >= 0)
-        printf("slows the run by at most %.1f%%, and perhaps not at all.\n", percent.high);
-    else
-        printf("slows the run by %.1f%% (%.1f to %.1f%%).\n", percent.value, percent.low,
-               percent.high);
+        return json_sprintf("%s%s slows the run by %.1f%% (no interval).", lead, subject,
+                            percent.value);
+    if (percent.low <= 0 && percent.high >= 0)
+        return json_sprintf("%s%s slows the run by at most %.1f%%, and perhaps not at all.", lead,
+                            subject, percent.high);
+    return json_sprintf("%s%s slows the run by %.1f%% (%.1f to %.1f%%).", lead, subject,
+                        percent.value, percent.low, percent.high);
 }
 
 static bool overlap(const json_t *cheaper, const json_t *dearer)
@@ -197,26 +198,43 @@ static bool overlap(const json_t *cheaper, const json_t *dearer)
 }
 
 /* A monitor that looks at nothing is no answer to which is cheapest. */
-static void print_answer(const json_t *results)
+json_t *weighing_answer(const json_t *document)
 {
-    const json_t *watching[CAMPAIGN_MAX_MONITORS], *result;
-    size_t index, count = 0;
-    json_array_foreach (results, index, result)
-        if (!isnan(document_number(result, "overhead_percent")) &&
-            (json_array_size(results) == 1 || !word_is("none/null", document_text(result, "spec"))))
-            watching[count++] = result;
-    if (!count)
-        return;
-    putchar('\n');
-    print_sentence(count > 1 ? "Cheapest: " : "", watching[0]);
-    if (count == 1)
-        return;
-    print_sentence("Dearest:  ", watching[count - 1]);
-    if (overlap(watching[0], watching[count - 1]))
-        puts("Their intervals overlap, so that order is not certain.");
-    else if (overlap(watching[0], watching[1]))
-        printf("%s may be as cheap as %s: their intervals overlap.\n",
-               document_text(watching[1], "monitor"), document_text(watching[0], "monitor"));
+    const json_t *results = json_object_get(document, "results"), *result;
+    const json_t *cheapest = NULL, *next = NULL, *dearest = NULL;
+    size_t index;
+    json_array_foreach (results, index, result) {
+        if (isnan(document_number(result, "overhead_percent")) ||
+            (json_array_size(results) > 1 && word_is("none/null", document_text(result, "spec"))))
+            continue;
+        next = next || !cheapest ? next : result;
+        cheapest = cheapest ? cheapest : result;
+        dearest = result;
+    }
+    if (!next)
+        return cheapest ? json_pack("[o]", spell_sentence("", cheapest)) : json_array();
+    json_t *sentences = json_pack("[oo]", spell_sentence("Cheapest: ", cheapest),
+                                  spell_sentence("Dearest:  ", dearest));
+    if (overlap(cheapest, dearest))
+        json_array_append_new(
+            sentences, json_string("Their intervals overlap, so that order is not certain."));
+    else if (overlap(cheapest, next))
+        json_array_append_new(sentences,
+                              json_sprintf("%s may be as cheap as %s: their intervals overlap.",
+                                           document_text(next, "monitor"),
+                                           document_text(cheapest, "monitor")));
+    return sentences;
+}
+
+static void print_answer(const json_t *document)
+{
+    json_t *sentences = weighing_answer(document), *sentence;
+    size_t index;
+    json_array_foreach (sentences, index, sentence) {
+        fputs(index ? "" : "\n", stdout);
+        sheet_paragraph("", "%s", json_string_value(sentence));
+    }
+    json_decref(sentences);
 }
 
 static void print_table(const json_t *document, const json_t *results, bool brief)
@@ -278,5 +296,5 @@ void weighing_print(const json_t *document, enum sheet_format format, bool brief
         print_notes(results);
     print_doubts(results, format);
     if (format == SHEET_TEXT)
-        print_answer(results);
+        print_answer(document);
 }

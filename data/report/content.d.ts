@@ -100,7 +100,8 @@ interface ChangesPart {
 interface WeighingPart {
   kind: "weighing";
   path: string;
-  answer: string;
+  opening: string;
+  answer: string[];
   program: string;
   bare_program: string;
   launcher: string;
@@ -276,7 +277,6 @@ interface Findings {
 type Hotspot = Estimated<"net" | "path", "s"> & {
   name: string;
   where: string;
-  interval: string;
   share_percent: Measure;
 };
 

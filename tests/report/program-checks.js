@@ -23,7 +23,12 @@ function writeWeighing() {
  * @param {(Row & {monitor: string, functions: Row[]})[]} results
  */
 async function checkWeighing(page, results) {
-  assert.match(await page.locator(".answer").innerText(), /^\.\/heat on 2 ranks: the run takes/);
+  assert.deepEqual(await page.locator(".answer").allTextContents(), [
+    "Cheapest: trace slows the run by 5.6% (3.0 to 8.3%).",
+    "Dearest:  ScoreP slows the run by at most 47.7%, and perhaps not at all.",
+    "Their intervals overlap, so that order is not certain.",
+  ]);
+  assert.equal(await page.getByText("./heat on 2 ranks: the run takes").count(), 1);
   assert.deepEqual(await page.locator(".caution").allInnerTexts(), [
     "Caution: trace: It was <b>noisy</b>.",
     "Failed: broken: it crashed",
@@ -91,6 +96,7 @@ async function checkHotspots(page, run, drawn) {
     ownFields: ["where"],
   });
   assert(csv.some((row) => row.name === first.name));
+  assert.equal(await page.locator('table[aria-label="Hotspots"] td', { hasText: "±" }).count(), 0);
 }
 
 /**

@@ -254,7 +254,7 @@ export async function checkResults(test, browser) {
       assert.equal(await page.locator("main script, main b").count(), 0);
     });
     await test.test("what was not measured is not zero", async () => {
-      const [burden] = await readTable(page, "Beyond pairing");
+      const [burden] = await readTable(page, "Other costs");
       assert.equal(burden.init_s, "not measured");
     });
     await test.test("a monitor looks the same in every tab", () => checkLooks(page));

@@ -48,7 +48,7 @@ export function breakdownSection({ functions, ranks, left_out }) {
     { key: "rank", title: "rank" },
     CALLS,
     ...TIMES,
-    { key: "probes_s", title: "own probes" },
+    { key: "probes_s", title: "in its own probes" },
   ];
   const tables = [
     [table("Functions", columns, functions, FIRST_ROWS), leftOut(left_out.functions)],

@@ -83,11 +83,11 @@ export function burdensSection({ comparison: { burdens } }) {
   ];
   const monitored = burdens.filter((row) => row.monitor !== CONTROL);
   return section(
-    "Beyond pairing",
+    "Other costs",
     aside(
       "What a monitor adds that timing its calls cannot see, with 95% intervals. ",
       "Parentheses mark an interval that holds zero.",
     ),
-    table("Beyond pairing", columns, monitored),
+    table("Other costs", columns, monitored),
   );
 }

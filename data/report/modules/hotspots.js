@@ -2,9 +2,9 @@
 import { barPlot } from "report/bars.js";
 import { notice, paragraph, section, stacked } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
-import { estimateColumn, estimateFields } from "report/estimates.js";
+import { estimateColumn, estimateOf } from "report/estimates.js";
 import { figure } from "report/figure.js";
-import { plural, spellSeconds, typeset } from "report/spell.js";
+import { plural, spellSeconds } from "report/spell.js";
 import { leftOut, table } from "report/table.js";
 
 const DRAWN_ROWS = 10;
@@ -14,6 +14,16 @@ const BARS = [
   { name: "net, all ranks summed", colour: COLOURS.sky, key: "net_s" },
   { name: "on the critical path", colour: COLOURS.green, key: "path_s" },
 ];
+
+/** @type {typeof estimateColumn} The interval of a count of samples is uneven, so ± would mislead. */
+const timeColumn = (key, title) => ({
+  ...estimateColumn(key, title),
+  show(row) {
+    const [value, low, high] = estimateOf(row, key);
+    const time = spellSeconds(value);
+    return low === null ? time : stacked(time, `${spellSeconds(low)} to ${spellSeconds(high)}`);
+  },
+});
 
 /** @param {Hotspots} hotspots */
 export function hotspotsSection({ rows, left_out, samples, advice }) {
@@ -25,14 +35,9 @@ export function hotspotsSection({ rows, left_out, samples, advice }) {
   /** @type {import("report/table.js").Column<Hotspot>[]} */
   const columns = [
     { key: "name", title: samples === null ? "region" : "function" },
-    {
-      key: "net_s",
-      title: "net",
-      fields: estimateFields("net_s"),
-      show: (row) => stacked(spellSeconds(row.net_s), typeset(row.interval)),
-    },
+    timeColumn("net_s", "net"),
     { key: "share_percent", title: "share" },
-    ...bars.slice(1).map(({ key, name }) => estimateColumn(key, name)),
+    ...bars.slice(1).map(({ key, name }) => timeColumn(key, name)),
     { key: "where", title: samples === null ? "begins at" : "hottest line" },
   ];
   const drawn = rows.slice(0, DRAWN_ROWS);

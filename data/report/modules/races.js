@@ -15,7 +15,7 @@ const SITE_COLUMNS = [
   LINE_COLUMN,
   { key: "function", title: "function" },
   { key: "races", title: "races" },
-  { key: "flipped", title: "flipped" },
+  { key: "flipped", title: "winner changed" },
 ];
 
 /**
@@ -38,8 +38,8 @@ function raceTable(list, show) {
     { key: "rank", title: "rank" },
     LINE_COLUMN,
     { key: "winner", title: "won by" },
-    { key: "rivals", title: "could be" },
-    { key: "net_winner", title: "net winner" },
+    { key: "rivals", title: "rivals" },
+    { key: "net_winner", title: "with no monitor" },
     {
       key: "net_lead_s",
       title: "ahead by",
@@ -73,7 +73,7 @@ export function racesSection(part, found, show) {
   const cautions = doubts.map((doubt) => caution("Caution", doubt));
   const answer = paragraph(
     `${spellCount(races)} of ${spellCount(wildcards)} receives and probes from any source could have matched another message. `,
-    races > 0 && `The tare changed the winner of ${flipped ? spellCount(flipped) : "none"}.`,
+    races > 0 && `The monitor changed the winner of ${flipped ? spellCount(flipped) : "none"}.`,
   );
   if (!races) return section("Races", answer, ...cautions);
   const all = code(commandOn("races", part, "--all"));

@@ -15,7 +15,7 @@ export const COST_SERIES = [
   { name: "typical", colour: COLOURS.blue, symbol: d3.symbolCircle, key: "overhead_ns" },
   { name: "amortized", colour: COLOURS.vermilion, symbol: d3.symbolDiamond, key: "amortized_ns" },
 ];
-const SCORE_SERIES = [{ ...COST_SERIES[0], name: "typical, of bare", key: "score_percent" }];
+const SCORE_SERIES = [{ ...COST_SERIES[0], name: "typical", key: "score_percent" }];
 
 const MONITOR_COLUMN = { key: "monitor", title: "monitor" };
 const DIFFERS_COLUMN = { key: "differs", title: "dearer than the row above" };
@@ -47,11 +47,9 @@ function rankingTable(results, rows, subject) {
   const beside = (row) => results.rowsOf(second ?? first).find((it) => it.monitor === row.monitor);
   /** @type {import("report/table.js").Column<Ranked>[]} */
   const columns = [MONITOR_COLUMN];
-  if ("score_percent" in rows[0]) columns.push(estimateColumn("score_percent", "average operation"));
-  columns.push(
-    estimateColumn("overhead_ns", subject),
-    estimateColumn("amortized_ns", "amortized"),
-  );
+  if ("score_percent" in rows[0])
+    columns.push(estimateColumn("score_percent", "average operation"));
+  columns.push(estimateColumn("overhead_ns", subject), estimateColumn("amortized_ns", "amortized"));
   if (first.op === "probe") columns.push({ key: "floor_ratio", title: "in floors" });
   if (second)
     columns.push({
@@ -61,7 +59,7 @@ function rankingTable(results, rows, subject) {
     });
   columns.push({
     key: "percent",
-    title: "of bare",
+    title: "in percent",
     show: (row) => spellPercent(beside(row)?.overhead_percent),
   });
   columns.push(DIFFERS_COLUMN);

@@ -1,5 +1,5 @@
 // The page of a program's weighing: what `weigh` found each monitor to add.
-import { answer, aside, caution, chooser, facts, section } from "report/dom.js";
+import { answer, aside, caution, chooser, facts, paragraph, section } from "report/dom.js";
 import { COLOURS } from "report/drawing.js";
 import { estimateColumn, rangeColumn } from "report/estimates.js";
 import { figure } from "report/figure.js";
@@ -55,7 +55,7 @@ function monitorsFigure(rows) {
 }
 
 /** @param {WeighingPart} part */
-function verdictSection({ answer: opening, results }) {
+function verdictSection({ opening, answer: sentences, results }) {
   /** @type {import("report/table.js").Column<Weighed>[]} */
   const columns = [
     MONITOR_COLUMN,
@@ -68,7 +68,8 @@ function verdictSection({ answer: opening, results }) {
   const measured = results.filter((row) => row.overhead_percent !== null);
   return section(
     "Verdict",
-    measured.length > 0 && answer(typeset(opening)),
+    ...sentences.map((sentence) => answer(sentence)),
+    measured.length > 0 && paragraph(typeset(opening)),
     ...results.flatMap(({ monitor, failure, doubts }) => [
       failure && caution("Failed", `${monitor}: ${failure}`),
       ...doubts.map((doubt) => caution("Caution", `${monitor}: ${typeset(doubt)}`)),
@@ -86,7 +87,7 @@ function verdictSection({ answer: opening, results }) {
 
 /** @param {Weighed[]} results The cheapest first. */
 function functionsSection(results) {
-  const title = "Where it shows";
+  const title = "Where it comes from";
   const split = results.filter((row) => row.functions.length);
   if (!split.length) return section(title, aside("Only switched launches tell that."));
   const monitor = chooser(
@@ -97,7 +98,7 @@ function functionsSection(results) {
   const chart = figure({
     name: "weighing-by-function",
     note:
-      "In points of the run's overhead; each call counts with the work that follows it. Lines " +
+      "In percent of the run; each call counts with the work that follows it. Lines " +
       "are 95% intervals.",
     controls: [monitor],
     draw(width) {
