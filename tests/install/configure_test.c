@@ -45,7 +45,8 @@ Test(configure, the_monitor_compiles_for_the_standard_abi)
         " -I" BUILDDIR CONFIGURED("MPI_CPPFLAGS") CONFIGURED("PAPI_CFLAGS") CONFIGURED(
             "ZSTD_CFLAGS") "\" && "
                            "echo '#include <mpi.h>' | $cc -E -w -D'__attribute__(x)=' - >mpi.i && "
-                           "awk -f $g/parse.awk -f $g/body.awk -f $g/fortran.awk $g/roles.txt "
+                           "awk -f $g/parse.awk -f $g/body.awk -f $g/passage.awk "
+                           "-f $g/fortran.awk $g/roles.txt "
                            "mpi.i >fortran.c && "
                            "cd " SRCDIR " && $cc -Werror -fsyntax-only $OLDPWD/fortran.c " BUILDDIR
                            "/generated/any.c monitor/*/*.c perturb/strategies/*.c",
