@@ -128,7 +128,8 @@ double counters_gross(const struct counted_event *event)
     return event->is_counted ? gross[SHARE_PROGRAM] + gross[SHARE_MPI] + gross[SHARE_PROBE] : NAN;
 }
 
-const struct counted_event *counters_find(const struct counters *counters, const char *name)
+/* NULL unless it was counted. */
+static const struct counted_event *find_counted(const struct counters *counters, const char *name)
 {
     for (size_t index = 0; index < counters->event_count; index++)
         if (counters->events[index].is_counted && !strcasecmp(counters->events[index].name, name))
@@ -139,9 +140,9 @@ const struct counted_event *counters_find(const struct counters *counters, const
 bool counters_characterise(const struct counters *counters, double instructions_per_s,
                            double speedup, double share, struct character *character)
 {
-    const struct counted_event *instructions = counters_find(counters, EVENT_INSTRUCTIONS);
+    const struct counted_event *instructions = find_counted(counters, EVENT_INSTRUCTIONS);
     const struct counted_event *event =
-        instructions ? instructions : counters_find(counters, EVENT_CPU_NS);
+        instructions ? instructions : find_counted(counters, EVENT_CPU_NS);
     if (!event || !counters->messages)
         return false;
     struct estimate work = event->net[SHARE_PROGRAM];

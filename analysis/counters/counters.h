@@ -31,9 +31,6 @@ int counters_read(const struct recording *opened, struct counters *counters, str
 /* All shares together; NaN unless it was counted. */
 double counters_gross(const struct counted_event *event);
 
-/* NULL unless it was counted. */
-const struct counted_event *counters_find(const struct counters *counters, const char *name);
-
 /* What a program asks of a network, whatever machine it ran on. */
 struct character {
     bool in_instructions; /* else work is CPU nanoseconds on the recording's machine */

@@ -29,7 +29,8 @@ static struct words spell_line(const struct hotspot_line *line)
     return words;
 }
 
-struct words spell_hottest_line(const struct hotspot *hotspot)
+/* "stencil.c:95 (stencil_calc)"; with no debug information the module, or "". */
+static struct words spell_hottest_line(const struct hotspot *hotspot)
 {
     struct words words = {""};
     if (hotspot->line_count)
@@ -87,15 +88,11 @@ static const char *name_rest(enum hotspot_source source, bool with_mpi)
     return with_mpi ? "MPI/kernel/idle" : "kernel/idle";
 }
 
-struct words spell_hotspot_parts(const struct hotspot_parts *parts, double whole_s)
-{
-    return spell_parts(parts, whole_s, false, name_rest(parts->source, false));
-}
-
 struct words spell_work(const struct place *from, const struct place *to,
                         const struct hotspot_parts *parts, double whole_s)
 {
-    struct words words = {""}, functions = spell_hotspot_parts(parts, whole_s);
+    struct words words = {""};
+    struct words functions = spell_parts(parts, whole_s, false, name_rest(parts->source, false));
     if (*functions.text && !parts->is_excess)
         words_append(&words, "%s: ", functions.text);
     words_append(&words, "%s", to ? spell_stretch(from, to).text : "all computation");

@@ -4,13 +4,7 @@
 
 #include "cli/explain/words.h"
 
-/* "stencil.c:95 (stencil_calc)"; with no debug information the module, or "". */
-struct words spell_hottest_line(const struct hotspot *hotspot);
-
-/* "smooth (62%), residual (30%)", of a finding of `whole_s`; or "". */
-struct words spell_hotspot_parts(const struct hotspot_parts *parts, double whole_s);
-
-/* spell_stretch(), or "all computation" with no `to`, led by the functions in it. */
+/* spell_stretch(), or "all computation" with no `to`, and the functions in it. */
 struct words spell_work(const struct place *from, const struct place *to,
                         const struct hotspot_parts *parts, double whole_s);
 

@@ -4,7 +4,7 @@ import { spellEstimate, spellPercentEstimate, spellPercentRange } from "report/s
 /** @typedef {[value: Measure, low: Measure, high: Measure]} Estimate */
 
 /** @param {string} key */
-export function estimateFields(key) {
+function estimateFields(key) {
   if (key === "overhead_ns") return [key, "low_ns", "high_ns"];
   return [key, key.replace(/_[a-z]+$/, "_low$&"), key.replace(/_[a-z]+$/, "_high$&")];
 }
