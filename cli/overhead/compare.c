@@ -1,6 +1,7 @@
 #include "analysis/overhead/comparison.h"
 #include "cli/common/command.h"
 #include "cli/common/options.h"
+#include "cli/overhead/cells.h"
 #include "cli/overhead/verdict.h"
 #include "core/files/document.h"
 #include "core/files/suite.h"
@@ -76,7 +77,7 @@ static void print_some(const struct comparison *comparison, const struct options
 {
     size_t shown = count < MOST_LISTED || options->shared.all ? count : MOST_LISTED;
     if (shown)
-        verdict_print_cells(&comparison->view, comparison->judged, shown, title);
+        cells_print(&comparison->view, comparison->judged, shown, title);
     if (shown < count)
         printf("and %zu more: --all lists them.\n", count - shown);
 }
@@ -116,7 +117,7 @@ static void print_text(const struct comparison *comparison, const struct options
                                     : options->shared.brief ? VERDICT_BRIEF
                                                             : VERDICT_SCREEN);
     if (comparison->from_skampi || options->shared.all)
-        verdict_print_cells(view, view->cells, view->count, "overhead");
+        cells_print(view, view->cells, view->count, "overhead");
 }
 
 /* In text it is part of the answer; beside CSV and JSON it goes to standard error. */

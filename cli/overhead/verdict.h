@@ -16,8 +16,4 @@ void verdict_print_ranking(const struct view *view, enum verdict_length length);
 /* Its opening lines as `answer`, its `places`, and its `first` and `second` cell. */
 json_t *verdict_describe_ranking(const struct view *view);
 
-/* A row for each cell; `title` heads the typical figure. */
-void verdict_print_cells(const struct view *view, const struct cell *cells, size_t count,
-                         const char *title);
-
 #endif
