@@ -184,7 +184,11 @@ static json_t *spell_sentence(const char *lead, const json_t *result)
     if (isnan(percent.low))
         return json_sprintf("%s%s slows the run by %.1f%% (no interval).", lead, subject,
                             percent.value);
-    if (percent.low <= 0 && percent.high >= 0)
+    if (percent.high < 0)
+        return json_sprintf(
+            "%s%s seems to shorten the run, by %.1f%% (%.1f to %.1f%%). Was the machine busy?",
+            lead, subject, -percent.value, -percent.high, -percent.low);
+    if (percent.low <= 0)
         return json_sprintf("%s%s slows the run by at most %.1f%%, and perhaps not at all.", lead,
                             subject, percent.high);
     return json_sprintf("%s%s slows the run by %.1f%% (%.1f to %.1f%%).", lead, subject,

@@ -124,6 +124,17 @@ Test(report, a_weighing_is_read_as_people_save_it_or_refused_with_the_cause)
     assert_refused("report marked --ranks 0 -o page.html", "are for recordings");
 }
 
+Test(report, an_overhead_below_zero_is_not_called_a_slowing)
+{
+    skip_without_plotting();
+    write_text(
+        "w.json",
+        "{\"format\":\"mpitare-weighing\",\"version\":1,\"results\":[{\"monitor\":\"m\","
+        "\"overhead_percent\":-5,\"overhead_low_percent\":-8,\"overhead_high_percent\":-2}]}");
+    run_ok(MPITARE " report w.json -o page.html && "
+                   "grep -qF 'm seems to shorten the run, by 5.0%% (2.0 to 8.0%%)' page.html");
+}
+
 Test(report, bad_usage_names_its_cause)
 {
     skip_without_plotting();
