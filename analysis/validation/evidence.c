@@ -90,7 +90,7 @@ int evidence_read_bare(const char *path, double *bare_s, struct error *error)
 int evidence_read_probes(const char *path, double *probes_s, struct error *error)
 {
     struct recording *recording = open_complete(path, error);
-    const struct regions *regions = recording ? recording_regions(recording, error) : NULL;
+    struct regions *regions = recording ? recording_regions(recording, error) : NULL;
     struct profile *profile = regions ? profile_create(recording, 0, NULL, NULL, error) : NULL;
     if (profile) {
         hooks_add_to_profile(regions, profile);
@@ -100,6 +100,7 @@ int evidence_read_probes(const char *path, double *probes_s, struct error *error
     }
     int result = profile ? 0 : -1;
     profile_destroy(profile);
+    regions_destroy(regions);
     recording_close(recording);
     return result;
 }

@@ -20,8 +20,11 @@ enum {
 
 static double unit_ms = 10;
 
-/* With REFUSE set, it answers as a kernel that allows no sampling. */
-__attribute__((visibility("default"))) long syscall(long number, ...)
+/*
+ * With REFUSE set, it answers as a kernel that allows no sampling. Like libc's, it reads six
+ * arguments however many there are.
+ */
+__attribute__((visibility("default"), no_sanitize_address)) long syscall(long number, ...)
 {
     if (number == SYS_perf_event_open && getenv("REFUSE")) {
         errno = EACCES;
