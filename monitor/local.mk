@@ -3,7 +3,7 @@ generator_inputs = monitor/generate/roles.txt monitor/generate/parse.awk monitor
 	monitor/generate/c.awk monitor/generate/entries.awk monitor/generate/fortran.awk \
 	monitor/generate/functions.awk monitor/generate/gauge.awk monitor/generate/next.awk \
 	monitor/generate/weak.awk monitor/generate/build.awk monitor/generate/passage.awk \
-	monitor/generate/switch.awk
+	monitor/generate/switch.awk monitor/generate/binding.awk
 EXTRA_DIST += $(generator_inputs)
 
 if HAVE_MPI
@@ -19,7 +19,6 @@ libmonitor_la_SOURCES = \
 	monitor/engine/entry.h \
 	monitor/engine/library.c monitor/engine/library.h \
 	monitor/engine/lifecycle.c monitor/engine/lifecycle.h \
-	monitor/engine/linkage.c monitor/engine/linkage.h \
 	monitor/engine/loader.c monitor/engine/loader.h \
 	monitor/engine/monitor.c monitor/engine/monitor.h \
 	monitor/engine/probe.c monitor/engine/probe.h \
@@ -32,6 +31,7 @@ libmonitor_la_SOURCES = \
 	monitor/gauge/gotcha.c monitor/gauge/gotcha.h \
 	monitor/gauge/outer.c monitor/gauge/outer.h monitor/gauge/slot.h \
 	monitor/handles/cache.c monitor/handles/cache.h \
+	monitor/handles/deferred.h \
 	monitor/handles/resolve.c monitor/handles/resolve.h \
 	monitor/handles/scopes.c monitor/handles/scopes.h \
 	monitor/handles/stack.c monitor/handles/stack.h \
@@ -66,7 +66,7 @@ libmonitor_la_SOURCES = \
 	monitor/strategies/polls.c monitor/strategies/polls.h \
 	monitor/strategies/profile.c monitor/strategies/profile.h \
 	monitor/strategies/regions.c \
-	monitor/strategies/sample.c \
+	monitor/strategies/sample.c monitor/strategies/sample.h \
 	monitor/strategies/tally.c monitor/strategies/tally.h \
 	monitor/strategies/trace.c monitor/strategies/trace.h \
 	monitor/switch/hooks.c monitor/switch/hooks.h \
@@ -115,7 +115,7 @@ libmpitare_monitor_la_LDFLAGS = -version-info 0:0:0 -Wl,--no-undefined
 noinst_LTLIBRARIES += libwrappers.la
 nodist_libwrappers_la_SOURCES = generated/entries.c generated/fortran.c \
 	generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
-	generated/gauged.c generated/stacks.c generated/switch.c
+	generated/gauged.c generated/stacks.c generated/sample.c generated/switch.c
 libwrappers_la_CPPFLAGS = $(weak_mpi_flags)
 generated/%.lo: override CFLAGS += $(WRAPPER_OPTIMIZATION) -g1 -fno-stack-protector -fno-tree-vectorize
 
@@ -153,13 +153,15 @@ generated/entries.c generated/gauge.c generated/next.c generated/weak.h: generat
 		$(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/$(basename $(@F)).awk)
 
+wrapper_scripts = -f $(generate)/body.awk -f $(generate)/binding.awk
+
 generated/fortran.c: generated/mpi.i $(generator_inputs)
-	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/passage.awk -f $(generate)/fortran.awk)
+	$(AM_V_GEN)$(call run_generator,$(wrapper_scripts) -f $(generate)/passage.awk -f $(generate)/fortran.awk)
 
 generated/switch.c: generated/mpi.i $(generator_inputs)
 	$(AM_V_GEN)$(call run_generator,-f $(generate)/passage.awk -f $(generate)/switch.awk)
 
 generated/any.c generated/count.c generated/profile.c generated/trace.c generated/skip.c \
-		generated/gauged.c generated/stacks.c: generated/mpi.i $(generator_inputs)
-	$(AM_V_GEN)$(call run_generator,-f $(generate)/body.awk -f $(generate)/c.awk -v path=$(@F:.c=))
+		generated/gauged.c generated/stacks.c generated/sample.c: generated/mpi.i $(generator_inputs)
+	$(AM_V_GEN)$(call run_generator,$(wrapper_scripts) -f $(generate)/c.awk -v path=$(@F:.c=))
 endif

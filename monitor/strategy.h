@@ -37,7 +37,7 @@ struct lane {
     struct stream stream;
     const struct layer *layer;
     struct thread *thread;
-    uint64_t calls_to_skip; /* for a strategy with PATH_SKIP */
+    uint64_t calls_to_skip; /* for a strategy with PATH_SKIP or PATH_SAMPLE */
 };
 
 INLINE bool lane_skips(struct lane *lane)

@@ -34,6 +34,7 @@ struct writer {
     size_t function_count, function_capacity;
     uint64_t scopes[SCOPES];    /* the identities in the slots */
     uint64_t signatures[SLOTS]; /* hashes, wide enough to stand for the operations */
+    int32_t tags[SLOTS];        /* which the hashes leave out */
     _Alignas(uint64_t) uint8_t buffer[BUFFER_BYTES];
 };
 
@@ -221,7 +222,7 @@ static uint64_t define_signature(struct writer *writer, const struct operation *
 {
     const uint64_t words[] = {(uint64_t)operation->function << 32 | operation->site,
                               (uint64_t)operation->action << 32 | operation->flags,
-                              (uint64_t)(uint32_t)operation->peer << 32 | (uint32_t)operation->tag,
+                              (uint32_t)operation->peer,
                               operation->bytes,
                               operation->handle,
                               operation->position,
@@ -236,7 +237,11 @@ static uint64_t define_signature(struct writer *writer, const struct operation *
         slot = other;
     if (writer->signatures[slot] != hash)
         put_signature(writer, slot, operation);
+    else if (writer->tags[slot] != operation->tag)
+        advance(writer, encode_number(writer->at, TAG_RETAG,
+                                      (uint32_t)(writer->tags[slot] ^ operation->tag)));
     writer->signatures[slot] = hash;
+    writer->tags[slot] = operation->tag;
     return slot;
 }
 

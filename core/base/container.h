@@ -14,7 +14,8 @@
 #define STAGED_SUFFIX ".staged"
 #define WAITING_SUFFIX ".waiting"
 #define RECORDING_MAGIC "mpitare\x1a"
-#define RECORDING_VERSION 1U
+#define RECORDING_VERSION 2U
+#define RECORDING_PADDED_VERSION 1U /* the oldest, where TAG_RETAG was a byte of padding */
 #define CHUNK_MAGIC 0x6b6e6863U
 
 /* The `thread` of the stream that describes the process as a whole. */

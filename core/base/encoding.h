@@ -23,7 +23,7 @@ enum tag {
     TAG_AFTER = 4, /* varint: ticks measured in the probe, from the last call's exit; they add up */
     TAG_SPIN = 5,  /* struct spin */
     TAG_TYPED = 6, /* varints: type, length; then that many bytes (records.h) */
-    TAG_PAD = 7,
+    TAG_RETAG = 7, /* varint: bits that flip, for good, in the MPI tag of the next signature used */
     TAG_SHORT_CALL = 8, /* and above: 32 bits in all, of signature + 8, gap and duration */
 };
 
@@ -74,7 +74,7 @@ static inline void tag_commit(uint8_t *record, enum tag tag)
     *record = (uint8_t)tag;
 }
 
-/* TAG_PART, TAG_BEFORE or TAG_AFTER. Like the other encoders, it returns the record's end. */
+/* A record of one varint. Like the other encoders, it returns the record's end. */
 static inline uint8_t *encode_number(uint8_t *at, enum tag tag, uint64_t value)
 {
     uint8_t *end = varint_put(at + 1, value);

@@ -9,6 +9,7 @@ libbase_la_SOURCES = \
 	core/base/estimate.h \
 	core/base/hooks.def core/base/hooks.h \
 	core/base/interfaces.c core/base/interfaces.h \
+	core/base/linkage.c core/base/linkage.h \
 	core/base/loaded.c core/base/loaded.h \
 	core/base/map.c core/base/map.h \
 	core/base/operations.h core/base/outcomes.h \

@@ -3,6 +3,7 @@
 #include "monitor/engine/thread.h"
 #include "monitor/gauge/outer.h"
 #include "monitor/gauge/slot.h"
+#include "monitor/wrappers/fortran.h"
 
 #include <stdlib.h>
 
@@ -20,12 +21,28 @@ int PMPI_Calibration(const void *buffer, int count, MPI_Datatype type, int peer,
 }
 
 /* Through a volatile pointer, so that both arms run the same machine code. */
-__attribute__((noinline)) static int64_t time_block(send_function *volatile send)
+__attribute__((noinline)) static int64_t time_c_block(send_function *volatile send)
 {
     uint64_t start = monitor_now();
     for (int index = 0; index < BLOCK_CALLS; index++)
         send(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_NULL);
     return (int64_t)(monitor_now() - start);
+}
+
+__attribute__((noinline)) static int64_t time_fortran_block(fortran_send *volatile send)
+{
+    MPI_Fint zero = 0, nobody = MPI_PROC_NULL, error;
+    uint64_t start = monitor_now();
+    for (int index = 0; index < BLOCK_CALLS; index++)
+        send(NULL, &zero, &zero, &nobody, &zero, &zero, &error);
+    return (int64_t)(monitor_now() - start);
+}
+
+static int64_t time_block(bool is_monitored)
+{
+    if (monitor.calibrates_fortran)
+        return time_fortran_block(is_monitored ? fortran_calibration : fortran_bare_calibration);
+    return time_c_block(is_monitored ? MPI_Calibration : PMPI_Calibration);
 }
 
 /* What two timestamps around nothing hold. */
@@ -53,10 +70,10 @@ static struct calibration_record measure(struct thread *rehearsal, size_t blocks
                                          uint64_t *empty_milliticks)
 {
     int64_t costs[CALIBRATE_THOROUGHLY], reads[CALIBRATE_THOROUGHLY], empties[CALIBRATE_THOROUGHLY];
-    time_block(MPI_Calibration);
+    time_block(true);
     for (size_t block = 0; block < blocks; block++) {
         rehearsal->weighed_ticks = rehearsal->gauge_cost.tool_ticks = 0;
-        costs[block] = time_block(MPI_Calibration) - time_block(PMPI_Calibration);
+        costs[block] = time_block(true) - time_block(false);
         empties[block] = (int64_t)rehearsal->gauge_cost.tool_ticks;
         costs[block] -= (int64_t)rehearsal->weighed_ticks + empties[block];
         reads[block] = time_clock_reads();

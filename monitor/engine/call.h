@@ -52,8 +52,8 @@ struct call {
     struct raw_operation operation;
     struct thread *thread; /* NULL unless this is the program's own call to a running monitor */
     enum binding binding;
-    const struct fortran_entry *fortran; /* unless the binding is C */
-    unsigned needs;                      /* what is to be collected */
+    struct fortran_routine *fortran; /* unless the binding is C */
+    unsigned needs;                  /* what is to be collected */
     bool recorded;
     bool failed;
     int code;

@@ -1,5 +1,6 @@
 #include "monitor/engine/dispatch.h"
 
+#include "monitor/engine/entry.h"
 #include "monitor/engine/library.h"
 #include "monitor/engine/monitor.h"
 #include "monitor/gauge/outer.h"
@@ -11,31 +12,61 @@
 
 static _Atomic bool is_connected;
 
-static routine choose(enum function function)
+_Atomic(routine) dispatch_fortran_behind[FUNCTION_COUNT], dispatch_guarded[FUNCTION_COUNT];
+
+/* Open MPI needs none. Where a guard could not jump, it would become the call site. */
+#if defined(OPEN_MPI) || defined(ASSEMBLE_ENTRY)
+#define HAS_GUARDS false
+#else
+#define HAS_GUARDS true
+#endif
+
+static routine choose(enum function function, const routine *const wrappers[], routine next)
 {
-    static const routine *const wrappers[] = {
-        [PATH_ANY] = any_wrappers,         [PATH_COUNT] = count_wrappers,
-        [PATH_PROFILE] = profile_wrappers, [PATH_TRACE] = trace_wrappers,
-        [PATH_STACKS] = stacks_wrappers,   [PATH_GAUGED] = gauged_wrappers,
-        [PATH_SKIP] = skip_wrappers};
-    routine general = any_wrappers[function], hot = wrappers[monitor.path][function];
+    routine general = wrappers[PATH_ANY][function], hot = wrappers[monitor.path][function];
     if (monitor.phase == PHASE_OVER)
-        return dispatch_next[function];
+        return next;
     if (dispatch_controls[function])
         return general;
     if (monitor.phase == PHASE_WAITING || !monitor.has_probes)
-        return dispatch_next[function];
+        return next;
     bool records = monitor.recording && monitor.watches[function] && !monitor.has_errand;
     return hot && (records || function == FUNCTION_Calibration) ? hot : general;
 }
 
+static void update_c(enum function function)
+{
+#define X(path, name) [path] = name##_wrappers,
+    static const routine *const wrappers[] = {PATHS(X)};
+#undef X
+    routine chosen = choose(function, wrappers, dispatch_next[function]);
+    if (HAS_GUARDS && monitor.has_fortran && guard_wrappers[function] &&
+        chosen != dispatch_next[function]) {
+        dispatch_guarded[function] = chosen;
+        chosen = guard_wrappers[function];
+    }
+    atomic_store_explicit(&dispatch_table[function], switch_route(function, chosen),
+                          memory_order_release);
+}
+
+static void update_fortran(enum function function)
+{
+#define X(path, name) [path] = name##_fortran_wrappers,
+    static const routine *const wrappers[] = {PATHS(X)};
+#undef X
+    routine chosen = choose(function, wrappers, null_fortran_wrappers[function]);
+    bool is_switched = switch_wraps(function) && function != FUNCTION_Calibration;
+    dispatch_fortran_behind[function] = chosen;
+    dispatch_fortran[function] = is_switched ? outer_fortran_wrappers[function] : chosen;
+}
+
 void dispatch_update(void)
 {
-    if (!is_connected)
-        return;
-    for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        atomic_store_explicit(&dispatch_table[function], switch_route(function, choose(function)),
-                              memory_order_relaxed);
+    for (enum function function = 0; is_connected && function < FUNCTION_COUNT; function++) {
+        update_c(function);
+        if (outer_fortran_wrappers[function])
+            update_fortran(function);
+    }
 }
 
 /* But for our name, the dynamic loader would have stopped the program in the same way. */

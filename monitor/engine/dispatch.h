@@ -14,6 +14,7 @@
 enum path {
     PATH_ANY,
     PATH_COUNT,
+    PATH_SAMPLE, /* counts, and takes the general path for the calls that are timed */
     PATH_PROFILE,
     PATH_TRACE,
     PATH_STACKS, /* a trace with call stacks */
@@ -22,15 +23,36 @@ enum path {
 };
 
 #pragma GCC visibility push(hidden)
-extern const routine any_wrappers[FUNCTION_COUNT], count_wrappers[FUNCTION_COUNT],
-    profile_wrappers[FUNCTION_COUNT], trace_wrappers[FUNCTION_COUNT],
-    stacks_wrappers[FUNCTION_COUNT], gauged_wrappers[FUNCTION_COUNT], skip_wrappers[FUNCTION_COUNT];
+#define PATHS(X)                                                                                   \
+    X(PATH_ANY, any)                                                                               \
+    X(PATH_COUNT, count)                                                                           \
+    X(PATH_SAMPLE, sample)                                                                         \
+    X(PATH_PROFILE, profile)                                                                       \
+    X(PATH_TRACE, trace) X(PATH_STACKS, stacks) X(PATH_GAUGED, gauged) X(PATH_SKIP, skip)
+#define X(path, name)                                                                              \
+    extern const routine name##_wrappers[FUNCTION_COUNT], name##_fortran_wrappers[FUNCTION_COUNT];
+PATHS(X)
+#undef X
 
 /* The functions that start, pause or end the monitor, and are wrapped under any strategy. */
 extern const bool dispatch_controls[FUNCTION_COUNT];
 
 extern _Atomic(routine) dispatch_table[FUNCTION_COUNT];
 extern routine dispatch_next[FUNCTION_COUNT]; /* what a wrapper calls: MPI, or another tool */
+
+/*
+ * Fortran's names have a table too, for the hot functions. It leads to the outer wrappers at first,
+ * and whenever the switching layer is in front; the monitor's own are then behind that.
+ */
+extern _Atomic(routine) dispatch_fortran[FUNCTION_COUNT], dispatch_fortran_behind[FUNCTION_COUNT];
+extern const routine outer_fortran_wrappers[FUNCTION_COUNT], null_fortran_wrappers[FUNCTION_COUNT];
+
+/*
+ * MPICH's Fortran routines call the C names. Once Fortran has called, a hot function's C name leads
+ * to a guard, which passes such a call on before a wrapper has saved any register.
+ */
+extern const routine guard_wrappers[FUNCTION_COUNT];
+extern _Atomic(routine) dispatch_guarded[FUNCTION_COUNT];
 
 /* A send's wrapper around nothing, and that nothing. */
 int MPI_Calibration(const void *, int, MPI_Datatype, int, int, MPI_Comm);
@@ -49,6 +71,11 @@ void dispatch_update(void);
 INLINE routine dispatch_load(enum function function)
 {
     return atomic_load_explicit(&dispatch_table[function], memory_order_relaxed);
+}
+
+INLINE routine dispatch_load_fortran(enum function function)
+{
+    return atomic_load_explicit(&dispatch_fortran[function], memory_order_relaxed);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "config.h"
 #include "core/base/environment.h"
 #include "core/base/interfaces.h"
-#include "monitor/engine/linkage.h"
+#include "core/base/linkage.h"
 #include "monitor/engine/loader.h"
 #include "monitor/engine/monitor.h"
 

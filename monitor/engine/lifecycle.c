@@ -210,9 +210,7 @@ void lifecycle_starting(struct call *call)
         return;
     }
     gauge_require_tool();
-    /* Fortran takes the general path, so that is the one to calibrate. */
-    if (call->binding != BINDING_C)
-        monitor.path = PATH_ANY;
+    monitor.calibrates_fortran = call->binding != BINDING_C;
     /* An MPI program that this one starts must not write into its recording. */
     if (getenv(ENVIRONMENT_MONITOR))
         setenv(ENVIRONMENT_MONITOR, "none", 1);

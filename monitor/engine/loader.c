@@ -1,6 +1,6 @@
 #include "monitor/engine/loader.h"
 
-#include "monitor/engine/linkage.h"
+#include "core/base/linkage.h"
 #include "monitor/engine/monitor.h"
 
 #include <dlfcn.h>

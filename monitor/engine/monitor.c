@@ -167,6 +167,15 @@ void monitor_expect_hooks(void)
     unlock_state(&former);
 }
 
+void monitor_expect_fortran(void)
+{
+    sigset_t former;
+    lock_state(&former);
+    monitor.has_fortran = true;
+    dispatch_update();
+    unlock_state(&former);
+}
+
 uint64_t monitor_take_debt(void)
 {
     sigset_t former;

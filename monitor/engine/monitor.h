@@ -20,12 +20,14 @@ struct monitor {
     _Atomic bool recording; /* running, and neither paused nor faulted */
     bool weighed;           /* every probe is timed, where a calibration could not tell its cost */
     bool gauged;
-    _Atomic bool has_errand; /* for the next recorded call: see monitor_owe */
-    _Atomic bool has_hooks;  /* some thread tracks its regions */
-    bool is_mixed;           /* some rank has another monitor, so sinks may not act together */
-    bool has_probes;         /* some layer acts on entry or exit */
-    bool is_threaded;        /* the program may call MPI from several threads at once */
-    bool bypasses_c;         /* its Fortran binding started MPI without calling the C function */
+    _Atomic bool has_errand;  /* for the next recorded call: see monitor_owe */
+    _Atomic bool has_hooks;   /* some thread tracks its regions */
+    _Atomic bool has_fortran; /* a Fortran routine has been called */
+    bool is_mixed;            /* some rank has another monitor, so sinks may not act together */
+    bool has_probes;          /* some layer acts on entry or exit */
+    bool is_threaded;         /* the program may call MPI from several threads at once */
+    bool bypasses_c;          /* its Fortran binding started MPI without calling the C function */
+    bool calibrates_fortran; /* the program started MPI from there, so it mostly calls from there */
     bool is_finalizing;      /* the end is an orderly one, so MPI may still be called */
     unsigned needs;          /* of all layers */
     enum path path;
@@ -61,6 +63,8 @@ uint64_t monitor_take_debt(void);
 
 /* From now on calls take the general path, the only one that tells a tracker of them. */
 void monitor_expect_hooks(void);
+
+void monitor_expect_fortran(void);
 
 /* Stops recording for good, marks the run incomplete, and warns the first time. */
 void monitor_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -15,6 +15,7 @@ struct thread {
     uint64_t stalled_ticks; /* when this probe left its fast path, or 0 */
     struct scratch handles, statuses, parts;
     MPI_Status status;
+    MPI_Fint fortran_error; /* for a call that leaves ierror out */
     enum function function; /* of the latest call on the general path */
     size_t lane_count;
     struct lane *lanes[SPEC_MAX_LAYERS];
@@ -40,8 +41,10 @@ struct thread {
 struct current_thread {
     struct thread *idle; /* NULL inside an MPI call, and before the first */
     struct thread *self;
-    uintptr_t passed_site; /* from a hot wrapper that hands its call to the general one */
-    bool attached;         /* or tried to */
+    uintptr_t passed_site;           /* from a hot wrapper that hands its call to the general one */
+    struct fortran_routine *fortran; /* the latest hot one that was called, and from where */
+    uintptr_t fortran_site;
+    bool attached; /* or tried to */
 };
 
 extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct current_thread current_thread;

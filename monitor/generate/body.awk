@@ -28,6 +28,12 @@ function print_step(f, condition, text) {
     print "    " (condition == "" ? "" : "if (" condition "(&call)) ") "{\n        " text ";\n    }"
 }
 
+function print_description(f, condition, text) {
+    is_describing = 1
+    print_step(f, condition, text)
+    is_describing = 0
+}
+
 # Only a blocking collective leaves ranks in step, and only the general probe acts on that.
 function print_steps(f, real_call, inlined,    describe) {
     describe = snippet[f, "describe"]
@@ -44,7 +50,7 @@ function print_steps(f, real_call, inlined,    describe) {
     if (form[f] == "persistent")
         print_step(f, "call_keeps", describe "; keep_persistent()")
     else
-        print_step(f, "call_describes", describe)
+        print_description(f, "call_describes", describe)
     print "    call_close(&call);"
     print_step(f, "", snippet[f, "after"])
 }

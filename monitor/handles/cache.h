@@ -1,4 +1,7 @@
-/* A thread's memory of the operations that it has resolved. One hash, and a comparison. */
+/*
+ * A thread's memory of the operations that it has resolved. One hash, and a comparison. A tag needs
+ * no resolving, so operations that differ only in that share an entry.
+ */
 #ifndef MPITARE_MONITOR_HANDLES_CACHE_H
 #define MPITARE_MONITOR_HANDLES_CACHE_H
 
@@ -13,17 +16,23 @@ struct cache_entry {
     uint32_t what;  /* see cache_what */
     uint32_t epoch; /* when its handles were last checked; 0 if it is empty */
 
-    /* For trace. An entry keeps its slot for whatever operation comes to live in it. */
+    /* An entry keeps its slot in a trace for whatever operation comes to live in it. */
     uint16_t slot;
     bool has_slot;
-    uint16_t short_gap_bound; /* 0 if the slot has no short form */
-    uint64_t digest;          /* of the definition that was written, or 0 */
 
-    /* For profile. */
-    struct tally_counters *row;
-    uint64_t unit_sent, unit_received; /* bytes for each of `count` */
-    int64_t largest_count; /* 0 until a count above 0 shows that the type is fit to ask about */
-    uint64_t usual_ticks, usual_span; /* durations that are no new minimum or maximum */
+    union {
+        struct {                      /* for trace */
+            uint32_t short_gap_bound; /* 0 if the slot has no short form */
+            int written_tag;          /* the slot's; the key has that of the latest call */
+            uint64_t digest;          /* of the definition that was written, or 0 */
+        };
+        struct { /* for profile */
+            struct tally_counters *row;
+            uint64_t unit_sent, unit_received; /* bytes for each of `count` */
+            int64_t largest_count; /* 0 until a count above 0 shows the type fit to ask about */
+            uint64_t usual_ticks, usual_span; /* durations that are no new minimum or maximum */
+        };
+    };
 };
 
 struct cache {
@@ -45,7 +54,7 @@ INLINE struct cache_entry *cache_home(struct cache *cache, const struct raw_oper
 {
     uint32_t key = (uint32_t)(operation->site + operation->scope + 4 * HANDLE(operation->type)) +
                    8 * (uint32_t)operation->count + (uint32_t)operation->peer * 0x1003fU +
-                   (uint32_t)operation->tag * 0x400821U + (uint32_t)operation->handle * 0x51ed27U +
+                   (uint32_t)operation->handle * 0x51ed27U +
                    (operation->function * 64U + operation->action) * 0x1001U;
     struct cache_entry *entry = &cache->entries[key * 0x9e3779b9U >> (32 - CACHE_BITS)];
     /* Keeps the compiler from working the address out again for each field. */
@@ -54,7 +63,8 @@ INLINE struct cache_entry *cache_home(struct cache *cache, const struct raw_oper
 }
 
 /* Where the compiler knows a field to be unused, it is so in all operations with the same what. */
-#define SAME_OR_UNUSED(kept, given) ((__builtin_constant_p(given) && !(given)) || (kept) == (given))
+#define IS_UNUSED(given) (__builtin_constant_p(given) && !(given))
+#define SAME_OR_UNUSED(kept, given) (IS_UNUSED(given) || (kept) == (given))
 
 INLINE bool cache_holds(const struct cache_entry *entry, const struct raw_operation *operation)
 {
@@ -63,7 +73,6 @@ INLINE bool cache_holds(const struct cache_entry *entry, const struct raw_operat
            LIKELY(key->scope == operation->scope) &&
            LIKELY(SAME_OR_UNUSED(key->count, operation->count)) &&
            LIKELY(key->type == operation->type) && LIKELY(key->peer == operation->peer) &&
-           LIKELY(SAME_OR_UNUSED(key->tag, operation->tag)) &&
            LIKELY(SAME_OR_UNUSED(key->handle, operation->handle));
 }
 
@@ -73,8 +82,7 @@ INLINE struct cache_entry *cache_next_door(struct cache_entry *entry)
 }
 
 /* NULL unless the operation is at its home or next door, and its handles still mean the same. */
-INLINE const struct cache_entry *cache_find(struct cache *cache,
-                                            const struct raw_operation *operation)
+INLINE struct cache_entry *cache_find(struct cache *cache, const struct raw_operation *operation)
 {
     struct cache_entry *entry = cache_home(cache, operation);
     if (!cache_holds(entry, operation)) {

@@ -2,6 +2,7 @@
 
 #include "core/base/map.h"
 #include "monitor/engine/monitor.h"
+#include "monitor/handles/deferred.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map persistent_requests;
@@ -74,12 +75,13 @@ struct resolved resolve(const struct raw_operation *operation)
     if (operation->scope_kind == SCOPE_RELEASED)
         resolved.scope = scope_hold((struct scope *)operation->scope);
     else if (operation->scope_kind != SCOPE_NONE && operation->function != FUNCTION_Calibration)
-        resolved.scope = scopes_get(operation->scope_kind, operation->scope);
+        resolved.scope = scopes_get(operation->scope_kind, deferred_scope(operation));
 
     /* The type may be junk unless something moved. */
     uint64_t copies = resolved.scope ? copies_sent(operation, resolved.scope) : 1;
     if (operation->count > 0 && copies && resolved.peer != PEER_NULL)
-        resolved.bytes = copies * (uint64_t)operation->count * resolve_type(operation->type);
+        resolved.bytes =
+            copies * (uint64_t)operation->count * resolve_type(deferred_type(operation));
     return resolved;
 }
 

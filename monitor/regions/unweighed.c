@@ -1,7 +1,7 @@
 #include "monitor/regions/unweighed.h"
 
+#include "core/base/linkage.h"
 #include "core/base/loaded.h"
-#include "monitor/engine/linkage.h"
 #include "monitor/engine/loader.h"
 #include "monitor/engine/process.h"
 #include "monitor/regions/routes.h"

@@ -21,11 +21,10 @@ struct profiler {
 
 void profile_add_part(struct profiler *profiler, const struct raw_operation *part);
 
-/* Without what no row depends on, so that changing tags and sizes stay on the fast path. */
+/* Without what no row depends on, so that changing sizes stay on the fast path. */
 INLINE void profile_key(struct raw_operation *key, const struct raw_operation *operation)
 {
     operation_copy(key, operation);
-    key->tag = 0;
     key->count = 0;
     key->flags &= ~(uint32_t)(OPERATION_ANY_SOURCE | OPERATION_ANY_TAG);
     if (operation->scope_kind != SCOPE_PERSISTENT)
@@ -43,12 +42,12 @@ INLINE void profile_add_bytes(const struct cache_entry *entry,
         entry->row->bytes_received += count * entry->unit_received;
 }
 
-INLINE const struct cache_entry *profile_find(struct profiler *profiler,
-                                              const struct raw_operation *operation)
+INLINE struct cache_entry *profile_find(struct profiler *profiler,
+                                        const struct raw_operation *operation)
 {
     struct raw_operation key;
     profile_key(&key, operation);
-    const struct cache_entry *entry = cache_find(&profiler->cache, &key);
+    struct cache_entry *entry = cache_find(&profiler->cache, &key);
     return entry && LIKELY(operation->count <= entry->largest_count) ? entry : NULL;
 }
 

@@ -1,16 +1,9 @@
 /* The timer is a thread that looks, since a signal would interrupt the program's system calls. */
+#include "monitor/strategies/sample.h"
+
 #include "core/base/random.h"
-#include "monitor/strategies/tally.h"
 
 #include <time.h>
-
-struct sampler {
-    struct tallier tallier;
-    uint64_t period, countdown, random; /* no period: the timer samples */
-    uint64_t enter_ticks;
-    struct tally_counters *outside;
-    _Atomic(struct tally_counters *) running;
-};
 
 static struct timer {
     const struct layer *layer;
@@ -76,9 +69,9 @@ static void run_background(const struct layer *layer, bool running)
 }
 
 /* Gaps of random length, for the same reason. */
-static uint64_t draw_gap(struct sampler *sampler)
+static void draw_gap(struct sampler *sampler)
 {
-    return 1 + random_below(&sampler->random, 2 * sampler->period - 1);
+    sampler->tallier.lane.calls_to_skip = random_below(&sampler->random, 2 * sampler->period - 1);
 }
 
 static void attach(struct lane *lane)
@@ -86,11 +79,12 @@ static void attach(struct lane *lane)
     struct sampler *sampler = (struct sampler *)lane;
     if (lane->layer->detail == DETAIL_TIMER) {
         sampler->outside = tally_function_row(&sampler->tallier, TALLY_OUTSIDE_MPI);
+        lane->calls_to_skip = UINT64_MAX;
         return;
     }
     sampler->period = spec_number(lane->layer->options, "every");
     sampler->random = (uint64_t)monitor.rank << 32 | lane->stream.next_header.thread;
-    sampler->countdown = draw_gap(sampler);
+    draw_gap(sampler);
 }
 
 /* The stall ends here: left open, it would take in the real call that follows. */
@@ -112,7 +106,8 @@ static void enter(struct lane *lane, const struct call *call)
     if (UNLIKELY(!row))
         row = add_row(sampler, call->operation.function);
     atomic_store_explicit(&sampler->running, row, memory_order_release);
-    if (sampler->period && --sampler->countdown == 0)
+    sampler->is_timing = !lane_skips(lane);
+    if (sampler->is_timing)
         sampler->enter_ticks = monitor_now();
 }
 
@@ -120,21 +115,22 @@ static void leave(struct lane *lane, const struct call *call)
 {
     struct sampler *sampler = (struct sampler *)lane;
     struct tally_counters *row = sampler->tallier.by_function[call->operation.function];
-    if (sampler->period && sampler->countdown == 0) {
+    if (sampler->is_timing) {
         uint64_t ticks = call->needs & NEEDS_TIMES
                              ? ticks_between(call->enter_ticks, call->leave_ticks)
                              : ticks_between(sampler->enter_ticks, monitor_now());
         tally_time(&sampler->tallier, row, ticks, call->before_ticks);
         row->squared_ticks += (double)ticks * (double)ticks;
         row->samples++;
-        sampler->countdown = draw_gap(sampler);
+        draw_gap(sampler);
     }
-    atomic_store_explicit(&sampler->running, NULL, memory_order_relaxed);
+    sample_leave(sampler);
     tally_count(&sampler->tallier, row, call);
 }
 
 const struct strategy sample_strategy = {
     .state_bytes = sizeof(struct sampler),
+    .hot_path = PATH_SAMPLE,
     .configure = configure,
     .run_background = run_background,
     .attach = attach,

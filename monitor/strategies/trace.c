@@ -25,11 +25,14 @@ static void configure(struct layer *layer)
     layer->watches[FUNCTION_Pcontrol] = true;
 }
 
-static uint64_t digest_of(const struct resolved *resolved, const struct stream *stream)
+/* The only tag that counts is one that the operation does not give: a persistent request's. */
+static uint64_t digest_of(const struct resolved *resolved, const struct raw_operation *operation,
+                          const struct stream *stream)
 {
+    uint32_t tag = (uint32_t)(resolved->tag ^ operation->tag);
     uint64_t digest = random_mix(resolved->bytes + ((uint64_t)resolved->action << 56));
     digest = random_mix(digest + (resolved->scope ? resolved->scope->serial : 0));
-    digest = random_mix(digest + ((uint64_t)resolved->peer << 32) + (uint32_t)resolved->tag);
+    digest = random_mix(digest + ((uint64_t)resolved->peer << 32) + tag);
     return random_mix(digest + (stream->restarts << 32) + resolved->flags) | 1;
 }
 
@@ -42,6 +45,7 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
         entry->slot = tracer->slots_taken++;
     entry->has_slot = true;
     entry->short_gap_bound = entry->slot < SHORT_CALL_SIGNATURES ? 1 << SHORT_GAP_BITS : 0;
+    entry->written_tag = operation->tag;
     stream_define_function(stream, operation->function);
     stack_note_modules(stack);
     struct record record;
@@ -63,16 +67,17 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
 }
 
 /* Defines the operation's signature if need be, and leaves room for a call. */
-static uint16_t find_slot(struct tracer *tracer, const struct raw_operation *operation,
-                          const struct call_stack *stack)
+static struct cache_entry *find_entry(struct tracer *tracer, const struct raw_operation *operation,
+                                      const struct call_stack *stack)
 {
     struct stream *stream = &tracer->lane.stream;
     struct cache_entry *entry = cache_claim(&tracer->cache, operation);
+    entry->key.tag = operation->tag;
     uint32_t epoch = monitor_epoch();
     if (entry->epoch != epoch) {
         thread_stall(tracer->lane.thread);
         struct resolved resolved = resolve(operation);
-        uint64_t digest = digest_of(&resolved, stream);
+        uint64_t digest = digest_of(&resolved, operation, stream);
         if (entry->digest != digest)
             define(tracer, entry, operation, &resolved, stack);
         entry->digest = digest;
@@ -84,21 +89,15 @@ static uint16_t find_slot(struct tracer *tracer, const struct raw_operation *ope
         if (stream_make_room(stream))
             calibrate(&tracer->lane, CALIBRATE_BRIEFLY);
     }
-    return entry->slot;
-}
-
-static void write_part(struct tracer *tracer, const struct raw_operation *part,
-                       const struct call_stack *stack)
-{
-    uint16_t slot = find_slot(tracer, part, stack);
-    tracer->lane.stream.cursor = encode_number(tracer->lane.stream.cursor, TAG_PART, slot);
+    return entry;
 }
 
 void trace_add_part(struct tracer *tracer, const struct raw_operation *part)
 {
     struct call_stack stack;
     thread_stall(tracer->lane.thread);
-    write_part(tracer, part, stack_of(tracer->lane.thread, part->site, &stack));
+    trace_write_part(&tracer->lane.stream,
+                     find_entry(tracer, part, stack_of(tracer->lane.thread, part->site, &stack)));
 }
 
 /* A thread that moves between cores may see the counter step back a little. */
@@ -113,14 +112,15 @@ void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64
     stream->cursor = encode_call(stream->cursor, slot, gap, duration);
 }
 
-static void write_call(struct stream *stream, uint16_t slot, const struct call *call)
+static void write_call(struct stream *stream, struct cache_entry *entry, const struct call *call)
 {
     uint64_t gap = call->enter_ticks - stream->clock_ticks;
     if (call->before_ticks && (int64_t)gap > 0)
         stream->cursor = encode_number(stream->cursor, TAG_BEFORE,
                                        call->before_ticks < gap ? call->before_ticks : gap);
     stream->clock_ticks = call->leave_ticks;
-    trace_write_long(stream, slot, gap, call->leave_ticks - call->enter_ticks);
+    trace_retag(stream, entry);
+    trace_write_long(stream, entry->slot, gap, call->leave_ticks - call->enter_ticks);
 }
 
 static void write_hooks(struct lane *lane)
@@ -147,18 +147,18 @@ static void leave(struct lane *lane, const struct call *call)
     for (size_t index = 0; index < call->part_count; index++) {
         struct raw_operation part;
         stack_key_part(&part, &operation, call, index);
-        write_part(tracer, &part, stack);
+        trace_write_part(&lane->stream, find_entry(tracer, &part, stack));
     }
-    uint16_t slot = find_slot(tracer, &operation, stack);
+    struct cache_entry *entry = find_entry(tracer, &operation, stack);
     if (lane->stream.sink->flushes_each_call) {
         /* No folding: a spin is updated in place, and would already be gone. */
         write_hooks(lane);
-        write_call(&lane->stream, slot, call);
+        write_call(&lane->stream, entry, call);
         stream_flush(&lane->stream);
-    } else if (!polls_fold(&tracer->polls, &lane->stream, slot, call,
+    } else if (!polls_fold(&tracer->polls, &lane->stream, entry->slot, call,
                            lane->thread->hooks.ticks - tracer->hooks.ticks)) {
         write_hooks(lane);
-        write_call(&lane->stream, slot, call);
+        write_call(&lane->stream, entry, call);
     }
     tracer->hooks = lane->thread->hooks;
     polls_mark(&tracer->polls, &lane->stream, call->leave_ticks);

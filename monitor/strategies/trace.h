@@ -22,21 +22,38 @@ void trace_add_part(struct tracer *tracer, const struct raw_operation *part);
 void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64_t duration);
 
 /* NULL unless the operation is known, and there is room to write it. */
-INLINE const struct cache_entry *trace_find(struct tracer *tracer,
-                                            const struct raw_operation *operation)
+INLINE struct cache_entry *trace_find(struct tracer *tracer, const struct raw_operation *operation)
 {
     const struct stream *stream = &tracer->lane.stream;
     if (operation->flags & OPERATION_EMPTY || UNLIKELY(stream->cursor >= stream->limit))
         return NULL;
-    return cache_find(&tracer->cache, operation);
+    struct cache_entry *entry = cache_find(&tracer->cache, operation);
+    if (entry && !IS_UNUSED(operation->tag))
+        entry->key.tag = operation->tag;
+    return entry;
+}
+
+/* Comes just before the part or call that uses the entry's slot. */
+INLINE void trace_retag(struct stream *stream, struct cache_entry *entry)
+{
+    if (UNLIKELY(entry->key.tag != entry->written_tag)) {
+        stream->cursor = encode_number(stream->cursor, TAG_RETAG,
+                                       (uint32_t)(entry->key.tag ^ entry->written_tag));
+        entry->written_tag = entry->key.tag;
+    }
+}
+
+INLINE void trace_write_part(struct stream *stream, struct cache_entry *entry)
+{
+    trace_retag(stream, entry);
+    stream->cursor = encode_number(stream->cursor, TAG_PART, entry->slot);
 }
 
 INLINE void trace_part(struct tracer *tracer, const struct raw_operation *part, int code)
 {
-    struct stream *stream = &tracer->lane.stream;
-    const struct cache_entry *entry = trace_find(tracer, part);
+    struct cache_entry *entry = trace_find(tracer, part);
     if (LIKELY(entry)) {
-        stream->cursor = encode_number(stream->cursor, TAG_PART, entry->slot);
+        trace_write_part(&tracer->lane.stream, entry);
     } else {
         struct raw_operation copy;
         operation_copy(&copy, part);
@@ -46,12 +63,13 @@ INLINE void trace_part(struct tracer *tracer, const struct raw_operation *part, 
 }
 
 /* Takes what trace_find found. */
-INLINE void trace_commit(struct tracer *tracer, const struct cache_entry *entry,
-                         uint64_t enter_ticks, uint64_t leave_ticks)
+INLINE void trace_commit(struct tracer *tracer, struct cache_entry *entry, uint64_t enter_ticks,
+                         uint64_t leave_ticks)
 {
     struct stream *stream = &tracer->lane.stream;
     uint64_t gap = enter_ticks - stream->clock_ticks, duration = leave_ticks - enter_ticks;
     stream->clock_ticks = leave_ticks;
+    trace_retag(stream, entry);
     if (LIKELY(gap < entry->short_gap_bound) && LIKELY(duration < 1U << SHORT_DURATION_BITS))
         stream->cursor = encode_short_call(stream->cursor, entry->slot, gap, duration);
     else

@@ -3,13 +3,16 @@
 #define MPITARE_MONITOR_WRAPPERS_ARGUMENTS_H
 
 #include "config.h"
-#include "monitor/engine/thread.h"
+#include "monitor/wrappers/fortran.h"
 
-/* Whether a Fortran argument is MPI_STATUS_IGNORE or MPI_STATUSES_IGNORE. */
-bool fortran_ignores(const void *status);
+#include <string.h>
 
-/* What Fortran calls the first request of an array: 1, but 0 in MPICH 4.0's mpi_f08. */
-int fortran_first_index(const struct call *call);
+/* These ABIs fix the layout of a status, and reading it saves calls on every receive. */
+#ifdef HAVE_MPI_STATUS_COUNT_HI_AND_CANCELLED
+#define HAS_MPICH_STATUS
+#elif defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 3 && OMPI_MAJOR_VERSION <= 5
+#define HAS_OPEN_MPI_STATUS
+#endif
 
 INLINE bool status_is_ignored(const struct call *call, const void *status)
 {
@@ -23,19 +26,24 @@ INLINE bool status_is_ignored(const struct call *call, const void *status)
 INLINE const MPI_Status *status_at(const struct call *call, const void *statuses, int index,
                                    MPI_Status *converted)
 {
-    const MPI_Status *status = (const MPI_Status *)statuses + index;
+    const void *status = (const char *)statuses + (size_t)index * sizeof(MPI_Status);
     if (call->binding == BINDING_C)
         return status;
-    PMPI_Status_f2c((const MPI_Fint *)status, converted);
+#if defined(HAS_MPICH_STATUS) || defined(HAS_OPEN_MPI_STATUS)
+    if (sizeof(MPI_Fint) == sizeof(int))
+        return memcpy(converted, status, sizeof *converted);
+#endif
+    PMPI_Status_f2c(status, converted);
     return converted;
 }
 
-/* MPICH's ABI fixes the layout of a status, and reading it saves a call on every receive. */
 INLINE int64_t status_bytes(const MPI_Status *status)
 {
-#ifdef HAVE_MPI_STATUS_COUNT_HI_AND_CANCELLED
+#ifdef HAS_MPICH_STATUS
     return (int64_t)((uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32 |
                      (uint32_t)status->count_lo);
+#elif defined(HAS_OPEN_MPI_STATUS)
+    return (int64_t)status->_ucount;
 #else
     MPI_Count bytes = 0;
     PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
@@ -45,8 +53,10 @@ INLINE int64_t status_bytes(const MPI_Status *status)
 
 INLINE bool status_cancelled(const MPI_Status *status)
 {
-#ifdef HAVE_MPI_STATUS_COUNT_HI_AND_CANCELLED
+#ifdef HAS_MPICH_STATUS
     return status->count_hi_and_cancelled & 1;
+#elif defined(HAS_OPEN_MPI_STATUS)
+    return status->_cancelled;
 #else
     int cancelled = 0;
     PMPI_Test_cancelled(status, &cancelled);

@@ -2,22 +2,14 @@
 
 #include "monitor/engine/loader.h"
 #include "monitor/engine/probe.h"
-#include "monitor/wrappers/arguments.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_ARGUMENTS = 16,
-    IGNORE_KINDS = 4,
-    IN_PLACE_KINDS = 3,
 };
 
-/* Fortran's special arguments are addresses that each MPI library keeps under its own names. */
-static struct {
-    _Atomic bool found;
-    const void *ignore[IGNORE_KINDS];
-    const void *in_place[IN_PLACE_KINDS];
-} special;
+struct fortran_special fortran_special;
 
 static const void *pointer_named(const char *name, uintptr_t site)
 {
@@ -28,21 +20,21 @@ static const void *pointer_named(const char *name, uintptr_t site)
 static void find_special_arguments(uintptr_t site)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static const char *const ignores[IGNORE_KINDS] = {
+    static const char *const ignores[FORTRAN_IGNORE_KINDS] = {
         "MPI_F_STATUS_IGNORE", "MPI_F_STATUSES_IGNORE", "MPI_F08_STATUS_IGNORE",
         "MPI_F08_STATUSES_IGNORE"};
     pthread_mutex_lock(&lock);
-    if (!special.found) {
+    if (!fortran_special.found) {
         /* If C started MPI, MPICH has not yet noted the addresses. */
         routine note_addresses = (routine)loader_find("mpirinitf_", site);
         if (note_addresses)
             note_addresses();
-        for (size_t kind = 0; kind < IGNORE_KINDS; kind++)
-            special.ignore[kind] = pointer_named(ignores[kind], site);
-        special.in_place[0] = pointer_named("MPIR_F_MPI_IN_PLACE", site);
-        special.in_place[1] = loader_find("MPIR_F08_MPI_IN_PLACE", site);
-        special.in_place[2] = loader_find("mpi_fortran_in_place_", site);
-        special.found = true;
+        for (size_t kind = 0; kind < FORTRAN_IGNORE_KINDS; kind++)
+            fortran_special.ignore[kind] = pointer_named(ignores[kind], site);
+        fortran_special.in_place[0] = pointer_named("MPIR_F_MPI_IN_PLACE", site);
+        fortran_special.in_place[1] = loader_find("MPIR_F08_MPI_IN_PLACE", site);
+        fortran_special.in_place[2] = loader_find("mpi_fortran_in_place_", site);
+        fortran_special.found = true;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -59,6 +51,8 @@ void fortran_find_routine(const struct fortran_entry *entry)
                     named->symbol);
         exit(127);
     }
+    if (!monitor.has_fortran)
+        monitor_expect_fortran();
     atomic_store(&named->next, next);
 }
 
@@ -66,18 +60,19 @@ void fortran_open(struct call *call, const struct fortran_entry *entry)
 {
     struct fortran_routine *named = entry->routine;
     probe_open(call, named->function, named->binding, entry->site, 0);
-    call->fortran = entry;
-    bool lacks_routine = !atomic_load_explicit(&named->next, memory_order_relaxed);
-    bool lacks_special = !special.found && monitor.phase == PHASE_RUNNING;
-    if (LIKELY(!lacks_routine && !lacks_special))
+    call->fortran = named;
+    bool is_running = monitor.phase == PHASE_RUNNING;
+    if (LIKELY(fortran_tuned_next(named)) || (named->next && !is_running))
         return;
 
     /* The loader is slow, and its time is the probe's. */
     uint64_t start_ticks = monitor_now();
-    if (lacks_routine)
+    if (!named->next)
         fortran_find_routine(entry);
-    if (lacks_special)
+    if (is_running) {
         find_special_arguments(entry->site);
+        named->tuned_next = named->next;
+    }
     call->before_ticks += monitor_now() - start_ticks;
 }
 
@@ -107,23 +102,44 @@ int fortran_forward(const struct fortran_entry *entry)
     return fortran_call(entry, atomic_load(&entry->routine->next));
 }
 
-const void *fortran_buffer(const struct fortran_entry *entry, const void *argument)
+int fortran_take_route(const struct fortran_entry *entry)
 {
-    /* An array descriptor starts with the address. */
-    if (entry->routine->binding == BINDING_F08_DESCRIPTORS)
-        argument = *(void *const *)argument;
-    for (size_t kind = 0; argument && kind < IN_PLACE_KINDS; kind++)
-        if (argument == special.in_place[kind])
-            return MPI_IN_PLACE;
-    return argument;
+    fortran_note_caller(entry->routine, entry->site);
+    return fortran_call(entry, dispatch_fortran_behind[entry->routine->function]);
 }
 
-bool fortran_ignores(const void *status)
+/* In place of MPI's routine. Open MPI's does not call C's name, where others meet us again. */
+#ifdef OPEN_MPI
+#define BELOW_FORTRAN ((__typeof__(&MPI_Calibration))dispatch_next[FUNCTION_Calibration])
+#else
+#define BELOW_FORTRAN MPI_Calibration
+#endif
+
+#define SEND_THROUGH(name, c_function)                                                             \
+    void name(void *buffer, void *count, void *type, void *peer, void *tag, void *comm,            \
+              void *error)                                                                         \
+    {                                                                                              \
+        __typeof__(&MPI_Calibration) volatile send = c_function;                                   \
+        (void)type, (void)comm;                                                                    \
+        *(MPI_Fint *)error = send(buffer, *(MPI_Fint *)count, MPI_BYTE, *(MPI_Fint *)peer,         \
+                                  *(MPI_Fint *)tag, MPI_COMM_NULL);                                \
+    }
+
+static SEND_THROUGH(send_below, BELOW_FORTRAN)
+    SEND_THROUGH(fortran_bare_calibration, PMPI_Calibration)
+
+        void fortran_calibration(void *buffer, void *count, void *type, void *peer, void *tag,
+                                 void *comm, void *error)
 {
-    for (size_t kind = 0; status && kind < IGNORE_KINDS; kind++)
-        if (status == special.ignore[kind])
-            return true;
-    return false;
+    static struct fortran_routine named = {.function = FUNCTION_Calibration,
+                                           .binding = BINDING_FORTRAN,
+                                           .argument_count = 7,
+                                           .error_at = 6,
+                                           .next = (routine)send_below,
+                                           .tuned_next = (routine)send_below};
+    fortran_note_caller(&named, CALL_SITE);
+    ((fortran_send *)dispatch_load_fortran(FUNCTION_Calibration))(buffer, count, type, peer, tag,
+                                                                  comm, error);
 }
 
 static int query_nothing(void *state, MPI_Status *status)
@@ -146,7 +162,7 @@ static int cancel_nothing(void *state, int complete)
 }
 
 /* Has the routine end the only request of an array, and sees what it calls it. */
-static int try_first_index(const struct fortran_entry *entry)
+static int try_first_index(struct fortran_routine *named)
 {
     MPI_Request finished;
     if (PMPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &finished) !=
@@ -158,23 +174,17 @@ static int try_first_index(const struct fortran_entry *entry)
     void *wait_any[] = {&count, &request, &index, &status, NULL};
     void *test_any[] = {&count, &request, &index, &other, &status, NULL};
     void *some[] = {&count, &request, &other, &index, &status, NULL};
-    enum function function = entry->routine->function;
-    fortran_forward(&(struct fortran_entry){entry->routine, entry->site,
+    enum function function = named->function;
+    fortran_forward(&(struct fortran_entry){named, 0,
                                             function == FUNCTION_Waitany   ? wait_any
                                             : function == FUNCTION_Testany ? test_any
                                                                            : some});
     return index != 0;
 }
 
-int fortran_first_index(const struct call *call)
+void fortran_find_first_index(struct fortran_routine *named, struct thread *thread)
 {
-    if (call->binding == BINDING_FORTRAN)
-        return 1;
-    struct fortran_routine *named = call->fortran->routine;
-    if (!named->first_index_is_known) {
-        thread_stall(call->thread);
-        named->first_index = try_first_index(call->fortran);
-        named->first_index_is_known = true;
-    }
-    return named->first_index;
+    thread_stall(thread);
+    named->first_index = named->binding == BINDING_FORTRAN ? 1 : try_first_index(named);
+    named->first_index_is_known = true;
 }

@@ -10,32 +10,49 @@
 #include "monitor/handles/stack.h"
 #include "monitor/strategies/count.h"
 #include "monitor/strategies/profile.h"
+#include "monitor/strategies/sample.h"
 #include "monitor/strategies/trace.h"
+#include "monitor/wrappers/fortran.h"
 
 #define HOT_TRACES (HOT_PATH == PATH_TRACE || HOT_PATH == PATH_STACKS || HOT_PATH == PATH_GAUGED)
 
-/* False in a thread's first call, and in a call from inside another. */
-INLINE bool call_open(struct call *call, enum function function, uintptr_t site,
-                      uintptr_t first_argument)
+/* False if the call is one for the general path, as a thread's first is. */
+INLINE bool call_open(struct call *call, enum function function, enum binding binding,
+                      uintptr_t site, uintptr_t first_argument)
 {
     struct thread *thread = current_thread.idle;
     if (UNLIKELY(!thread) ||
-        (HOT_PATH == PATH_SKIP && !lane_skips((struct lane *)thread->first_lane)))
+        (HOT_PATH == PATH_SKIP && !lane_skips((struct lane *)thread->first_lane)) ||
+        (HOT_PATH == PATH_SAMPLE &&
+         UNLIKELY(!sample_try_enter((struct sampler *)thread->first_lane, function))))
         return false;
-    call_start(call, function, BINDING_C, site);
+    call_start(call, function, binding, site);
     call->thread = thread;
     call->first_argument = first_argument;
     call->needs = HOT_TRACES ? TRACE_NEEDS : HOT_PATH == PATH_PROFILE ? PROFILE_NEEDS : 0;
     return true;
 }
 
-INLINE const struct cache_entry *call_find(const struct call *call)
+/* Where the bindings differ, the routine says which it is. */
+INLINE bool call_open_fortran(struct call *call, enum function function)
+{
+    call->fortran = current_thread.fortran;
+    return call_open(call, function, BINDING_FORTRAN, current_thread.fortran_site, 0);
+}
+
+/* In mpi_f08, ierror is optional. */
+INLINE void *call_error_place(const struct call *call, void *given)
+{
+    return given ? given : &call->thread->fortran_error;
+}
+
+INLINE struct cache_entry *call_find(const struct call *call)
 {
     void *lane = call->thread->first_lane;
     return HOT_TRACES ? trace_find(lane, &call->operation) : profile_find(lane, &call->operation);
 }
 
-INLINE bool call_commit_gauged(const struct call *call, const struct cache_entry *entry)
+INLINE bool call_commit_gauged(const struct call *call, struct cache_entry *entry)
 {
     struct thread *thread = call->thread;
     struct tracer *tracer = (struct tracer *)thread->first_lane;
@@ -53,7 +70,7 @@ INLINE bool call_commit_gauged(const struct call *call, const struct cache_entry
     return true;
 }
 
-INLINE bool call_commit(const struct call *call, const struct cache_entry *entry)
+INLINE bool call_commit(const struct call *call, struct cache_entry *entry)
 {
     if (HOT_PATH == PATH_GAUGED)
         return call_commit_gauged(call, entry);
@@ -70,8 +87,8 @@ INLINE void call_enter(struct call *call)
     current_thread.idle = NULL;
     if (HOT_PATH == PATH_GAUGED) {
         struct gauge_slot *gauge = call->thread->gauge;
-        gauge_expect(gauge, call->operation.function, call->first_argument, call->operation.site,
-                     CLOCK_SOURCE_COUNTER);
+        gauge_expect(gauge, call->operation.function, call->first_argument,
+                     call->binding == BINDING_C ? call->operation.site : 0, CLOCK_SOURCE_COUNTER);
         gauge->begin_ticks = clock_counter_ticks();
     } else if (call->needs & NEEDS_TIMES) {
         call->enter_ticks = clock_counter_ticks();
@@ -113,11 +130,13 @@ INLINE bool call_try_fast_path(const struct call *call)
         return false;
     if (HOT_PATH == PATH_STACKS && UNLIKELY(call->thread->stalled_ticks))
         return false;
-    if (HOT_PATH == PATH_SKIP)
+    if (HOT_PATH == PATH_SAMPLE)
+        sample_leave(lane);
+    if (HOT_PATH == PATH_SKIP || HOT_PATH == PATH_SAMPLE)
         return true;
     if (HOT_PATH == PATH_COUNT)
         return count_try(lane, call->operation.function);
-    const struct cache_entry *entry = call_find(call);
+    struct cache_entry *entry = call_find(call);
     return LIKELY(entry) && call_commit(call, entry);
 }
 
@@ -137,7 +156,7 @@ INLINE void call_close(struct call *call)
  * For a call that was described and found before it was made. Only the entry has to outlive the
  * real call, where otherwise every argument must be saved and restored.
  */
-INLINE int call_close_found(struct call *call, const struct cache_entry *entry, int code)
+INLINE int call_close_found(struct call *call, struct cache_entry *entry, int code)
 {
     call_stop_clock(call);
     if (UNLIKELY(code != MPI_SUCCESS) || !call_commit(call, entry))

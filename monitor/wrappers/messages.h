@@ -184,13 +184,12 @@ INLINE void *prepare_statuses(struct call *call, int count, void *statuses)
 }
 
 /* Only a call that can end several requests sets the error in each status. */
-__attribute__((cold, noinline, unused)) static int request_error_class(int code,
-                                                                       const MPI_Status *status)
+__attribute__((cold, noinline, unused)) static int request_error_class(int code, int status_code)
 {
     int error_class = MPI_ERR_OTHER;
     PMPI_Error_class(code, &error_class);
     if (error_class == MPI_ERR_IN_STATUS)
-        PMPI_Error_class(status->MPI_ERROR, &error_class);
+        PMPI_Error_class(status_code, &error_class);
     return error_class;
 }
 
@@ -201,8 +200,9 @@ INLINE void add_completion(struct call *call, int request, void *statuses, int i
         return;
     MPI_Status converted;
     const MPI_Status *status = status_at(call, statuses, index, &converted);
-    int error_class =
-        UNLIKELY(call->code != MPI_SUCCESS) ? request_error_class(call->code, status) : MPI_SUCCESS;
+    int error_class = UNLIKELY(call->code != MPI_SUCCESS)
+                          ? request_error_class(call->code, status->MPI_ERROR)
+                          : MPI_SUCCESS;
     if (error_class == MPI_ERR_PENDING)
         return;
     struct raw_operation part;
@@ -230,7 +230,7 @@ INLINE void describe_some(struct call *call, int done, const int *indices, void 
 {
     call->operation.action = ACTION_WAIT;
     add_flags(call, OPERATION_SOME);
-    int first = call->binding == BINDING_C ? 0 : fortran_first_index(call);
+    int first = call->binding == BINDING_C ? 0 : fortran_first_index(call->fortran, call->thread);
     for (int index = 0; call->handle_count && index < done; index++)
         if (indices[index] >= first && indices[index] - first < call->handle_count)
             add_completion(call, indices[index] - first, statuses, index);

@@ -160,8 +160,7 @@ static void note_operation(void *context, const struct operation *operation)
                  (uintmax_t)operation->bytes);
 }
 
-static void visit_operations(unsigned rank, void (*visit)(void *, const struct operation *),
-                             void *context)
+void visit_operations(unsigned rank, void (*visit)(void *, const struct operation *), void *context)
 {
     struct error error;
     struct call call;

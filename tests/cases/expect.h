@@ -52,6 +52,9 @@ void skip_unless_mpi_has(const char *scenario);
 /* What a rank received, as sorted words "SOURCE:TAG:BYTES" with sources as world ranks. */
 void expect_received(unsigned rank, const char *expected);
 
+void visit_operations(unsigned rank, void (*visit)(void *, const struct operation *),
+                      void *context);
+
 /* A rank's operations of one action, in order. Their groups are no longer there. */
 struct operations {
     enum action action;

@@ -1,6 +1,6 @@
 #!/bin/sh
 # bench.sh BUILD_FOLDER MPIEXEC [memory|bytes|replay|planted|counters|gauge]...: the monitors' figures
-# other than a probe's time. "memory" writes a recording of 3.5 GB in TMPDIR.
+# other than a probe's time. "memory" writes a recording of 600 MB in TMPDIR.
 set -eu
 build=$1 mpiexec=$2
 shift 2
@@ -18,10 +18,10 @@ record() {
 }
 
 memory() {
-    bare_kib=$(record 1 none out footprint 1 same)
+    bare_kib=$(record 1 none out footprint 1 same | cut -d' ' -f1)
     for tags in same new; do
         for calls in 10000000 100000000; do
-            kib=$(record 1 trace out footprint $calls $tags)
+            kib=$(record 1 trace out footprint $calls $tags | cut -d' ' -f1)
             echo "trace, $calls calls, $tags tags: $((kib - bare_kib)) KiB above bare"
         done
     done
@@ -34,6 +34,12 @@ bytes_each() {
 bytes() {
     record 2 trace out subject 1000000 >/dev/null
     echo "trace of a ping-pong: $(bytes_each 4020000) a call"
+    record 2 trace out subject 1000000 tags >/dev/null
+    echo "the same with a new tag in each round: $(bytes_each 4020000) a call"
+    for tags in new scattered; do
+        record 1 trace out footprint 10000000 $tags >/dev/null
+        echo "trace of sends whose tags all differ, $tags: $(bytes_each 10000000) a call"
+    done
     record 2 order out subject 1000000 wild >/dev/null
     echo "order of a wildcard ping-pong: $(bytes_each 2000000) a receive"
 }

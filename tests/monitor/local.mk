@@ -1,6 +1,6 @@
 tests_bin_suite_SOURCES += \
 	tests/monitor/attach_test.c tests/monitor/gauge_test.c tests/monitor/sinks_test.c \
-	tests/monitor/strategies_test.c tests/monitor/subject.h
+	tests/monitor/strategies_test.c tests/monitor/subject.h tests/monitor/tags_test.c
 
 check_PROGRAMS += tests/bin/subject tests/bin/subject_shared tests/bin/subject_static
 check_LTLIBRARIES += tests/bin/busy_tool.la tests/bin/idle_tool.la
@@ -82,7 +82,7 @@ tests_bin_idle_tool_la_SOURCES = tests/monitor/idle_tool.c
 tests_bin_idle_tool_la_LDFLAGS = $(mock_tool_flags)
 
 check_PROGRAMS += tests/bin/footprint
-tests_bin_footprint_SOURCES = tests/monitor/footprint.c
+tests_bin_footprint_SOURCES = tests/monitor/footprint.c tests/monitor/footprint.h
 tests_bin_footprint_CPPFLAGS = $(MPI_SIDE_CPPFLAGS)
 tests_bin_footprint_LDADD = $(MPI_LIBS)
 

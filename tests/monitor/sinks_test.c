@@ -29,7 +29,7 @@ Test(sinks, every_destination_keeps_the_answer_and_every_call)
     }
 }
 
-Test(sinks, signatures_that_never_repeat_are_all_kept)
+Test(sinks, messages_whose_tags_never_repeat_are_all_matched)
 {
     run_ok(RECORD_SUBJECT " 20000 tags", "trace");
     expect_rounds(20000);

@@ -93,7 +93,7 @@ Test(limits, a_compressed_chunk_cannot_expand_without_bound)
 {
 #ifdef HAVE_ZSTD
     static uint8_t raw[4 << 20], stored[1024];
-    memset(raw, TAG_PAD, sizeof raw);
+    memset(raw, TAG_RETAG, sizeof raw);
     size_t size = ZSTD_compress(stored, sizeof stored, raw, sizeof raw, 1);
     cr_assert(!ZSTD_isError(size));
     struct chunk_header chunk = {CHUNK_MAGIC, .flags = CHUNK_ZSTD, .span_bytes = (uint32_t)size};

@@ -44,6 +44,9 @@ static inline int look_up(struct native_stream *stream, uint64_t slot, struct op
     if (slot >= definitions->signature_capacity || !definitions->signatures[slot].defined)
         return cursor_damaged(&stream->cursor, error, "signature %" PRIu64 " was never defined",
                               slot);
+    if (stream->retag)
+        definitions->signatures[slot].operation.tag ^= (int32_t)stream->retag;
+    stream->retag = 0;
     *operation = definitions->signatures[slot].operation;
     return 0;
 }
@@ -158,9 +161,11 @@ static __attribute__((noinline)) int read_loop(struct native_stream *stream, str
 static int read_parts(struct native_stream *stream, size_t *count, double *before_ticks,
                       struct error *error)
 {
-    while (stream->held && (stream->raw.tag == TAG_PART || stream->raw.tag == TAG_BEFORE)) {
+    while (stream->held && stream->raw.tag != TAG_CALL && stream->raw.tag != TAG_SPIN) {
         if (stream->raw.tag == TAG_BEFORE) {
             *before_ticks += (double)stream->raw.numbers[0];
+        } else if (stream->raw.tag == TAG_RETAG) {
+            stream->retag = (uint32_t)stream->raw.numbers[0];
         } else {
             if (*count > RECORDING_MAX_PARTS)
                 return cursor_refuse(&stream->cursor, error,

@@ -200,7 +200,8 @@ static const uint8_t *parse(const uint8_t *at, const uint8_t *end, struct raw_re
         return at + 4;
     }
     static const uint8_t number_counts[TAG_SHORT_CALL] = {
-        [TAG_CALL] = 3, [TAG_PART] = 1, [TAG_BEFORE] = 1, [TAG_AFTER] = 1, [TAG_TYPED] = 2};
+        [TAG_CALL] = 3,  [TAG_PART] = 1,  [TAG_BEFORE] = 1,
+        [TAG_AFTER] = 1, [TAG_TYPED] = 2, [TAG_RETAG] = 1};
     raw->tag = (enum tag)(*at++);
     for (size_t index = 0; at && index < number_counts[raw->tag]; index++)
         at = varint_get(at, end, &raw->numbers[index]);
@@ -224,6 +225,11 @@ int cursor_read_slowly(struct cursor *cursor, struct raw_record *raw, struct err
                 return -1;
             continue;
         }
+        if (*cursor->at == TAG_RETAG &&
+            cursor->native->files[cursor->file].version == RECORDING_PADDED_VERSION) {
+            cursor->at++;
+            continue;
+        }
         const uint8_t *next = parse(cursor->at, cursor->end, raw);
         if (!next && !cursor->cut)
             return cursor_damaged(cursor, error, "a record runs past its end");
@@ -233,8 +239,7 @@ int cursor_read_slowly(struct cursor *cursor, struct raw_record *raw, struct err
             continue;
         }
         cursor->at = next;
-        if (raw->tag != TAG_PAD)
-            return 1;
+        return 1;
     }
 }
 

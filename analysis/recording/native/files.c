@@ -144,10 +144,11 @@ static int index_file(struct recording *recording, struct native *native, struct
     if (memcmp(header.magic, RECORDING_MAGIC, sizeof header.magic) != 0)
         return error_set(error, "%s: damaged at offset 0: it does not start as a recording does",
                          file->path);
-    if (header.version != RECORDING_VERSION)
-        return error_set(error,
-                         "%s: the format's version at offset 8 is %u, and this mpitare reads %u",
-                         file->path, header.version, RECORDING_VERSION);
+    if (header.version < RECORDING_PADDED_VERSION || header.version > RECORDING_VERSION)
+        return error_set(
+            error, "%s: the format's version at offset 8 is %u, and this mpitare reads %u to %u",
+            file->path, header.version, RECORDING_PADDED_VERSION, RECORDING_VERSION);
+    file->version = header.version;
     if (header.header_bytes < sizeof header)
         return error_set(error, "%s: damaged at offset 12: the header is too short", file->path);
     if (*header.fault)

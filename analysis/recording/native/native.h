@@ -14,6 +14,7 @@ enum {
 struct file {
     char *path;
     uint64_t size_bytes;
+    uint32_t version;
     const char *fault; /* from its header, or because it is cut short; else NULL */
     bool has_run;      /* it holds a process record, which gave `run_id` */
     uint64_t run_id;

@@ -21,6 +21,7 @@ struct native_stream {
     bool begun, ended, weighed;
     bool held; /* `raw` was read ahead, and opens the next call */
     struct raw_record raw;
+    uint32_t retag; /* read, and not yet given to a signature */
     struct operation *operations;
     size_t operation_capacity;
 

@@ -1,4 +1,5 @@
-! One program for all three Fortran bindings, on two ranks.
+! One program for all three Fortran bindings, on two ranks. It repeats its calls, since a
+! monitor takes its general path for the first.
 #ifdef BINDING_f08
 #define HANDLE(kind) type(kind)
 #define STATUS_VARIABLE type(MPI_Status) :: status
@@ -19,7 +20,7 @@ program bindings
 #ifdef BINDING_include
   include 'mpif.h'
 #endif
-  integer :: rank, other, error, index, provided
+  integer :: rank, other, error, index, provided, round
   integer, volatile :: sent(16), received(16)
 
   if (command_argument_count() == 0) then
@@ -30,10 +31,14 @@ program bindings
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
   other = 1 - rank
   sent = [(100 * rank + index, index = 1, 16)]
-  call messages
-  call requests
-  call collectives
-  call communicator
+  do round = 1, 3
+    call messages
+    call requests
+    call collectives
+  end do
+  call failures
+  call communicator(-rank, 1)
+  call communicator(rank, 0)
   call MPI_Finalize(error)
 
 contains
@@ -55,7 +60,7 @@ contains
     else
       call MPI_Recv(received, 16, MPI_INTEGER, 0, MPI_ANY_TAG, MPI_COMM_WORLD, status, error)
       call check(FIELD(MPI_TAG) == 11, 'status')
-      call MPI_Send(sent, 3, MPI_INTEGER, 0, 12, MPI_COMM_WORLD, error)
+      call MPI_Send(sent, 3, MPI_INTEGER, 0, 20 + round, MPI_COMM_WORLD, error)
     end if
     call check(received(3) == 100 * other + 3, 'ping-pong')
   end subroutine
@@ -93,17 +98,36 @@ contains
     call check(received(5) == 101 + 4 * rank, 'alltoallw')
   end subroutine
 
-  subroutine communicator
-    HANDLE(MPI_Comm) :: reversed
+  subroutine failures
+    integer, volatile :: tags(5)
+    tags = [1, 2, -7, 2, 3]
+    call MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN, error)
+    do index = 1, size(tags)
+      call MPI_Ssend(sent, 1, MPI_INTEGER, MPI_PROC_NULL, tags(index), MPI_COMM_WORLD, error)
+      if ((error == MPI_SUCCESS) .neqv. (tags(index) > 0)) error stop 2
+    end do
+  end subroutine
+
+  ! The second one gets the handle of the first.
+  subroutine communicator(key, root)
+    integer, intent(in) :: key, root
+    HANDLE(MPI_Comm) :: ordered
     character(MPI_MAX_OBJECT_NAME) :: name
     integer :: length
-    call MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, reversed, error)
-    call MPI_Comm_set_name(reversed, 'reversed', error)
-    call MPI_Comm_get_name(reversed, name, length, error)
-    call check(name == 'reversed' .and. length == 8, 'name')
-    call MPI_Bcast(sent, 6, MPI_INTEGER, 0, reversed, error)
-    call check(sent(6) == 106, 'bcast')
-    call MPI_Comm_free(reversed, error)
+    call MPI_Comm_split(MPI_COMM_WORLD, 0, key, ordered, error)
+    call MPI_Comm_set_name(ordered, 'ordered', error)
+    call MPI_Comm_get_name(ordered, name, length, error)
+    call check(name == 'ordered' .and. length == 7, 'name')
+    do round = 1, 3
+      sent(6) = rank
+#ifdef BINDING_f08
+      call MPI_Bcast(sent, 6, MPI_INTEGER, 0, ordered)
+#else
+      call MPI_Bcast(sent, 6, MPI_INTEGER, 0, ordered, error)
+#endif
+      call check(sent(6) == root, 'bcast')
+    end do
+    call MPI_Comm_free(ordered, error)
   end subroutine
 
 end program

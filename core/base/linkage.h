@@ -2,8 +2,8 @@
  * Changing what the dynamic loader has already done. It binds a name once, when an object is
  * loaded, and the monitor is loaded before it can know which MPI the program will bring.
  */
-#ifndef MPITARE_MONITOR_ENGINE_LINKAGE_H
-#define MPITARE_MONITOR_ENGINE_LINKAGE_H
+#ifndef MPITARE_CORE_BASE_LINKAGE_H
+#define MPITARE_CORE_BASE_LINKAGE_H
 
 #include <link.h>
 #include <stdbool.h>
@@ -27,7 +27,11 @@ struct reference {
     const char *name;
     bool is_weak;
     const void *target; /* where it leads now */
+    void **slot;        /* which holds that */
 };
+
+/* Leaves the slot writable for good. */
+bool linkage_unseal(const struct reference *reference);
 
 /* Points each of the object's references at what `choose` returns for it. */
 void linkage_rebind(const struct object *object,

@@ -1,4 +1,4 @@
-#include "monitor/engine/linkage.h"
+#include "core/base/linkage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +67,11 @@ static bool set_writable(const struct object *object, void *start, size_t size_b
     return !mprotect((void *)(address & page_mask), size_bytes + (address & ~page_mask), access);
 }
 
+bool linkage_unseal(const struct reference *reference)
+{
+    return set_writable(reference->from, reference->slot, sizeof *reference->slot, true);
+}
+
 static uintptr_t read_number(const struct object *object, ElfW(Sxword) tag)
 {
     const ElfW(Phdr) *segment = find_segment(object, PT_DYNAMIC, 0);
@@ -108,7 +113,7 @@ void linkage_rebind(const struct object *object,
             memcpy(&address, slot, sizeof address);
             struct reference reference = {object, names + symbol->st_name,
                                           ELF64_ST_BIND(symbol->st_info) == STB_WEAK,
-                                          (void *)(address - addend)};
+                                          (void *)(address - addend), slot};
             uintptr_t wanted = (uintptr_t)choose(&reference, context) + addend;
             if (wanted != address && set_writable(object, slot, sizeof wanted, true)) {
                 memcpy(slot, &wanted, sizeof wanted);
