@@ -33,12 +33,18 @@ int api_fill(struct api arms[ARM_COUNT], const char *floor_path, struct error *e
     return 0;
 }
 
-static void *address_of(const struct api *api, size_t function)
+void *api_address(const struct api *api, size_t function)
 {
     void *address;
     memcpy(&address, (const char *)api + offsetof(struct api, Init) + function * sizeof address,
            sizeof address);
     return address;
+}
+
+bool api_tool_is_in_driver(const struct api arms[ARM_COUNT])
+{
+    return arms[ARM_MONITORED].Send != arms[ARM_BARE].Send &&
+           loaded_together((void *)arms[ARM_MONITORED].Send, (void *)api_fill);
 }
 
 unsigned api_wrapped_count(const struct api arms[ARM_COUNT])
@@ -47,8 +53,8 @@ unsigned api_wrapped_count(const struct api arms[ARM_COUNT])
     bool is_static = loaded_together(MPI_LANDMARK, (void *)api_fill);
     unsigned count = 0;
     for (size_t function = 0; function < FUNCTION_COUNT; function++) {
-        void *monitored = address_of(&arms[ARM_MONITORED], function);
-        count += monitored != address_of(&arms[ARM_BARE], function) &&
+        void *monitored = api_address(&arms[ARM_MONITORED], function);
+        count += monitored != api_address(&arms[ARM_BARE], function) &&
                  (is_static || !loaded_together(monitored, MPI_LANDMARK));
     }
     return count;

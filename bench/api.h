@@ -6,6 +6,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* clang-format off */
@@ -58,6 +59,11 @@ extern const char *const api_function_names[FUNCTION_COUNT];
 
 /* Call after MPI_Init, where some tools patch the program's linkage tables. */
 int api_fill(struct api arms[ARM_COUNT], const char *floor_path, struct error *error);
+
+void *api_address(const struct api *api, size_t function);
+
+/* Whether a tool's wrappers were linked into the driver itself. */
+bool api_tool_is_in_driver(const struct api arms[ARM_COUNT]);
 
 /* How many MPI_* functions something other than the MPI library defines. */
 unsigned api_wrapped_count(const struct api arms[ARM_COUNT]);

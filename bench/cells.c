@@ -77,7 +77,7 @@ static void measure_overlap(struct task *task, struct pace pace, double budget_n
 static void measure(struct task *task, double budget_ns, json_t *result)
 {
     uint64_t start = session_ticks(task->session);
-    bool is_probe = task->entry == &catalogue[CATALOGUE_probe];
+    bool is_probe = task->entry->traits & FLOORED;
     struct pace pace = blocks_find_pace(task, budget_ns);
     json_object_set_new(result, "singles",
                         singles_measure(task, pace, budget_ns / (is_probe ? 4 : 10)));

@@ -1,3 +1,22 @@
+EXTRA_DIST += bench/operations/bindings.F90
+
+if HAVE_MPIFC
+# Where MPI's Fortran libraries are not shared, an empty file makes the driver skip what needs it.
+bindingsdir = $(pkglibdir)
+bindings_DATA = .libs/libmpitare-fortran.so
+binding_objects = bench/bindings_mpif.o bench/bindings_module.o bench/bindings_f08.o
+CLEANFILES += $(bindings_DATA) $(binding_objects)
+
+$(binding_objects): bench/operations/bindings.F90
+	@$(MKDIR_P) bench
+	$(AM_V_GEN)$(MPIFC) -O2 -fPIC -DBINDING_$(@:bench/bindings_%.o=%) -c -o $@ \
+		$(srcdir)/bench/operations/bindings.F90
+
+.libs/libmpitare-fortran.so: $(binding_objects)
+	@$(MKDIR_P) .libs
+	$(AM_V_GEN)$(MPIFC) -shared $(LDFLAGS) -o $@ $(binding_objects) || : >$@
+endif
+
 if HAVE_MPI
 # The whole driver, main() too, is an archive: a tool that must be linked makes its own from it.
 pkglib_LTLIBRARIES += libmpitare-driver.la
@@ -9,6 +28,7 @@ libmpitare_driver_la_SOURCES = \
 	bench/cells.c \
 	bench/conditions.c \
 	bench/driver.c \
+	bench/fortran_arms.c bench/fortran_arms.h \
 	bench/jumps.c bench/jumps.h \
 	bench/network.c \
 	bench/passes.h \
@@ -21,6 +41,7 @@ libmpitare_driver_la_SOURCES = \
 	bench/topology.c bench/topology.h \
 	bench/operations/collectives.c bench/operations/collectives.h \
 	bench/operations/exchanges.c \
+	bench/operations/fortran.c \
 	bench/operations/io.c \
 	bench/operations/local.c \
 	bench/operations/objects.c \
@@ -97,7 +118,8 @@ check-overhead: all
 	exit $$status
 
 bench-probes: all
-	@$(BENCH) --suite probes -m null -m count -m profile -m trace \
+	@$(BENCH) --suite probes -m null -m count -m sample -m profile -m trace \
+		-m floor=preload:.libs/libmpitare-floor.so \
 		-m gauge=trace+preload:.libs/libmpitare-bystander.so $(MONITOR_OPTIONS) \
 		$(if $(TIME),--time $(call quoted,$(TIME)))
 	@./mpitare compare $(results_folder) --all

@@ -121,12 +121,9 @@ static int add_overlap(json_t *account, const json_t *overlap, const struct pair
     return 0;
 }
 
-static void add_probe(struct reduction *reduction, const json_t *cell, json_t *account,
-                      const struct pairs *pairs)
+static void add_probe(struct reduction *reduction, const json_t *cell, const struct pairs *pairs)
 {
     reduction->stalls_ns = pairs->amortized_ns - pairs->typical_ns;
-    account_add(account, "floor_ratio", pairs->typical_ns / pairs->floor_ns);
-    account_add(account, "amortized_floor_ratio", pairs->amortized_ns / pairs->floor_ns);
     json_t *cost = open_cost(reduction->survey, reduction->context, cell, "MPI_Send");
     account_add(cost, "warm_ns", pairs->typical_ns);
     account_add(cost, "stalls_ns", reduction->stalls_ns);
@@ -217,8 +214,13 @@ static int add_cell(struct reduction *reduction, const json_t *cell)
         reduction->ignored_calls += (double)document_count(cell, "local_calls");
     add_singles(account, json_object_get(cell, "singles"));
     add_point(reduction, account, &pairs);
+    const struct catalogue_entry *entry = catalogue_find(op);
+    if (entry && entry->traits & FLOORED) {
+        account_add(account, "floor_ratio", pairs.typical_ns / pairs.floor_ns);
+        account_add(account, "amortized_floor_ratio", pairs.amortized_ns / pairs.floor_ns);
+    }
     if (!strcmp(op, "probe"))
-        add_probe(reduction, cell, account, &pairs);
+        add_probe(reduction, cell, &pairs);
     if (add_calls(reduction, cell, false) < 0 || add_calls(reduction, cell, true) < 0)
         return -1;
     return add_overlap(account, json_object_get(cell, "overlap"), &pairs, reduction->error);

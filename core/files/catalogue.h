@@ -19,6 +19,7 @@ enum catalogue_traits {
     SPLIT = 1 << 5,      /* not on MPI_COMM_WORLD */
     MANY = 1 << 6,       /* with many requests open */
     PERSISTENT = 1 << 7, /* its waits are for persistent requests */
+    FLOORED = 1 << 8,    /* one send with no partner, which is timed under the floor too */
 };
 
 struct catalogue_entry {

@@ -19,6 +19,8 @@ static int weight_of(const struct catalogue_entry *entry, size_t size_index)
 {
     if (entry == &catalogue[CATALOGUE_probe])
         return 12;
+    if (entry->traits & FLOORED)
+        return 4;
     return entry == &catalogue[CATALOGUE_pingpong] && !size_index ? 8 : 1;
 }
 

@@ -46,3 +46,7 @@ PHONY += bench-tools
 bench-tools: all-am tests/bin/bench-tools tests/bin/libdeep_tool.la tests/bin/mock_tool.la
 	tests/bin/bench-tools --jobs 1
 endif
+
+if HAVE_MPIFC
+tests_bin_suite_SOURCES += tests/bench/fortran_test.c
+endif

@@ -64,6 +64,12 @@ EXPORT int MPI_Finalize(void)
 {
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     spin_us(has("burden") ? 150e3 : 0);
+    const char *tally_path = getenv("MOCK_TALLY");
+    FILE *tally = tally_path ? fopen(tally_path, "a") : NULL;
+    if (tally) {
+        fprintf(tally, "%ld\n", sends);
+        fclose(tally);
+    }
     return PMPI_Finalize();
 }
 
@@ -85,6 +91,17 @@ EXPORT int MPI_Send(const void *data, int count, MPI_Datatype type, int peer, in
         spin_us(count / 100.0 + (comm == MPI_COMM_WORLD ? 0 : 20));
     return PMPI_Send(data, has("corrupt") ? count / 2 : count, type, peer, tag, comm);
 }
+
+#ifdef OPEN_MPI
+/* Its Fortran routines do not call the C names. */
+EXPORT void mpi_send_(void *data, const MPI_Fint *count, const MPI_Fint *type, const MPI_Fint *peer,
+                      const MPI_Fint *tag, const MPI_Fint *comm, MPI_Fint *error)
+{
+    *error = MPI_Send(data, *count, MPI_Type_f2c(*type), *peer, *tag, MPI_Comm_f2c(*comm));
+}
+
+EXPORT __typeof__(mpi_send_) mpi_send_f08_ __attribute__((alias("mpi_send_")));
+#endif
 
 EXPORT int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
 {

@@ -20,7 +20,10 @@ Test(operations, all_can_be_timed_under_a_trace)
     run_ok(BENCH " -m trace --ops all --bytes 64 --launches 1 --time 1 --buffers rotated -o r");
     json_t *document = run_json(MPITARE " compare r --format json");
     const json_t *rows = json_object_get(document, "overheads");
-    cr_assert(json_array_size(rows) >= 2 * ((size_t)CATALOGUE_COUNT - 4));
+    size_t in_c = 0;
+    for (size_t id = 0; id < CATALOGUE_COUNT; id++)
+        in_c += strcmp(catalogue[id].family, "fortran") != 0;
+    cr_assert(json_array_size(rows) >= 2 * (in_c - 4));
     const json_t *row = find_row(rows, json_pack("{ss ss}", "monitor", "trace", "op", "ibcast"));
     cr_assert(isfinite(document_number(row, "overlap_percent")));
     cr_assert(json_is_integer(json_object_get(row, "late_starts")));
