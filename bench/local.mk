@@ -1,4 +1,4 @@
-EXTRA_DIST += bench/operations/bindings.F90
+EXTRA_DIST += bench/floors.awk bench/operations/bindings.F90
 
 if HAVE_MPIFC
 # Where MPI's Fortran libraries are not shared, an empty file makes the driver skip what needs it.
@@ -123,4 +123,5 @@ bench-probes: all
 		-m gauge=trace+preload:.libs/libmpitare-bystander.so $(MONITOR_OPTIONS) \
 		$(if $(TIME),--time $(call quoted,$(TIME)))
 	@./mpitare compare $(results_folder) --all
+	@./mpitare compare $(results_folder) --format csv | $(AWK) -f $(srcdir)/bench/floors.awk
 endif

@@ -46,7 +46,7 @@ Test(configure, the_monitor_compiles_for_the_standard_abi)
             "ZSTD_CFLAGS") "\" && "
                            "echo '#include <mpi.h>' | $cc -E -w -D'__attribute__(x)=' - >mpi.i && "
                            "awk -f $g/parse.awk -f $g/body.awk -f $g/passage.awk "
-                           "-f $g/fortran.awk $g/roles.txt "
+                           "-f $g/binding.awk -f $g/fortran.awk $g/roles.txt "
                            "mpi.i >fortran.c && "
                            "cd " SRCDIR " && $cc -Werror -fsyntax-only $OLDPWD/fortran.c " BUILDDIR
                            "/generated/any.c monitor/*/*.c perturb/strategies/*.c",
