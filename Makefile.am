@@ -57,6 +57,7 @@ include analysis/report/local.mk
 include analysis/stats/local.mk
 include analysis/validation/local.mk
 include analysis/weigh/local.mk
+include analysis/workers/local.mk
 include bench/local.mk
 include cli/explain/local.mk
 include cli/export/local.mk
@@ -70,6 +71,7 @@ include cli/validation/local.mk
 include cli/weigh/local.mk
 include core/files/local.mk
 include core/timing/local.mk
+include core/transport/local.mk
 include data/local.mk
 include data/report/local.mk
 include launch/install.mk

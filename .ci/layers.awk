@@ -3,6 +3,7 @@ BEGIN {
     may["core/base"] = "core/base|generated"
     may["core/files"] = "core/base|core/files|jansson|ini"
     may["core/timing"] = "core/base|core/timing|mpi"
+    may["core/transport"] = "core/base|mpi"
     may["monitor"] = "core/base|core/timing|monitor|mpi"
     may["perturb"] = "core/base|core/timing|monitor|perturb|mpi|hwloc|jansson"
     may["bench"] = "core|bench|mpi|hwloc|jansson"
@@ -12,8 +13,8 @@ BEGIN {
     may["cli"] = "core/base|core/files|analysis|launch|cli|jansson"
 
     # Inside analysis, each folder may use only those before it.
-    count = split("stats recording counters match model replay correct foreign overhead races " \
-        "order explain predict filter export report weigh validation", order)
+    count = split("stats workers recording counters match model replay correct foreign overhead " \
+        "races order explain predict filter export report weigh validation", order)
     for (place = 1; place <= count; place++)
         rank["analysis/" order[place]] = place
 }

@@ -14,7 +14,9 @@ liblaunch_la_SOURCES = \
 	launch/schedule.c launch/schedule.h \
 	launch/trial.c launch/trial.h \
 	launch/watch.c launch/watch.h \
-	launch/words.c launch/words.h
+	launch/words.c launch/words.h \
+	launch/worker.c launch/worker.h \
+	launch/workers.c launch/workers.h
 liblaunch_la_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DBUILDSDIR='"$(buildsdir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(abs_top_srcdir)"'
 

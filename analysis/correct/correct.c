@@ -1,43 +1,26 @@
 #include "analysis/correct/correct.h"
 
 #include "analysis/correct/cautions.h"
+#include "analysis/correct/function_sums.h"
 #include "analysis/correct/hooks.h"
 #include "analysis/correct/net_recording.h"
 #include "analysis/correct/slowing.h"
 #include "analysis/recording/format.h"
 #include "analysis/recording/profile.h"
-#include "core/base/array.h"
+#include "analysis/recording/sharing.h"
 #include "core/base/spec.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Until the end, `functions` is indexed by the recording's numbers. */
 struct weighing {
     struct recording *recording;
     const struct correction_options *options;
     struct correction *correction;
-    size_t function_capacity;
+    struct function_totals functions;
     struct net_recording *net;
     struct flips flips;
-    bool out_of_memory;
 };
-
-static inline void add_function(struct weighing *weighing, uint32_t number, uint64_t calls,
-                                double gross_ns, double net_ns)
-{
-    struct correction *correction = weighing->correction;
-    if (number >= weighing->function_capacity &&
-        !array_reserve(&correction->functions, &weighing->function_capacity, number,
-                       sizeof *correction->functions)) {
-        weighing->out_of_memory = true;
-        return;
-    }
-    struct corrected_function *function = &correction->functions[number];
-    function->calls += calls;
-    function->gross_s += gross_ns * SECONDS;
-    function->net_s += net_ns * SECONDS;
-}
 
 /* If a small call goes on long after its one need was met, it or its partner had lost its core. */
 static __attribute__((noinline)) void note_stall(struct correction *correction,
@@ -59,7 +42,7 @@ static void on_call(void *context, const struct replayed_call *event)
 {
     struct weighing *weighing = context;
     const struct call *call = event->call;
-    add_function(weighing, call->operations->function, call->count, call_gross_ns(call),
+    function_sums_add(&weighing->functions, call->operations->function, call->count, call_gross_ns(call),
                  event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
         net_recording_add(weighing->net, event);
@@ -83,9 +66,9 @@ static void add_lifecycle(struct weighing *weighing, size_t rank, const struct l
     if (!call->entered || call->implied)
         return;
     double gross_ns = call->leave_ns - call->enter_ns;
-    add_function(weighing, call->function, 1, gross_ns, gross_ns - call->monitor_ns);
-    if (!weighing->out_of_memory)
-        weighing->correction->functions[call->function].outside_run = true;
+    function_sums_add(&weighing->functions, call->function, 1, gross_ns, gross_ns - call->monitor_ns);
+    if (!weighing->functions.out_of_memory)
+        weighing->functions.items[call->function].outside_run = true;
     weighing->correction->ranks[rank].calls++;
     *monitor_s = fmax(*monitor_s, call->monitor_ns * SECONDS);
 }
@@ -199,6 +182,16 @@ static struct estimate replayed_gauge_s(const struct replayed *replay)
                              (span.gross_end_ns - span.net_end_ns[LINE_HIGH]) * SECONDS};
 }
 
+static int share_weighing(struct weighing *weighing, struct error *error)
+{
+    struct recording *recording = weighing->recording;
+    struct corrected_rank *ranks = weighing->correction->ranks;
+    return function_sums_share(&weighing->functions, recording, error) ||
+                   flips_share(&weighing->flips, recording->workers, error)
+               ? -1
+               : recording_share_ranks(recording, ranks, sizeof *ranks, error);
+}
+
 static int weigh_trace(struct weighing *weighing, struct error *error)
 {
     struct recording *recording = weighing->recording;
@@ -219,8 +212,10 @@ static int weigh_trace(struct weighing *weighing, struct error *error)
         correction->replay = replay_run(recording, correction->model, gauged ? scenarios : NULL, 2,
                                         &observer, error);
     int result = correction->replay ? 0 : -1;
-    if (!result && (weighing->out_of_memory || weighing->flips.out_of_memory))
+    if (!result && weighing->flips.out_of_memory)
         result = error_set(error, "out of memory");
+    if (!result && recording->workers)
+        result = share_weighing(weighing, error);
     if (!result && weighing->net)
         result = net_recording_finish(weighing->net, correction->replay, error);
     if (!result)
@@ -280,7 +275,7 @@ static int weigh_sums(struct weighing *weighing, struct error *error)
         const struct profile_row *row = merged->rows[index];
         double gross_ns = profile_gross_ns(merged, row).value;
         if (!row->outside_run)
-            add_function(weighing, row->function, row->calls, gross_ns,
+            function_sums_add(&weighing->functions, row->function, row->calls, gross_ns,
                          gross_ns < row->probes_ns ? 0 : gross_ns - row->probes_ns);
     }
     if (merged)
@@ -301,33 +296,6 @@ static int weigh_sums(struct weighing *weighing, struct error *error)
     profile_destroy(merged);
     profile_destroy(profile);
     return result;
-}
-
-static int compare_functions(const void *left, const void *right)
-{
-    const struct corrected_function *a = left, *b = right;
-    double a_s = fmax(a->gross_s, 0), b_s = fmax(b->gross_s, 0);
-    if (a->outside_run != b->outside_run)
-        return a->outside_run - b->outside_run;
-    if (a_s != b_s)
-        return a_s > b_s ? -1 : 1;
-    return a->calls != b->calls ? (a->calls > b->calls ? -1 : 1) : strcmp(a->name, b->name);
-}
-
-static void list_functions(struct weighing *weighing)
-{
-    struct correction *correction = weighing->correction;
-    for (uint32_t number = 0; number < weighing->function_capacity; number++) {
-        struct corrected_function function = correction->functions[number];
-        if (!function.calls)
-            continue;
-        function.name = recording_function(weighing->recording, number)->name;
-        correction->calls += function.calls;
-        correction->functions[correction->function_count++] = function;
-    }
-    if (correction->function_count)
-        qsort(correction->functions, correction->function_count, sizeof *correction->functions,
-              compare_functions);
 }
 
 static int weigh(struct weighing *weighing, struct error *error)
@@ -357,9 +325,8 @@ static int weigh(struct weighing *weighing, struct error *error)
         add_lifecycle(weighing, rank, &recording->ranks[rank].stop,
                       &correction->finalize_monitor_s);
     }
-    if (weighing->out_of_memory)
-        return error_set(error, "out of memory");
-    list_functions(weighing);
+    if (function_sums_list(&weighing->functions, recording, correction, error))
+        return -1;
     if (correction->net_low_s < 0)
         correction->net_low_s = 0;
     correction->tare_s = correction->gross_s - correction->net_s;
@@ -414,12 +381,12 @@ struct correction *correction_weigh(struct recording *recording,
     if (correction)
         correction->ranks = calloc(recording->rank_count, sizeof *correction->ranks);
     struct weighing weighing = {recording, options, .correction = correction};
-    if (correction && correction->ranks ? weigh(&weighing, error)
-                                        : error_set(error, "out of memory")) {
+    int result = correction && correction->ranks ? weigh(&weighing, error)
+                                                 : error_set(error, "out of memory");
+    free(weighing.functions.items);
+    if (result)
         correction_destroy(correction);
-        return NULL;
-    }
-    return correction;
+    return result ? NULL : correction;
 }
 
 void correction_destroy(struct correction *correction)

@@ -1,5 +1,6 @@
 #include "analysis/correct/flips.h"
 
+#include "analysis/workers/workers.h"
 #include "core/base/array.h"
 
 #include <stdlib.h>
@@ -27,15 +28,22 @@ struct inbox {
     } * items;
 };
 
+static void note_flip(struct flips *flips, double time_ns, double seen_ns)
+{
+    if (flips->found && (seen_ns != flips->seen_ns ? seen_ns > flips->seen_ns : time_ns > flips->time_ns))
+        return;
+    flips->found = true;
+    flips->time_ns = time_ns;
+    flips->seen_ns = seen_ns;
+}
+
 static void compare(struct flips *flips, const struct received *winner,
                     const struct received *rival)
 {
     if ((winner->flags & OPERATION_ANY_SOURCE) && winner->sender != rival->sender &&
         ((winner->flags & OPERATION_ANY_TAG) || winner->tag == rival->tag) &&
-        race_is_flipped(winner->sent, rival->sent)) {
-        flips->found = true;
-        flips->time_ns = winner->time_ns;
-    }
+        race_is_flipped(winner->sent, rival->sent))
+        note_flip(flips, winner->time_ns, later(winner->time_ns, rival->time_ns));
 }
 
 /* A message is a rival only of receives that were posted after its sender's last was taken. */
@@ -68,7 +76,7 @@ static void look_back(struct flips *flips, const struct inbox *inbox, size_t rin
 void flips_add(struct flips *flips, const struct replayed_call *event,
                const struct message *message)
 {
-    if (flips->found ||
+    if ((flips->found && step_leave_ns(event->step) > flips->seen_ns) ||
         (!flips->inboxes && (flips->out_of_memory |=
                              !(flips->inboxes = calloc(flips->rank_count, sizeof(struct inbox))))))
         return;
@@ -99,6 +107,21 @@ void flips_add(struct flips *flips, const struct replayed_call *event,
         inbox->items[inbox->count++ % ring] = newest;
     else
         flips->out_of_memory = true;
+}
+
+int flips_share(struct flips *flips, struct workers *workers, struct error *error)
+{
+    PARCEL_PUT(&workers->common, *flips);
+    if (workers_share(workers, error))
+        return -1;
+    for (uint32_t worker = 0; worker < workers->count; worker++) {
+        struct flips other;
+        DELIVERY_TAKE(&workers->incoming[worker], other);
+        flips->unchecked |= other.unchecked;
+        if (other.found)
+            note_flip(flips, other.time_ns, other.seen_ns);
+    }
+    return 0;
 }
 
 void flips_clear(struct flips *flips)

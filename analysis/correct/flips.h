@@ -23,12 +23,16 @@ struct flips {
     struct inbox *inboxes;
     bool found;
     double time_ns; /* when that receive ended, in gross time */
+    double seen_ns; /* ... and the one that showed it, which is the earliest to show any */
     bool unchecked; /* a rival came too many messages after a receive to be set against it */
     bool out_of_memory;
 };
 
 void flips_add(struct flips *flips, const struct replayed_call *event,
                const struct message *message);
+
+/* Each worker gets the verdict of all. */
+int flips_share(struct flips *flips, struct workers *workers, struct error *error);
 void flips_clear(struct flips *flips);
 
 #endif

@@ -1,6 +1,8 @@
 #include "analysis/correct/net_recording.h"
 
+#include "analysis/recording/sharing.h"
 #include "analysis/recording/writer.h"
+#include "analysis/workers/shared_output.h"
 #include "core/base/container.h"
 #include "core/files/output.h"
 
@@ -45,14 +47,14 @@ static bool is_recorded_file(const char *folder, const char *name)
     return suffix && !strcmp(suffix, RECORDING_SUFFIX);
 }
 
-static int begin_output(struct output *output, struct error *error)
+static int begin_output(struct output *output, struct workers *workers, struct error *error)
 {
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", output->path);
     if (same_file(output->path, output->input) || same_file(dirname(copy), output->input))
         return error_set(error, "%s: the output must lie outside the recording that is corrected",
                          output->path);
-    return output_begin(output, error);
+    return shared_output_begin(output, workers, error);
 }
 
 struct net_recording *net_recording_create(const struct recording *gross, const char *path,
@@ -67,12 +69,14 @@ struct net_recording *net_recording_create(const struct recording *gross, const 
     net->output = (struct output){
         .path = path, .input = gross->path, .replace = replace, .belongs = is_recorded_file};
     net->target = (struct writer_target){net->output.staged, gross, WRITER_CHUNK_BYTES, false};
-    if (begin_output(&net->output, error)) {
+    if (begin_output(&net->output, gross->workers, error)) {
         net_recording_destroy(net);
         return NULL;
     }
     for (size_t index = 0; index < gross->stream_count; index++) {
         const struct stream_info *info = &gross->streams[index];
+        if (!recording_owns(gross, info->rank))
+            continue;
         net->writers[index] = writer_open(&net->target, info->rank, info->thread, info->lost_start);
         struct record begin = {RECORD_BEGIN,
                                .begin = {DETAIL_TRACE, info->flags & BEGIN_FILTERED, 0}};
@@ -142,14 +146,14 @@ int net_recording_finish(struct net_recording *net, const struct replayed *repla
     for (size_t index = 0; index < net->gross->stream_count; index++) {
         struct writer *writer = net->writers[index];
         net->writers[index] = NULL;
-        if (writer_close(writer, error))
+        if (writer && writer_close(writer, error))
             return -1;
     }
     for (uint32_t rank = 0; rank < net->gross->rank_count; rank++)
-        if (net->gross->ranks[rank].present &&
+        if (net->gross->ranks[rank].present && recording_owns(net->gross, rank) &&
             write_process(net, rank, replayed_end_ns(replay, 0, rank)[LINE_BEST], error))
             return -1;
-    return output_end(&net->output, 0, error);
+    return shared_output_end(&net->output, net->gross->workers, 0, error);
 }
 
 void net_recording_destroy(struct net_recording *net)
@@ -160,6 +164,6 @@ void net_recording_destroy(struct net_recording *net)
     for (size_t index = 0; index < net->gross->stream_count; index++)
         if (net->writers[index])
             writer_close(net->writers[index], &ignored);
-    output_end(&net->output, -1, &ignored);
+    shared_output_end(&net->output, net->gross->workers, -1, &ignored);
     free(net);
 }

@@ -1,10 +1,9 @@
-/* One call's way through the matcher: its step is begun, its needs listed, and its edges found. */
+/* One call's way through the matcher: its step is begun, and its needs are listed. */
+#include "analysis/match/past.h"
 #include "analysis/match/requests.h"
 #include "analysis/recording/activity.h"
 
 #include <string.h>
-
-#define FIRST_RETRY_NS 250.0
 
 /* A point that only its thread holds serves again. */
 static inline bool place_point(struct matcher *matcher, const struct step *step,
@@ -19,6 +18,7 @@ static inline bool place_point(struct matcher *matcher, const struct step *step,
     }
     const struct operation *main = step->call->operations;
     (*point)->gross_ns = gross_ns;
+    (*point)->moment = 0;
     (*point)->caller = (struct caller){main->function, main->site, step->rank};
     (*point)->stream = step->stream;
     return true;
@@ -50,6 +50,8 @@ bool call_begin(struct matcher *matcher, struct thread *thread)
 static void pause_or_resume(struct matcher *matcher, struct thread *thread, bool pause)
 {
     struct rank_state *state = thread->state;
+    if (pause)
+        matcher_need_order(matcher, "recording was paused");
     matcher->counts.calls_missing |= pause;
     matcher->counts.pauses += pause && !state->paused;
     if (!pause && state->paused) {
@@ -108,24 +110,7 @@ static inline void enter_operation(struct matcher *matcher, struct thread *threa
     }
 }
 
-/* Whether nothing that any rank does later can bear on the need. */
-static inline bool is_settled(const struct matcher *matcher, const struct thread *thread,
-                              const struct need *need)
-{
-    switch (need->kind) {
-    case NEED_MESSAGE:
-    case NEED_ARRIVAL:
-        return need->message->sent && need->message->bytes <= matcher->rules.small_bytes;
-    case NEED_RECEIVER:
-        return need->message->collected;
-    case NEED_COLLECTIVE:
-        return collective_is_settled(matcher, thread, need->participant);
-    default:
-        return false;
-    }
-}
-
-bool call_enter(struct matcher *matcher, struct thread *thread)
+void call_enter(struct matcher *matcher, struct thread *thread)
 {
     const struct call *call = &thread->call;
     struct rank_state *state = thread->state;
@@ -135,10 +120,10 @@ bool call_enter(struct matcher *matcher, struct thread *thread)
             state->open_cancels +=
                 !strcmp(recording_function(matcher->recording, call->operations->function)->name,
                         "MPI_Cancel");
-        return true;
+        return;
     }
-    point_replace(matcher, &state->entered, thread->step.entry);
-    state->outside_since_ns = state->left_ns;
+    thread->step.entry->moment = state->now;
+    past_enter(matcher, state, thread->step.entry);
     state->left_ns = thread_leave_ns(thread);
     bool completes = false;
     for (size_t index = 0; index < call->operation_count; index++) {
@@ -149,89 +134,6 @@ bool call_enter(struct matcher *matcher, struct thread *thread)
     }
     if (completes)
         requests_complete(matcher, thread);
-    for (size_t index = 0; index < thread->need_count; index++)
-        if (!is_settled(matcher, thread, &thread->needs[index]))
-            return false;
-    return true;
-}
-
-static struct message *probed_message(const struct matcher *matcher, const struct thread *thread,
-                                      const struct operation *probe)
-{
-    return channel_first_send(matcher, channel_between(probe, probe->partner, thread->step.rank));
-}
-
-/* Whether something that the call cannot have ended without is still missing. */
-static bool is_overdue(struct matcher *matcher, const struct thread *thread)
-{
-    bool overdue = false, threaded = thread->state->threaded;
-    for (size_t index = 0; index < thread->need_count; index++) {
-        const struct need *need = &thread->needs[index];
-        if (need->kind == NEED_MESSAGE && threaded && !need->message->sent)
-            message_reclaim(matcher, thread, need->message);
-        if (need->kind == NEED_MESSAGE)
-            overdue |= !need->message->sent;
-        else if (need->kind == NEED_COLLECTIVE)
-            overdue |= collective_is_overdue(need->participant);
-        else if (need->kind == NEED_PROBED) /* another thread may have taken it since */
-            overdue |= !threaded && !probed_message(matcher, thread, need->operation);
-    }
-    return overdue;
-}
-
-static void see_probed(struct matcher *matcher, struct thread *thread, const struct need *need)
-{
-    struct message *message = probed_message(matcher, thread, need->operation);
-    if (!message)
-        return;
-    MATCHER_NOTE(matcher, NOTE_PAIR, .number = need->number, .send_number = message->send_number);
-    message_see(matcher, thread, message, EDGE_REQUIRED);
-    message->probed = true;
-    message->probe_flags |= need->operation->flags & WILDCARDS;
-}
-
-static inline void add_edges(struct matcher *matcher, struct thread *thread,
-                             const struct need *need)
-{
-    switch (need->kind) {
-    case NEED_MESSAGE:
-        message_take(matcher, thread, need->message);
-        break;
-    case NEED_ARRIVAL:
-        if (need->message->sent && need->message->sent->gross_ns <= thread_leave_ns(thread))
-            message_see(matcher, thread, need->message, 0);
-        break;
-    case NEED_PROBED:
-        see_probed(matcher, thread, need);
-        break;
-    case NEED_RECEIVER:
-        message_deliver(matcher, thread, need->message);
-        break;
-    case NEED_COLLECTIVE:
-        collective_add_edges(matcher, thread, need->participant);
-        break;
-    case NEED_TARGET:
-        window_add_edges(matcher, thread, need->operation);
-        break;
-    }
-}
-
-/* The call is stretched, and all that follows on its rank moves with it: local intervals stay. */
-static void repair_clock(struct matcher *matcher, struct thread *thread)
-{
-    const struct edge *edge = thread->step.edges;
-    for (size_t index = 1; index < thread->step.edge_count; index++)
-        if (thread->step.edges[index].gross_ns > edge->gross_ns)
-            edge = &thread->step.edges[index];
-    struct match_counts *counts = &matcher->counts;
-    double repair_ns = edge->gross_ns - thread_leave_ns(thread) + 1;
-    counts->repairs++;
-    counts->unexplained_repairs +=
-        repair_ns > clock_error_between(matcher->recording, thread->step.rank, edge->caller.rank) +
-                        matcher->rules.held_up_ns;
-    counts->largest_repair_ns = later(counts->largest_repair_ns, repair_ns);
-    thread->step.shift_ns += repair_ns;
-    thread->state->shift_ns = later(thread->state->shift_ns, thread->step.shift_ns);
 }
 
 /*
@@ -257,7 +159,7 @@ static __attribute__((noinline)) void take_off_samples(const struct matcher *mat
     thread->probes_ns += tare_ns;
 }
 
-static inline void pass(struct matcher *matcher, struct thread *thread)
+void call_pass(struct matcher *matcher, struct thread *thread)
 {
     struct step *step = &thread->step;
     if (thread->is_sampled && step->call->interruption.tare_ns > 0)
@@ -267,48 +169,4 @@ static inline void pass(struct matcher *matcher, struct thread *thread)
         return;
     if (matcher->observer.leave)
         matcher->observer.leave(matcher->observer.context, step);
-}
-
-void call_pass(struct matcher *matcher, struct thread *thread)
-{
-    pass(matcher, thread);
-}
-
-bool call_must_wait(struct matcher *matcher, struct thread *thread)
-{
-    if (!is_overdue(matcher, thread))
-        return false;
-    /* It may still come, if its partner's clock runs ahead. */
-    if (thread->step.overdue_ns < matcher->patience_ns) {
-        thread->step.overdue_ns =
-            earlier(later(2 * thread->step.overdue_ns, FIRST_RETRY_NS), matcher->patience_ns);
-        return true;
-    }
-    matcher->results[thread->step.rank].unmatched_ns +=
-        thread_leave_ns(thread) - thread_enter_ns(thread);
-    return false;
-}
-
-void call_leave(struct matcher *matcher, struct thread *thread)
-{
-    struct step *step = &thread->step;
-    for (size_t index = 0; index < thread->need_count; index++)
-        add_edges(matcher, thread, &thread->needs[index]);
-    step->edges = matcher->edges;
-    step->messages = matcher->messages;
-    for (size_t index = 0; index < step->edge_count; index++) {
-        if (step->edges[index].gross_ns > thread_leave_ns(thread))
-            repair_clock(matcher, thread);
-        if (step->edges[index].cause)
-            thread->state->progressed_ns = thread_leave_ns(thread);
-    }
-    pass(matcher, thread);
-    step->overdue_ns = 0;
-    while (thread->need_count) {
-        const struct need *need = &thread->needs[--thread->need_count];
-        if (need->kind == NEED_COLLECTIVE)
-            collective_release(matcher, need->participant);
-        else if (need->kind != NEED_PROBED && need->kind != NEED_TARGET)
-            message_release(matcher, need->message);
-    }
 }

@@ -1,32 +1,8 @@
-/* The members of a scope enter its collectives in one order, so the Nth of each are one meeting. */
+/* What each member of a collective needs of the others. */
+#include "analysis/match/meetings.h"
 #include "analysis/match/requests.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-/* The latest of several members' entries, and the next, so that each can leave its own out. */
-struct latest {
-    struct point *first, *second;
-    uint32_t count;
-};
-
-struct meeting {
-    struct map_key key; /* its sequence's, and in `b` its place there */
-    uint64_t number;
-    uint32_t action, size, arrivals, holders;
-    uint32_t link;                /* EDGE_BETWEEN_HOSTS if its members are on several */
-    struct point *root, *last;    /* `last` is the latest entry so far, in gross time */
-    struct latest entries, waits; /* the second are of the calls that end a non-blocking one */
-    uint32_t prefix; /* members below this have entered, and each holds the latest up to itself */
-    struct point *members[]; /* only where a member needs some of the others */
-};
-
-/* It exists only while some meeting is open: with none, all members have entered equally many. */
-struct sequence {
-    uint64_t first_open, end;
-    uint32_t size;
-    uint64_t next[];
-};
 
 struct participant {
     struct link link;
@@ -35,7 +11,7 @@ struct participant {
     const struct group *sources;
     uint32_t member;
     uint32_t flags; /* of its edges */
-    uint64_t bytes;
+    uint64_t bytes, wait_number;
     enum {
         NEEDS_NOBODY,
         NEEDS_ALL,
@@ -46,150 +22,6 @@ struct participant {
     bool broadcasts, takes_data;
 };
 
-static uint32_t members_kept(uint32_t action, uint32_t size)
-{
-    return action == ACTION_PREFIX || action == ACTION_NEIGHBOURS ? size : 0;
-}
-
-static size_t meeting_weight(const struct meeting *meeting)
-{
-    return 2 + members_kept(meeting->action, meeting->size) / 2;
-}
-
-static void release_meeting(struct matcher *matcher, struct meeting *meeting)
-{
-    if (--meeting->holders)
-        return;
-    matcher->meeting_weight -= meeting_weight(meeting);
-    point_release(matcher, meeting->root);
-    point_release(matcher, meeting->last);
-    point_release(matcher, meeting->entries.first);
-    point_release(matcher, meeting->entries.second);
-    point_release(matcher, meeting->waits.first);
-    point_release(matcher, meeting->waits.second);
-    for (uint32_t member = members_kept(meeting->action, meeting->size); member--;)
-        point_release(matcher, meeting->members[member]);
-    free(meeting);
-}
-
-/* Closes a meeting, and those before it. Members that have not entered them never will. */
-static void close_meetings(struct matcher *matcher, struct map_key last)
-{
-    struct map_entry *entry = map_find(&matcher->sequences, (struct map_key){last.a, 0, last.c});
-    struct sequence *sequence = entry->value;
-    for (; sequence->first_open <= last.b; sequence->first_open++) {
-        struct meeting *meeting =
-            map_take(&matcher->meetings, (struct map_key){last.a, sequence->first_open, last.c});
-        matcher->counts.unmatched_collectives += meeting->arrivals < meeting->size;
-        release_meeting(matcher, meeting);
-    }
-    if (sequence->first_open < sequence->end)
-        return;
-    matcher->meeting_weight -= sequence->size / 32;
-    map_remove(&matcher->sequences, entry);
-    free(sequence);
-}
-
-static bool spans_hosts(struct matcher *matcher, const struct group *group, uint32_t rank)
-{
-    if (!group || !matcher->several_hosts)
-        return false;
-    struct map_key key = {(uintptr_t)group, (uintptr_t)matcher->ranks[rank].host, 0};
-    bool *spans = map_get(&matcher->group_hosts, key);
-    if (spans || !(spans = matcher_check(matcher, map_obtain(&matcher->group_hosts, key, 1))))
-        return spans && *spans;
-    for (uint32_t index = 0; index < group->size && !*spans; index++)
-        *spans = group->members[index] < 0 ||
-                 matcher_remote(matcher, rank, (uint32_t)group->members[index]);
-    return *spans;
-}
-
-static struct meeting *open_meeting(struct matcher *matcher, struct map_key key, uint32_t rank,
-                                    const struct operation *operation, uint32_t size)
-{
-    size_t size_bytes =
-        sizeof(struct meeting) + members_kept(operation->action, size) * sizeof(void *);
-    struct meeting *meeting =
-        matcher_check(matcher, map_obtain(&matcher->meetings, key, size_bytes));
-    if (!meeting)
-        return NULL;
-    bool remote = spans_hosts(matcher, operation->scope.local, rank) ||
-                  spans_hosts(matcher, operation->scope.remote, rank);
-    *meeting = (struct meeting){
-        key,          ++matcher->counts.collectives,          operation->action, size,
-        .holders = 1, .link = remote ? EDGE_BETWEEN_HOSTS : 0};
-    matcher->meeting_weight += meeting_weight(meeting);
-    return meeting;
-}
-
-/*
- * Ranks may start persistent collectives in different orders, so each has a sequence of its own.
- * Its tag tells which it is; where the recording has none, its kind and its root must do.
- */
-static uint64_t sequence_of(const struct thread *thread, const struct operation *operation)
-{
-    if (!(operation->flags & OPERATION_NONBLOCKING) ||
-        thread->call.operations->action != ACTION_LOCAL)
-        return 0;
-    uint32_t root = operation->scope.remote ? 0 : (uint32_t)operation->peer;
-    return (uint64_t)(uint32_t)operation->tag << 32 | root << 8 | operation->action;
-}
-
-static struct meeting *next_meeting(struct matcher *matcher, const struct thread *thread,
-                                    const struct operation *operation, uint32_t member,
-                                    uint32_t size)
-{
-    struct map_key key = {operation->scope.identity, 0, sequence_of(thread, operation)};
-    struct sequence *sequence = matcher_check(
-        matcher, map_obtain(&matcher->sequences, key, sizeof *sequence + size * sizeof(uint64_t)));
-    if (!sequence)
-        return NULL;
-    if (!sequence->size) {
-        sequence->size = size;
-        matcher->meeting_weight += size / 32;
-    }
-    if (sequence->size != size) {
-        matcher->counts.mismatched++;
-        return NULL;
-    }
-    key.b = sequence->next[member] > sequence->first_open ? sequence->next[member]
-                                                          : sequence->first_open;
-    struct meeting *meeting = key.b < sequence->end
-                                  ? map_get(&matcher->meetings, key)
-                                  : open_meeting(matcher, key, thread->step.rank, operation, size);
-    if (meeting) {
-        sequence->next[member] = key.b + 1;
-        sequence->end += key.b == sequence->end;
-    }
-    return meeting;
-}
-
-static void add_latest(struct matcher *matcher, struct latest *latest, const struct point *entry)
-{
-    point_join(matcher, &latest->first, &latest->second, entry);
-    latest->count++;
-}
-
-static void arrive(struct matcher *matcher, struct meeting *meeting, uint32_t member, bool is_root,
-                   struct point *entry)
-{
-    meeting->arrivals++;
-    point_replace(matcher, &meeting->last, entry);
-    if (is_root)
-        point_replace(matcher, &meeting->root, entry);
-    if (!members_kept(meeting->action, meeting->size)) {
-        add_latest(matcher, &meeting->entries, entry);
-        return;
-    }
-    struct point **members = meeting->members;
-    point_replace(matcher, &members[member], entry);
-    for (; meeting->action == ACTION_PREFIX && meeting->prefix < meeting->size &&
-           members[meeting->prefix];
-         meeting->prefix++)
-        if (meeting->prefix)
-            point_raise(matcher, &members[meeting->prefix], members[meeting->prefix - 1]);
-}
-
 /* Gives whether MPI's rules make others wait for this member. */
 static bool assign_needs(const struct matcher *matcher, const struct operation *operation,
                          bool is_root, struct participant *participant)
@@ -198,8 +30,7 @@ static bool assign_needs(const struct matcher *matcher, const struct operation *
     /* A collective that moves nothing need not wait at all, unless waiting is its purpose. */
     bool required =
         binding &&
-        (operation->bytes ||
-         strcasestr(recording_function(matcher->recording, operation->function)->name, "barrier"));
+        (operation->bytes || recording_function(matcher->recording, operation->function)->is_barrier);
     participant->flags = required ? EDGE_REQUIRED : EDGE_OPTIONAL;
     if (operation->action == ACTION_PREFIX) {
         participant->needs = participant->member ? NEEDS_LOWER : NEEDS_NOBODY;
@@ -225,6 +56,11 @@ static bool assign_needs(const struct matcher *matcher, const struct operation *
     return binding && gives;
 }
 
+static bool needs_all_by_rule(const struct participant *participant)
+{
+    return participant->needs == NEEDS_ALL && participant->flags == EDGE_REQUIRED;
+}
+
 static struct participant *participate(struct matcher *matcher, struct thread *thread,
                                        const struct operation *operation)
 {
@@ -235,34 +71,31 @@ static struct participant *participate(struct matcher *matcher, struct thread *t
     uint32_t member = scope->rank;
     if (scope->remote && scope->remote->members[0] < scope->local->members[0])
         member += scope->remote->size;
-    struct meeting *meeting =
-        size > 1 ? next_meeting(matcher, thread, operation, member, size) : NULL;
     bool is_root = operation->peer == (scope->remote ? PEER_ROOT : (int32_t)scope->rank);
-    if (meeting)
-        arrive(matcher, meeting, member, is_root, thread->step.entry);
-    /* The only all-to-all on a window is the one that frees it. */
-    if (operation->action == ACTION_ALL_TO_ALL && (!meeting || meeting->arrivals == size))
-        window_forget(matcher, scope);
-    if (!meeting)
+    struct participant *participant =
+        matcher_check(matcher, pool_take(&matcher->participant_pool, sizeof *participant));
+    if (!participant)
         return NULL;
-    struct participant *participant = NULL;
-    if (meeting->action != operation->action)
-        matcher->counts.mismatched++;
-    else
-        participant =
-            matcher_check(matcher, pool_take(&matcher->participant_pool, sizeof *participant));
-    if (participant) {
-        *participant = (struct participant){.meeting = meeting,
-                                            .entry = point_hold(thread->step.entry),
-                                            .sources = scope->sources,
-                                            .member = member,
-                                            .bytes = operation->bytes};
-        if (assign_needs(matcher, operation, is_root, participant))
-            MATCHER_NOTE(matcher, NOTE_GIVES, &thread->step, .number = meeting->number);
-        meeting->holders++;
+    *participant = (struct participant){.entry = point_hold(thread->step.entry),
+                                        .sources = scope->sources,
+                                        .member = member,
+                                        .bytes = operation->bytes};
+    bool gives = assign_needs(matcher, operation, is_root, participant);
+    struct attendee attendee = {member, is_root,
+                                .needs_only_latest = operation->action != ACTION_ALL_TO_ROOT &&
+                                                     needs_all_by_rule(participant)};
+    struct meeting *meeting = participant->meeting =
+        size > 1 ? meeting_enter(matcher, thread, operation, size, &attendee) : NULL;
+    participant->wait_number = attendee.wait_number;
+    /* The only all-to-all on a window is the one that frees it. */
+    if (operation->action == ACTION_ALL_TO_ALL && (!meeting || meeting->entries.count == size))
+        window_forget(matcher, scope);
+    if (!meeting || meeting->kind.action != operation->action) {
+        collective_release(matcher, participant);
+        return NULL;
     }
-    if (meeting->arrivals == size)
-        close_meetings(matcher, meeting->key);
+    if (gives)
+        MATCHER_NOTE(matcher, NOTE_GIVES, &thread->step, .number = meeting->number);
     return participant;
 }
 
@@ -282,15 +115,14 @@ void collective_enter(struct matcher *matcher, struct thread *thread,
 /* MPI takes a tree past its first stage only inside its members' calls. */
 static bool needs_waits(const struct participant *participant, const struct step *step)
 {
-    return participant->entry != step->entry && participant->needs == NEEDS_ALL &&
-           participant->flags == EDGE_REQUIRED && participant->meeting->size > 2;
+    return participant->entry != step->entry && needs_all_by_rule(participant) && participant->meeting->kind.size > 2;
 }
 
 void collective_need(struct matcher *matcher, struct thread *thread,
                      struct participant *participant)
 {
-    if (participant->entry != thread->step.entry && participant->meeting->size > 2)
-        add_latest(matcher, &participant->meeting->waits, thread->step.entry);
+    if (participant->entry != thread->step.entry)
+        meeting_wait(matcher, participant->meeting, thread->step.entry, participant->wait_number);
     if (participant->takes_data)
         MATCHER_NOTE(matcher, NOTE_TAKES, &thread->step, .number = participant->meeting->number);
     thread_need(matcher, thread, (struct need){NEED_COLLECTIVE, .participant = participant});
@@ -300,40 +132,57 @@ void collective_need(struct matcher *matcher, struct thread *thread,
 static struct point *const *source_of(const struct participant *participant, uint32_t index)
 {
     uint32_t member = (uint32_t)participant->sources->members[index];
-    bool other = member < participant->meeting->size && member != participant->member;
+    bool other = member < participant->meeting->kind.size && member != participant->member;
     return other ? &participant->meeting->members[member] : NULL;
 }
 
-static bool is_ready(const struct participant *participant)
+static bool is_ready(const struct thread *thread, const struct participant *participant)
 {
     const struct meeting *meeting = participant->meeting;
-    if (participant->needs == NEEDS_SOURCES)
+    switch (participant->needs) {
+    case NEEDS_ALL:
+        return meeting->entries.count == meeting->kind.size &&
+               thread_sees(thread, meeting->entries.latest.first);
+    case NEEDS_ROOT:
+        return thread_sees(thread, meeting->root);
+    case NEEDS_LOWER:
+        return meeting->prefix >= participant->member &&
+               thread_sees(thread, meeting->members[participant->member - 1]);
+    case NEEDS_SOURCES:
         for (uint32_t index = 0; index < participant->sources->size; index++)
-            if (source_of(participant, index) && !*source_of(participant, index))
+            if (source_of(participant, index) &&
+                !thread_sees(thread, *source_of(participant, index)))
                 return false;
-    return participant->needs == NEEDS_ALL ? meeting->arrivals == meeting->size
-           : participant->needs == NEEDS_ROOT
-               ? meeting->root != NULL
-               : participant->needs != NEEDS_LOWER || meeting->prefix >= participant->member;
+        return true;
+    default:
+        return true;
+    }
 }
 
-/* A quick call was not seen waiting for whoever comes later. */
-bool collective_is_settled(const struct matcher *matcher, const struct thread *thread,
-                           const struct participant *participant)
+/* It only gives data, and so little that no MPI would make it wait. */
+static bool is_eager(const struct matcher *matcher, const struct participant *participant)
+{
+    return (participant->flags & EDGE_RENDEZVOUS) &&
+           participant->bytes < matcher->rules.small_bytes;
+}
+
+bool collective_is_lacking(const struct thread *thread, const struct participant *participant)
+{
+    return (participant->flags & EDGE_REQUIRED) && !is_ready(thread, participant);
+}
+
+bool collective_is_known(struct matcher *matcher, const struct thread *thread,
+                         const struct participant *participant)
 {
     const struct meeting *meeting = participant->meeting;
-    if (needs_waits(participant, &thread->step))
-        return false;
-    if (meeting->arrivals == meeting->size)
+    bool is_full = meeting->entries.count == meeting->kind.size;
+    if (is_full && needs_waits(participant, &thread->step) && is_ready(thread, participant))
+        is_full = meeting->waits.count == meeting->kind.size;
+    /* A quick call was not seen waiting for whoever comes later. */
+    else if (!is_full && !thread_was_held_up(matcher, thread) &&
+             (is_eager(matcher, participant) || is_ready(thread, participant)))
         return true;
-    bool eager =
-        (participant->flags & EDGE_RENDEZVOUS) && participant->bytes < matcher->rules.small_bytes;
-    return !thread_was_held_up(matcher, thread) && (eager || is_ready(participant));
-}
-
-bool collective_is_overdue(const struct participant *participant)
-{
-    return (participant->flags & EDGE_REQUIRED) && !is_ready(participant);
+    return is_full || thread_sees_all(matcher, thread, meeting);
 }
 
 static struct edge *add_edge(struct matcher *matcher, struct thread *thread,
@@ -342,14 +191,13 @@ static struct edge *add_edge(struct matcher *matcher, struct thread *thread,
 {
     const struct meeting *meeting = participant->meeting;
     struct edge *edge = thread_add_edge(
-        matcher, thread, cause, meeting->action == ACTION_FENCE ? WAIT_WINDOW : WAIT_COLLECTIVE,
-        flags | meeting->link, participant->bytes);
+        matcher, thread, cause, meeting->kind.action == ACTION_FENCE ? WAIT_WINDOW : WAIT_COLLECTIVE,
+        flags | meeting->kind.link, participant->bytes);
     const struct caller *caller = &participant->entry->caller;
-    if (edge) {
-        edge->members = meeting->size;
-        edge->call_site = (uint64_t)caller->function << 40 ^ (uint64_t)caller->site << 3 ^
-                          (uint64_t)participant->needs;
-    }
+    if (edge)
+        edge->members = meeting->kind.size;
+    if (edge && (flags & EDGE_OPTIONAL))
+        edge->call_site = recording_call_site_key(matcher->recording, caller->function, caller->site) + participant->needs;
     return edge;
 }
 
@@ -357,9 +205,8 @@ static void add_edge_to_others(struct matcher *matcher, struct thread *thread,
                                const struct participant *participant, const struct latest *latest,
                                const struct point *own, uint32_t flags)
 {
-    struct edge *edge = latest->count > 1 && latest->second
-                            ? add_edge(matcher, thread, participant, latest->first, flags)
-                            : NULL;
+    struct edge *edge =
+        latest->second ? add_edge(matcher, thread, participant, latest->first, flags) : NULL;
     if (!edge)
         return;
     edge->own = own;
@@ -385,61 +232,75 @@ static void add_named_edges(struct matcher *matcher, struct thread *thread,
             add_edge(matcher, thread, participant, *source_of(participant, index), flags);
             flags |= EDGE_SAME_DATA;
         }
-    if (participant->needs == NEEDS_ALL)
-        add_edge_to_others(matcher, thread, participant, &meeting->entries, participant->entry,
-                           flags);
+    if (participant->needs == NEEDS_ALL && meeting->entries.count > 1)
+        add_edge_to_others(matcher, thread, participant, &meeting->entries.latest,
+                           participant->entry, flags);
+}
+
+/* Its tree holds half of the members. Where fewer had come, something else moved it on. */
+static void add_edge_to_waits(struct matcher *matcher, struct thread *thread,
+                              const struct participant *participant)
+{
+    struct meeting *meeting = participant->meeting;
+    size_t least = (meeting->kind.size + 1) / 2;
+    size_t count = arrivals_count_before(&meeting->waits, thread->state->now);
+    if (count < least) {
+        add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET | EDGE_SAME_DATA);
+    } else if (thread->step.overdue_ns == 0) {
+        struct latest latest = arrivals_latest_of(matcher, &meeting->waits, count, least);
+        add_edge_to_others(matcher, thread, participant, &latest, thread->step.entry,
+                           EDGE_OPTIONAL | EDGE_SAME_DATA);
+    }
+}
+
+/* Trees and sparse exchanges wait for members that MPI's rules do not name. */
+static void add_edge_to_last(struct matcher *matcher, struct thread *thread,
+                             const struct participant *participant, uint32_t flags)
+{
+    struct arrivals *entries = &participant->meeting->entries;
+    if (entries->listed < entries->count) {
+        matcher_need_order(matcher, "members of a collective disagree on whether it moves data");
+        return;
+    }
+    const struct point *last = arrivals_last_before(entries, thread->state->now);
+    if (last && last->caller.rank != thread->step.rank &&
+        thread_seen_waiting(matcher, thread, last))
+        add_edge(matcher, thread, participant, last,
+                 (participant->broadcasts ? EDGE_RENDEZVOUS : 0U) | flags);
 }
 
 void collective_add_edges(struct matcher *matcher, struct thread *thread,
                           const struct participant *participant)
 {
-    const struct meeting *meeting = participant->meeting;
+    struct meeting *meeting = participant->meeting;
     struct step *step = &thread->step;
     size_t first = step->edge_count;
-    bool ready = is_ready(participant), early = !ready;
-    add_named_edges(matcher, thread, participant);
-    for (size_t index = first; index < step->edge_count; index++)
-        early |= matcher->edges[index].gross_ns > thread_leave_ns(thread);
-    if (early && (participant->flags & EDGE_OPTIONAL)) {
-        step->edge_count = first;
-        add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET);
+    bool ready = is_ready(thread, participant), early = !ready;
+    bool gives_up = !ready && (participant->flags & EDGE_REQUIRED);
+    if (gives_up && !arrivals_are_before(&meeting->entries, thread->state->now))
+        matcher_need_order(matcher, "a rank came to a collective after another had left it");
+    if (!is_eager(matcher, participant)) {
+        add_named_edges(matcher, thread, participant);
+        for (size_t index = first; index < step->edge_count; index++)
+            early |= matcher->edges[index].gross_ns > thread_leave_ns(thread);
+        if (early && (participant->flags & EDGE_OPTIONAL)) {
+            step->edge_count = first;
+            add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET);
+        }
     }
-    /* Its tree holds half of the members. Where fewer had come, something else moved it on. */
-    if (needs_waits(participant, step) && 2 * meeting->waits.count < meeting->size)
-        add_edge(matcher, thread, participant, NULL, EDGE_OPTIONAL | EDGE_UNMET | EDGE_SAME_DATA);
-    else if (needs_waits(participant, step) && step->overdue_ns == 0)
-        add_edge_to_others(matcher, thread, participant, &meeting->waits, step->entry,
-                           EDGE_OPTIONAL | EDGE_SAME_DATA);
-    /* Trees and sparse exchanges wait for members that MPI's rules do not name. */
-    if (!(participant->needs == NEEDS_ALL && participant->flags & EDGE_REQUIRED) &&
-        meeting->last->caller.rank != step->rank &&
-        thread_seen_waiting(matcher, thread, meeting->last))
-        add_edge(matcher, thread, participant, meeting->last,
-                 (participant->broadcasts ? EDGE_RENDEZVOUS : 0U) |
-                     (step->edge_count > first ? EDGE_SAME_DATA : 0U));
-    if (!ready && (participant->flags & EDGE_REQUIRED) && participant->needs == NEEDS_ALL &&
-        map_get(&matcher->meetings, meeting->key) == meeting)
-        close_meetings(matcher, meeting->key);
+    if (needs_waits(participant, step))
+        add_edge_to_waits(matcher, thread, participant);
+    if (!needs_all_by_rule(participant) && thread_was_held_up(matcher, thread))
+        add_edge_to_last(matcher, thread, participant,
+                         step->edge_count > first ? EDGE_SAME_DATA : 0U);
+    if (gives_up && participant->needs == NEEDS_ALL)
+        meeting_give_up(matcher, meeting);
 }
 
 void collective_release(struct matcher *matcher, struct participant *participant)
 {
-    release_meeting(matcher, participant->meeting);
+    if (participant->meeting)
+        meeting_release(matcher, participant->meeting);
     point_release(matcher, participant->entry);
     pool_give(&matcher->participant_pool, &participant->link);
-}
-
-void collectives_give_up(struct matcher *matcher)
-{
-    for (size_t at = 0; at < matcher->sequences.capacity; at++) {
-        const struct sequence *sequence = matcher->sequences.entries[at].value;
-        matcher->meeting_weight -= sequence ? sequence->size / 32 : 0;
-    }
-    for (size_t at = 0; at < matcher->meetings.capacity; at++)
-        if (matcher->meetings.entries[at].value)
-            release_meeting(matcher, matcher->meetings.entries[at].value);
-    matcher->counts.unmatched_collectives += matcher->meetings.count;
-    map_clear(&matcher->meetings, NULL);
-    map_clear(&matcher->sequences, free);
-    map_clear(&matcher->group_hosts, free);
 }

@@ -1,68 +1,46 @@
-/* Gives the threads their turns, in the order of gross time. */
+/* Begins and ends a pass over the recording. */
+#include "analysis/match/past.h"
 #include "analysis/match/requests.h"
-#include "analysis/match/turns.h"
+#include "analysis/match/schedule.h"
+#include "analysis/match/tournament.h"
+#include "analysis/recording/sharing.h"
 
 #include <stdlib.h>
 
 enum {
-    MANY_THREADS = 16,
-    CACHED_THREADS = 512, /* the maps of more do not stay in the processor's cache */
     RECORDS_BETWEEN_CHECKS = 1 << 14,
-    RECORDS_A_THREAD = 8, /* more between checks, since each looks at every thread */
+    RECORDS_A_THREAD = 64, /* more between checks, since each looks at every thread */
 };
-
-struct schedule {
-    struct matcher matcher;
-    struct turns turns;
-    uint64_t records, next_check, size_bytes;
-    size_t most_in_flight;
-    bool batched, stopped;
-    struct error *error;
-};
-
-static inline int read_call(struct schedule *schedule, struct thread *thread)
-{
-    return schedule->batched
-               ? batch_next_call(&thread->batch, thread->stream, &thread->call, schedule->error)
-               : stream_next_call(thread->stream, &thread->call, schedule->error);
-}
-
-static void end_thread(struct matcher *matcher, struct thread *thread)
-{
-    if (thread->polled)
-        polling_end(matcher, thread, false);
-    if (thread->step.exit)
-        point_join(matcher, &thread->state->joined, NULL, thread->step.exit);
-}
 
 static void give_up(struct matcher *matcher)
 {
     requests_give_up(matcher);
     windows_give_up(matcher);
     messages_give_up(matcher);
-    collectives_give_up(matcher);
+    meetings_give_up(matcher);
 }
 
-static size_t in_flight(const struct matcher *matcher)
+size_t matcher_in_flight(const struct matcher *matcher)
 {
     return matcher->message_pool.in_use + matcher->request_pool.in_use + matcher->meeting_weight +
            matcher->epochs.count + matcher->locks.count;
 }
 
-static void check(struct schedule *schedule)
+void schedule_check(struct schedule *schedule)
 {
     struct matcher *matcher = &schedule->matcher;
-    if (in_flight(matcher) > schedule->most_in_flight) {
+    if (matcher->in_order && matcher_in_flight(matcher) > schedule->most_in_flight) {
         matcher->counts.overflows++;
         matcher->counts.calls_missing = true;
         give_up(matcher);
         /* What the calls under way still hold does not count against the next limit. */
-        schedule->most_in_flight = MATCH_MAX_IN_FLIGHT + in_flight(matcher);
+        schedule->most_in_flight = MATCH_MAX_IN_FLIGHT + matcher_in_flight(matcher);
     }
     size_t count = matcher->recording->stream_count;
     schedule->next_check = schedule->records + RECORDS_BETWEEN_CHECKS + RECORDS_A_THREAD * count;
     uint64_t read_bytes = 0;
     for (size_t index = 0; index < count; index++)
+        if (matcher_owns(matcher, matcher->recording->streams[index].rank))
         read_bytes += stream_position_bytes(matcher->threads[index].stream);
     schedule->stopped =
         matcher->observer.proceed &&
@@ -70,121 +48,8 @@ static void check(struct schedule *schedule)
                                    (double)read_bytes / (double)(schedule->size_bytes + 1));
 }
 
-/* Goes on from the call in hand to one whose entry must take its turn. 0 at the thread's end. */
-static inline int run_on(struct schedule *schedule, struct thread *thread, bool in_hand,
-                         double *gross_ns)
-{
-    struct matcher *matcher = &schedule->matcher;
-    const struct call *call = &thread->call;
-    for (;; in_hand = false) {
-        if (thread->step.polling)
-            polling_forget(thread);
-        int found = in_hand ? 1 : read_call(schedule, thread);
-        if (found <= 0) {
-            end_thread(matcher, thread);
-            return found;
-        }
-        if (++schedule->records == schedule->next_check) {
-            check(schedule);
-            if (schedule->stopped)
-                return 0;
-        }
-        matcher->counts.calls_missing |= matcher->recording->dependencies_missing;
-        thread->records++;
-        thread->calls += call->count;
-        thread->probes_ns += call->hooks.tare_ns + call_before_ns(call) + call_after_ns(call);
-        if (call->operations->flags & OPERATION_UNGAUGED)
-            matcher->counts.ungauged_calls += call->count;
-        if (call_polls_in_vain(call)) {
-            polling_add(matcher, thread);
-            continue;
-        }
-        if (thread->polled)
-            polling_end(matcher, thread, true);
-        if (thread->state->threaded) {
-            thread->step.shift_ns = thread->state->shift_ns;
-            *gross_ns = call->enter_ns + thread->step.shift_ns;
-            return 1;
-        }
-        if (!call_begin(matcher, thread))
-            return 0;
-        if (call->operations->action != ACTION_LOCAL || call->operation_count > 1) {
-            *gross_ns = thread_enter_ns(thread);
-            return 1;
-        }
-        call_enter(matcher, thread);
-        call_pass(matcher, thread);
-    }
-}
-
-static inline int take_turn(struct schedule *schedule, struct thread *thread, double *gross_ns)
-{
-    struct matcher *matcher = &schedule->matcher;
-    bool starting = thread->phase == THREAD_STARTING, threaded = thread->state->threaded;
-    if (thread->phase == THREAD_ENTERING) {
-        if (threaded)
-            threads_resume(matcher, thread);
-        if (threaded && !call_begin(matcher, thread))
-            return 0;
-        if (!call_enter(matcher, thread) || threaded) {
-            thread->phase = THREAD_LEAVING;
-            *gross_ns = thread_leave_ns(thread);
-            return 1;
-        }
-        if (thread->need_count)
-            call_leave(matcher, thread);
-        else
-            call_pass(matcher, thread);
-    } else if (starting) {
-        threads_start(matcher, thread);
-    } else if (call_must_wait(matcher, thread)) {
-        *gross_ns = thread_leave_ns(thread) + thread->step.overdue_ns;
-        return 1;
-    } else {
-        call_leave(matcher, thread);
-        if (thread->step.exit)
-            point_replace(matcher, &thread->state->last_exit, thread->step.exit);
-    }
-    thread->phase = THREAD_ENTERING;
-    return run_on(schedule, thread, starting, gross_ns);
-}
-
-/* How long a receive waits for a send that should have come before it. */
-static void set_patience(struct matcher *matcher, double now_ns)
-{
-    const struct match_rules *rules = &matcher->rules;
-    matcher->patience_ns = rules->least_patience_ns + 2 * matcher->clock_error_ns;
-    /* Where calls are missing, a late send is more likely the next one than a clock's fault. */
-    if (matcher->clock_error_ns != 0 && !matcher->counts.calls_missing)
-        matcher->patience_ns += rules->straying_clock_ns + rules->straying_share * later(now_ns, 0);
-}
-
-static int run_threads(struct schedule *schedule)
-{
-    struct matcher *matcher = &schedule->matcher;
-    struct turns *turns = &schedule->turns;
-    while (turns->next_count && !schedule->stopped && !matcher->out_of_memory) {
-        struct turn turn = turns_take(turns);
-        if (matcher->clock_error_ns != 0)
-            set_patience(matcher, turn.gross_ns);
-        double until_ns = turns->next_count ? turns_at(turns, 0)->gross_ns : INFINITY;
-        int going;
-        do
-            going = take_turn(schedule, turn.thread, &turn.gross_ns);
-        while (going > 0 && turn.gross_ns < until_ns && !matcher->out_of_memory);
-        if (going < 0)
-            return -1;
-        if (going)
-            turns_return(turns, turn);
-        else
-            turns_top_up(turns);
-        if (turns->later.count > CACHED_THREADS)
-            turns_look_ahead(turns, matcher);
-    }
-    return matcher->out_of_memory ? error_set(schedule->error, "out of memory") : 0;
-}
-
-static int open_thread(struct schedule *schedule, size_t index)
+/* `moment` gets that of its first turn. */
+static int open_thread(struct schedule *schedule, size_t index, uint64_t *moment)
 {
     struct matcher *matcher = &schedule->matcher;
     const struct stream_info *info = &matcher->recording->streams[index];
@@ -196,7 +61,7 @@ static int open_thread(struct schedule *schedule, size_t index)
     int found =
         thread->stream ? stream_next_call(thread->stream, &thread->call, schedule->error) : -1;
     schedule->size_bytes += info->size_bytes;
-    matcher->counts.calls_missing |= info->lost_start || (info->flags & BEGIN_FILTERED);
+    *moment = MOMENT_NEVER;
     if (found <= 0)
         return found;
     struct matched_rank *rank = &matcher->results[info->rank];
@@ -206,47 +71,107 @@ static int open_thread(struct schedule *schedule, size_t index)
         thread->state->kept_from_ns = later(thread->state->kept_from_ns, first_ns);
         rank->lost_ns = later(rank->lost_ns, first_ns - rank->start_ns);
     }
-    tournament_enter(&schedule->turns.later, (struct turn){first_ns, thread});
+    *moment = moment_of_entry(first_ns);
     return 0;
 }
 
-static int open_threads(struct schedule *schedule)
+static int begin_thread(struct schedule *schedule, size_t index)
 {
     struct matcher *matcher = &schedule->matcher;
-    const struct recording *recording = matcher->recording;
-    matcher->ranks = calloc(recording->rank_count, sizeof *matcher->ranks);
-    matcher->threads = calloc(recording->stream_count + 1, sizeof *matcher->threads);
-    if (!matcher->ranks || !matcher->threads ||
-        !tournament_create(&schedule->turns.later, recording->stream_count))
+    struct thread *thread = &matcher->threads[index];
+    thread->idle_ns = matcher->results[thread->step.rank].start_ns;
+    thread->step.own = pool_take(&matcher->point_pool, matcher->point_bytes);
+    if (!thread->step.own)
         return error_set(schedule->error, "out of memory");
-    for (size_t rank = 0; rank < recording->rank_count; rank++) {
+    *thread->step.own = (struct point){.slot = point_own_slot(index), .holders = 1};
+    if (matcher->observer.begin)
+        matcher->observer.begin(matcher->observer.context, &thread->step);
+    return 0;
+}
+
+/* `moments` has room for each of its threads. */
+static int open_rank(struct schedule *schedule, uint32_t rank, uint64_t *moments)
+{
+    struct matcher *matcher = &schedule->matcher;
+    const struct rank_info *info = &matcher->recording->ranks[rank];
+    struct rank_state *state = &matcher->ranks[rank];
+    *state = (struct rank_state){.left_ns = -INFINITY,
+                                 .progressed_ns = -INFINITY,
+                                 .threaded = info->stream_count > 1,
+                                 .resumed_ns = -INFINITY,
+                                 .kept_from_ns = -INFINITY};
+    if (!info->stream_count)
+        return 0;
+    schedule->own_ranks[schedule->own_count++] = rank;
+    for (size_t index = 0; index < info->stream_count; index++)
+        if (open_thread(schedule, info->first_stream + index, &moments[index]))
+            return -1;
+    for (size_t index = 0; index < info->stream_count; index++)
+        if (begin_thread(schedule, info->first_stream + index))
+            return -1;
+    if (state->threaded && !(state->threads = tournament_create(moments, info->stream_count)))
+        return error_set(schedule->error, "out of memory");
+    struct contender first =
+        state->threaded ? tournament_champion(state->threads) : (struct contender){*moments, 0};
+    state->thread = &matcher->threads[info->first_stream + first.seat];
+    matcher->turns[rank] = first.moment;
+    return 0;
+}
+
+static void describe_run(struct matcher *matcher)
+{
+    const struct recording *recording = matcher->recording;
+    matcher->counts.calls_missing = recording->dependencies_missing;
+    for (uint32_t rank = 0; rank < recording->rank_count; rank++) {
         const struct rank_info *info = &recording->ranks[rank];
-        matcher->ranks[rank] = (struct rank_state){.host = info->host,
-                                                   .left_ns = -INFINITY,
-                                                   .progressed_ns = -INFINITY,
-                                                   .threaded = info->stream_count > 1,
-                                                   .resumed_ns = -INFINITY,
-                                                   .kept_from_ns = -INFINITY};
+        matcher->peers[rank] = (struct peer){info->host, info->worker, info->stream_count > 1};
+        matcher->turns[rank] = MOMENT_NEVER;
         matcher->clock_error_ns = later(matcher->clock_error_ns, info->clock_error_ns);
         matcher->counts.calls_missing |= !info->present || info->fault;
         matcher->several_hosts |= info->present && info->host != recording->ranks->host;
         matcher->results[rank] =
             (struct matched_rank){.start_ns = info->start.left ? info->start.leave_ns : NAN};
     }
-    for (size_t index = 0; index < recording->stream_count; index++)
-        if (open_thread(schedule, index))
-            return -1;
     for (size_t index = 0; index < recording->stream_count; index++) {
-        struct thread *thread = &matcher->threads[index];
-        thread->idle_ns = matcher->results[thread->step.rank].start_ns;
-        if (!(thread->step.own = point_create(matcher)))
-            return error_set(schedule->error, "out of memory");
-        if (matcher->observer.begin)
-            matcher->observer.begin(matcher->observer.context, &thread->step);
+        const struct stream_info *info = &recording->streams[index];
+        matcher->counts.calls_missing |= info->lost_start || (info->flags & BEGIN_FILTERED);
+        if (info->lost_start)
+            matcher_need_order(matcher, "a ring overwrote the first calls");
     }
-    turns_start(&schedule->turns);
-    set_patience(matcher, 0);
-    return 0;
+}
+
+/* It begins a cache line. `block` gets what is to be freed. */
+static void *create_array(size_t count, size_t item_bytes, void **block)
+{
+    char *bytes = *block = calloc(count * item_bytes + CACHE_LINE_BYTES, 1);
+    return bytes ? bytes + -(uintptr_t)bytes % CACHE_LINE_BYTES : NULL;
+}
+
+static int open_ranks(struct schedule *schedule)
+{
+    struct matcher *matcher = &schedule->matcher;
+    const struct recording *recording = matcher->recording;
+    size_t ranks = recording->rank_count, streams = recording->stream_count;
+    while (matcher->ready.mask < ranks)
+        matcher->ready.mask = 2 * matcher->ready.mask + 1;
+    matcher->peers = calloc(ranks, sizeof *matcher->peers);
+    matcher->ranks = create_array(ranks, sizeof *matcher->ranks, &schedule->rank_block);
+    matcher->threads = create_array(streams, sizeof *matcher->threads, &schedule->thread_block);
+    matcher->turns = calloc(ranks, sizeof *matcher->turns);
+    matcher->awaited = calloc(ranks, sizeof *matcher->awaited);
+    matcher->ready.ranks = calloc(matcher->ready.mask + 1, sizeof *matcher->ready.ranks);
+    schedule->own_ranks = calloc(ranks, sizeof *schedule->own_ranks);
+    uint64_t *moments = calloc(streams + 1, sizeof *moments);
+    bool created = matcher->peers && matcher->ranks && matcher->threads && matcher->turns &&
+                   matcher->awaited && matcher->ready.ranks && schedule->own_ranks && moments;
+    int result = created ? 0 : error_set(schedule->error, "out of memory");
+    if (created)
+        describe_run(matcher);
+    for (uint32_t rank = 0; !result && rank < ranks && !matcher->needs_order; rank++)
+        if (matcher_owns(matcher, rank))
+            result = open_rank(schedule, rank, moments);
+    free(moments);
+    return result;
 }
 
 static void end_rank(struct matcher *matcher, size_t number)
@@ -273,20 +198,25 @@ static void end_rank(struct matcher *matcher, size_t number)
         matcher->observer.end(matcher->observer.context, &threads->step);
 }
 
-static void close_threads(struct schedule *schedule)
+static void close_ranks(struct schedule *schedule)
 {
     struct matcher *matcher = &schedule->matcher;
-    for (size_t index = 0; matcher->threads && index < matcher->recording->stream_count; index++) {
-        struct thread *thread = &matcher->threads[index];
-        for (size_t need = 0; need < thread->need_count; need++)
-            if (thread->needs[need].kind == NEED_COLLECTIVE)
-                collective_release(matcher, thread->needs[need].participant);
-        stream_close(thread->stream);
-        scout_destroy(thread->scout);
-        free(thread->batch.bytes);
-        free(thread->needs);
-        free(thread->loop.polling.sites);
+    for (size_t at = 0; at < schedule->own_count; at++) {
+        const struct rank_info *info = &matcher->recording->ranks[schedule->own_ranks[at]];
+        free(matcher->ranks[schedule->own_ranks[at]].questions);
+        free(matcher->ranks[schedule->own_ranks[at]].threads);
+        for (size_t index = 0; index < info->stream_count; index++) {
+            struct thread *thread = &matcher->threads[info->first_stream + index];
+            needs_drop(matcher, thread);
+            stream_close(thread->stream);
+            scout_destroy(thread->scout);
+            free(thread->needs);
+            free(thread->loop.polling.sites);
+        }
     }
+    past_clear(&matcher->past);
+    map_clear(&matcher->rosters, free);
+    pool_clear(&matcher->sighting_pool);
     pool_clear(&matcher->point_pool);
     pool_clear(&matcher->message_pool);
     pool_clear(&matcher->request_pool);
@@ -294,9 +224,13 @@ static void close_threads(struct schedule *schedule)
     free(matcher->edges);
     free(matcher->messages);
     free(matcher->completions);
-    free(matcher->ranks);
-    free(matcher->threads);
-    tournament_destroy(&schedule->turns.later);
+    free(matcher->peers);
+    free(matcher->turns);
+    free(matcher->awaited);
+    free(matcher->ready.ranks);
+    free(schedule->own_ranks);
+    free(schedule->rank_block);
+    free(schedule->thread_block);
 }
 
 /* So that none straddles more cache lines than it must. */
@@ -307,24 +241,90 @@ static size_t point_bytes(size_t kept_count)
            unit_bytes;
 }
 
+static void add_counts(struct match_counts *sum, const struct match_counts *counts)
+{
+    sum->messages += counts->messages;
+    sum->unmatched += counts->unmatched;
+    sum->collectives += counts->collectives;
+    sum->unmatched_collectives += counts->unmatched_collectives;
+    sum->mismatched += counts->mismatched;
+    sum->guessed += counts->guessed;
+    sum->threaded_guesses += counts->threaded_guesses;
+    sum->ungauged_calls += counts->ungauged_calls;
+    sum->pauses += counts->pauses;
+    sum->overflows += counts->overflows;
+    sum->unseen_handovers += counts->unseen_handovers;
+    sum->repairs += counts->repairs;
+    sum->unexplained_repairs += counts->unexplained_repairs;
+    sum->largest_repair_ns = later(sum->largest_repair_ns, counts->largest_repair_ns);
+    sum->calls_missing |= counts->calls_missing;
+}
+
+static int share_results(struct matcher *matcher, struct error *error)
+{
+    struct recording *recording = matcher->recording;
+    struct workers *workers = recording->workers;
+    PARCEL_PUT(&workers->common, matcher->counts);
+    PARCEL_PUT(&workers->common, recording->dependencies_missing);
+    if (workers_share(workers, error))
+        return -1;
+    matcher->counts = (struct match_counts){0};
+    for (uint32_t worker = 0; worker < workers->count; worker++) {
+        struct match_counts counts;
+        bool missing;
+        DELIVERY_TAKE(&workers->incoming[worker], counts);
+        DELIVERY_TAKE(&workers->incoming[worker], missing);
+        add_counts(&matcher->counts, &counts);
+        recording->dependencies_missing |= missing;
+    }
+    return recording_share_ranks(recording, matcher->results, sizeof *matcher->results, error);
+}
+
+static int take_turns(struct schedule *schedule)
+{
+    struct matcher *matcher = &schedule->matcher;
+    if (open_ranks(schedule) ||
+        (matcher->in_order ? turns_take_in_order(schedule) : rounds_run(schedule)))
+        return -1;
+    if (matcher->needs_order)
+        return recording_need_order(matcher->recording, matcher->needs_order, schedule->error);
+    /* Only running out of memory makes one worker's observer stop. */
+    if (matcher->out_of_memory || (schedule->stopped && matcher->recording->workers))
+        return error_set(schedule->error, "out of memory");
+    return 0;
+}
+
 int match_run(struct recording *recording, const struct match_rules *rules,
               const struct match_observer *observer, struct matched_rank *ranks,
               struct match_counts *counts, struct error *error)
 {
-    struct schedule schedule = {.matcher = {recording, *rules, *observer, .results = ranks,
-                                            .point_bytes = point_bytes(observer->kept_count)},
-                                .next_check = RECORDS_BETWEEN_CHECKS,
-                                .most_in_flight = MATCH_MAX_IN_FLIGHT,
-                                .batched = recording->stream_count > MANY_THREADS,
-                                .error = error};
+    const struct workers *workers = recording->workers;
+    if (workers && observer->note)
+        return recording_need_order(recording, "this analysis follows every request", error);
+    struct schedule schedule = {
+        .matcher = {recording, *rules, *observer, .results = ranks,
+                    .in_order = observer->note || !recording->runs_freely,
+                    .point_bytes = point_bytes(observer->kept_count),
+                    .slot_count = (uint32_t)recording->stream_count,
+                    .worker = workers ? workers->own : 0,
+                    .worker_count = workers ? workers->count : 1},
+        .next_check = RECORDS_BETWEEN_CHECKS,
+        .most_in_flight = MATCH_MAX_IN_FLIGHT,
+        .last_moment =
+            observer->until_ns != 0 ? moment_of_exit(observer->until_ns) : MOMENT_NEVER - 1,
+        .error = error};
     struct matcher *matcher = &schedule.matcher;
-    int result = open_threads(&schedule) || run_threads(&schedule) ? -1 : 0;
+    int result = take_turns(&schedule);
+    matcher->ended = true;
     if (matcher->ranks)
         give_up(matcher);
-    for (size_t rank = 0; !result && rank < recording->rank_count; rank++)
-        end_rank(matcher, rank);
+    for (uint32_t rank = 0; !result && rank < recording->rank_count; rank++)
+        if (matcher_owns(matcher, rank))
+            end_rank(matcher, rank);
+    close_ranks(&schedule);
+    if (!result && workers)
+        result = share_results(matcher, error);
     *counts = matcher->counts;
     counts->calls_missing |= recording->dependencies_missing;
-    close_threads(&schedule);
     return result;
 }

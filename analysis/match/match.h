@@ -1,12 +1,17 @@
 /*
  * The one matcher. It reads a trace, pairs what belongs together, and tells an observer each step
- * after all that it depends on: roughly in the order of gross time, and exactly so within a stream.
- * It knows nothing of net time. docs/method.md gives the rules.
+ * after all that it depends on, and in order within a rank. It knows nothing of net time.
+ * docs/method.md gives the rules.
+ *
+ * The ranks take turns in the order of gross time, unless the recording lets them run freely. Each
+ * then goes on until it must wait for another, here or at another worker, and the steps are the
+ * same. Where they might not be, the run fails, and sets the recording's `needs_order`.
  */
 #ifndef MPITARE_ANALYSIS_MATCH_MATCH_H
 #define MPITARE_ANALYSIS_MATCH_MATCH_H
 
 #include "analysis/match/step.h"
+#include "analysis/workers/parcel.h"
 
 /* Its thresholds. analysis/model/constants.h has their values, and the reasons for them. */
 struct match_rules {
@@ -76,10 +81,15 @@ struct match_observer {
     void (*handover)(void *context, const struct handover *handover);
     void (*enter)(void *context, const struct step *step);
     void (*join)(void *context, const struct join *join);
-    void (*note)(void *context, const struct match_note *note);
+    void (*note)(void *context, const struct match_note *note); /* puts the turns in order */
     void (*leave)(void *context, const struct step *step);
     void (*end)(void *context, const struct step *step);         /* of each rank's first thread */
     bool (*proceed)(void *context, uint64_t steps, double done); /* now and then; false ends it */
+    double until_ns; /* unless it is 0, no call is entered or left later */
+
+    /* What else it keeps of a point that goes to another worker. */
+    void (*pack)(void *context, const struct point *point, struct parcel *parcel);
+    void (*unpack)(void *context, struct point *point, struct delivery *delivery);
 };
 
 struct match_counts {
@@ -99,7 +109,7 @@ struct match_counts {
 /* Messages, requests and collectives in flight; soon past this, all of them are given up. */
 #define MATCH_MAX_IN_FLIGHT ((size_t)2 << 20)
 
-/* `ranks` has room for every rank of the recording. */
+/* `ranks` has room for every rank of the recording. They and the counts are those of all workers. */
 int match_run(struct recording *recording, const struct match_rules *rules,
               const struct match_observer *observer, struct matched_rank *ranks,
               struct match_counts *counts, struct error *error);

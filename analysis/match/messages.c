@@ -1,7 +1,16 @@
+#include "analysis/match/notices.h"
+#include "analysis/match/past.h"
 #include "analysis/match/requests.h"
 
 enum {
     MOST_RECLAIMS_TRIED = 4096,
+};
+
+/* The point follows. */
+struct send_notice {
+    struct map_key channel;
+    uint64_t bytes, number;
+    bool may_ask;
 };
 
 static bool is_counted(const struct message *message)
@@ -18,6 +27,21 @@ static void enqueue(struct matcher *matcher, struct map_entry *entry, struct mes
     queue_push(&matcher->channels, entry, &message->link);
 }
 
+static inline struct message *create(struct matcher *matcher, const struct map_key *channel)
+{
+    struct message *message =
+        matcher_check(matcher, pool_take(&matcher->message_pool, sizeof *message));
+    if (!message)
+        return NULL;
+    message->channel = *channel;
+    message->sent = message->posted = message->collected = NULL;
+    message->paired_from = NULL;
+    message->holders = 1;
+    message->probe_flags = 0;
+    message->queued = message->synchronous = message->probed = message->kept_abroad = false;
+    return message;
+}
+
 /* The channel's first message if the other side left it there, and else a new one at its end. */
 static inline __attribute__((always_inline)) struct message *
 meet(struct matcher *matcher, const struct map_key *channel, bool sending)
@@ -32,16 +56,8 @@ meet(struct matcher *matcher, const struct map_key *channel, bool sending)
         matcher->counts.messages += is_counted(message);
         return message;
     }
-    message = matcher_check(matcher, pool_take(&matcher->message_pool, sizeof *message));
-    if (!message)
-        return NULL;
-    message->channel = *channel;
-    message->sent = message->posted = message->collected = NULL;
-    message->paired_from = NULL;
-    message->holders = 1;
-    message->probe_flags = 0;
-    message->synchronous = message->probed = false;
-    enqueue(matcher, entry, message);
+    if ((message = create(matcher, channel)))
+        enqueue(matcher, entry, message);
     return message;
 }
 
@@ -52,9 +68,9 @@ static inline void note_pair(struct matcher *matcher, struct message *message)
     if (message->receive_number)
         MATCHER_NOTE(matcher, NOTE_PAIR, .number = message->receive_number,
                      .send_number = message->send_number);
-    struct rank_state *receiver = &matcher->ranks[channel_receiver(message->channel)];
-    if (!receiver->threaded)
+    if (!matcher->peers[channel_receiver(message->channel)].threaded)
         return;
+    struct rank_state *receiver = &matcher->ranks[channel_receiver(message->channel)];
     if ((message->next_paired = receiver->paired))
         receiver->paired->paired_from = &message->next_paired;
     message->paired_from = &receiver->paired;
@@ -68,18 +84,80 @@ static inline void forget_pair(struct message *message)
     message->paired_from = NULL;
 }
 
-struct message *message_send(struct matcher *matcher, const struct thread *thread,
-                             const struct map_key *channel, uint64_t bytes, uint64_t number)
+static inline struct message *arrive(struct matcher *matcher, const struct map_key *channel,
+                                     struct point *sent, uint64_t bytes, uint64_t number)
 {
     struct message *message = meet(matcher, channel, true);
+    if (!message)
+        return NULL;
+    message->sent = point_hold(sent);
+    message->bytes = bytes;
+    message->send_number = number;
+    note_pair(matcher, message);
+    uint32_t receiver = channel_receiver(*channel);
+    /* A probe waits for any message at all. */
+    if (matcher->awaited[receiver] == message ||
+        matcher->awaited[receiver] == &matcher->ranks[receiver])
+        matcher_wake(matcher, receiver);
+    return message;
+}
+
+/* The sender's own copy stands in no channel. */
+static struct message *send_abroad(struct matcher *matcher, struct point *sent,
+                                   struct send_notice notice)
+{
+    uint32_t worker = matcher->peers[channel_receiver(notice.channel)].worker;
+    struct parcel *parcel = notice_begin(matcher, worker, NOTICE_SEND);
+    PARCEL_PUT(parcel, notice);
+    notice_put_point(matcher, parcel, sent);
+    struct message *message = create(matcher, &notice.channel);
     if (message) {
-        message->sent = point_hold(thread->step.entry);
-        message->bytes = bytes;
-        message->send_number = number;
-        message->sender_resumes = thread->state->resumes;
-        note_pair(matcher, message);
+        message->sent = point_hold(sent);
+        message->bytes = notice.bytes;
+        message->send_number = notice.number;
+        message->kept_abroad = notice.may_ask;
     }
     return message;
+}
+
+struct message *message_send(struct matcher *matcher, const struct thread *thread,
+                             const struct map_key *channel, uint64_t bytes, uint64_t number,
+                             bool may_ask)
+{
+    struct point *sent = thread->step.entry;
+    if (!matcher_owns(matcher, channel_receiver(*channel)))
+        return send_abroad(matcher, sent, (struct send_notice){*channel, bytes, number, may_ask});
+    struct message *message = arrive(matcher, channel, sent, bytes, number);
+    if (message)
+        message->sender_resumes = thread->state->resumes;
+    return message;
+}
+
+void messages_take_send(struct matcher *matcher, uint32_t worker, struct delivery *delivery)
+{
+    struct send_notice notice;
+    DELIVERY_TAKE(delivery, notice);
+    struct point *sent = notice_take_point(matcher, delivery);
+    struct message *message =
+        sent ? arrive(matcher, &notice.channel, sent, notice.bytes, notice.number) : NULL;
+    point_release(matcher, sent);
+    if (message && notice.may_ask)
+        matcher->out_of_memory |=
+            !map_put(&matcher->kept_messages, (struct map_key){worker, notice.number, 0}, message);
+    else
+        message_release(matcher, message);
+}
+
+struct message *message_claim(struct matcher *matcher, uint32_t worker, uint64_t send_number)
+{
+    return map_take(&matcher->kept_messages, (struct map_key){worker, send_number, 0});
+}
+
+void messages_take_no_question(struct matcher *matcher, uint32_t worker, struct delivery *delivery)
+{
+    uint64_t send_number;
+    DELIVERY_TAKE(delivery, send_number);
+    message_release(matcher, message_claim(matcher, worker, send_number));
 }
 
 /* Sends that the receiver probably took while it was not recording would shift all later pairs. */
@@ -99,10 +177,13 @@ static void drop_stale_sends(struct matcher *matcher, struct map_key channel)
 struct message *message_receive(struct matcher *matcher, const struct map_key *channel,
                                 struct point *posted, uint64_t number)
 {
-    if (matcher->counts.calls_missing)
+    if (matcher->counts.calls_missing && matcher->in_order)
         drop_stale_sends(matcher, *channel);
     struct message *message = meet(matcher, channel, false);
     if (message) {
+        struct rank_state *receiver = &matcher->ranks[channel_receiver(*channel)];
+        past_close(matcher, receiver, channel, posted, message);
+        message->joined = receiver->now;
         message->posted = point_hold(posted);
         message->receive_number = number;
         message->receive_flags = 0;
@@ -137,6 +218,10 @@ void message_move_to_front(struct matcher *matcher, struct message *message)
 
 void message_destroy(struct matcher *matcher, struct message *message)
 {
+    if (message->kept_abroad && !matcher->ended)
+        PARCEL_PUT(notice_begin(matcher, matcher->peers[channel_receiver(message->channel)].worker,
+                                NOTICE_NO_QUESTION),
+                   message->send_number);
     forget_pair(message);
     point_release(matcher, message->sent);
     point_release(matcher, message->posted);
@@ -147,11 +232,13 @@ void message_destroy(struct matcher *matcher, struct message *message)
 /* MPI sees the receives of several threads in any order, not in that of their entries. */
 void message_reclaim(struct matcher *matcher, const struct thread *thread, struct message *message)
 {
-    struct message *other = message->queued ? thread->state->paired : NULL;
+    struct message *other = message->queued || message->sent ? thread->state->paired : NULL;
     for (size_t tried = 0; other && (other->collected == thread->step.entry ||
                                      !map_keys_equal(other->channel, message->channel));)
         other = ++tried < MOST_RECLAIMS_TRIED ? other->next_paired : NULL;
-    if (!other)
+    if (other)
+        matcher_need_order(matcher, "threads of one rank receive with the same source and tag");
+    if (!other || !matcher->in_order)
         return;
     message_withdraw(matcher, message);
     message->sent = other->sent;
@@ -163,8 +250,8 @@ void message_reclaim(struct matcher *matcher, const struct thread *thread, struc
     message_move_to_front(matcher, other);
 }
 
-void message_see(struct matcher *matcher, struct thread *thread, const struct message *message,
-                 uint32_t flags)
+void message_see(struct matcher *matcher, struct thread *thread, const struct need *need,
+                 const struct message *message, uint32_t flags)
 {
     uint32_t rank = message->sent->caller.rank, link = edge_link(matcher, thread->step.rank, rank);
     bool arrived = message->probed && !thread->state->threaded;
@@ -172,25 +259,28 @@ void message_see(struct matcher *matcher, struct thread *thread, const struct me
         thread_add_edge(matcher, thread, message->sent,
                         is_counted(message) ? WAIT_SENDER : WAIT_WINDOW, flags | link,
                         message->bytes);
-    /* A large message may move only while its sender is inside MPI. */
-    const struct rank_state *sender = &matcher->ranks[rank];
-    if (message->bytes > matcher->rules.small_bytes && sender != thread->state &&
-        thread_seen_waiting(matcher, thread, sender->entered) &&
-        sender->outside_since_ns <=
+    if (!message_may_await_sender(matcher, thread, message))
+        return;
+    struct sighting sender = question_answer(matcher, thread, need, rank, NULL);
+    if (thread_seen_waiting(matcher, thread, sender.entered) &&
+        sender.outside_since_ns <=
             later(thread_enter_ns(thread), message->sent->gross_ns + matcher->rules.held_up_ns))
-        thread_add_edge(matcher, thread, sender->entered, WAIT_SENDER,
+        thread_add_edge(matcher, thread, sender.entered, WAIT_SENDER,
                         EDGE_RENDEZVOUS | (arrived ? 0 : EDGE_SAME_DATA) | link, message->bytes);
 }
 
-void message_take(struct matcher *matcher, struct thread *thread, struct message *message)
+void message_take(struct matcher *matcher, struct thread *thread, const struct need *need)
 {
-    if (!message->sent) {
+    struct message *message = need->message;
+    if (!thread_sees(thread, message->sent)) {
+        if (message->sent)
+            matcher_need_order(matcher, "a receive ends long before its channel's next send");
         matcher->counts.unmatched += message->queued && is_counted(message);
         message_withdraw(matcher, message);
         return;
     }
     forget_pair(message);
-    message_see(matcher, thread, message, EDGE_REQUIRED);
+    message_see(matcher, thread, need, message, EDGE_REQUIRED);
     struct step *step = &thread->step;
     if (!is_counted(message) ||
         !matcher_reserve(matcher, &matcher->messages, &matcher->message_capacity,
@@ -201,35 +291,30 @@ void message_take(struct matcher *matcher, struct thread *thread, struct message
     message->contested = thread->state->has_wildcards;
     if (message->received_bytes == BYTES_UNKNOWN || message->received_bytes == message->bytes)
         return;
-    if (thread->state->threaded || matcher->ranks[message->sent->caller.rank].threaded)
+    if (thread->state->threaded || matcher->peers[message->sent->caller.rank].threaded)
         matcher->counts.threaded_guesses++;
     else
         matcher->counts.mismatched++;
 }
 
-/* With many messages unreceived, a slow eager send was out of buffers. */
-static bool has_backlog(const struct matcher *matcher, const struct message *message)
+void message_deliver(struct matcher *matcher, struct thread *thread, const struct need *need)
 {
-    const struct message *head =
-        message->queued ? queue_head(map_find(&matcher->channels, message->channel)) : NULL;
-    return head && message->place - head->place >= matcher->rules.backlog_messages;
-}
-
-void message_deliver(struct matcher *matcher, struct thread *thread, const struct message *message)
-{
+    const struct message *message = need->message;
     uint32_t rank = channel_receiver(message->channel);
-    uint32_t link = edge_link(matcher, thread->step.rank, rank);
-    /* MPI moves data only inside calls: the one that waits for it, or whichever was running. */
-    const struct point *cause =
-        message->collected ? message->collected : matcher->ranks[rank].entered;
-    if (rank == thread->step.rank || (cause && cause->gross_ns > thread_leave_ns(thread)))
+    if (rank == thread->step.rank)
         return;
-    if (cause && cause->gross_ns > thread_enter_ns(thread) && thread_was_held_up(matcher, thread) &&
-        has_backlog(matcher, message)) {
+    uint32_t link = edge_link(matcher, thread->step.rank, rank);
+    struct sighting receiver = question_answer(matcher, thread, need, rank, message);
+    /* MPI moves data only inside calls: the one that waits for it, or whichever was running. */
+    const struct point *cause = receiver.entered;
+    if (cause && cause->gross_ns > thread_leave_ns(thread))
+        return;
+    /* With many messages unreceived, a slow eager send was out of buffers. */
+    if (receiver.backlog && cause && cause->gross_ns > thread_enter_ns(thread) &&
+        thread_was_held_up(matcher, thread)) {
         thread_add_edge(matcher, thread, cause, WAIT_RECEIVER, link, 0);
-    } else if (cause && (message->posted || postings_may_take(matcher, message->channel))) {
-        bool held = message->collected == message->posted && message->posted &&
-                    message->sent == thread->step.entry &&
+    } else if (cause && receiver.expected) {
+        bool held = receiver.posted_to_wait && message->sent == thread->step.entry &&
                     thread_seen_waiting(matcher, thread, cause);
         uint32_t flags = message->synchronous ? 0 : EDGE_RENDEZVOUS | (held ? EDGE_HELD : 0);
         thread_add_edge(matcher, thread, cause, WAIT_RECEIVER, flags | link, message->bytes);
@@ -251,4 +336,5 @@ static void give_up(void *context, void *item)
 void messages_give_up(struct matcher *matcher)
 {
     queues_drain(&matcher->channels, give_up, matcher);
+    map_clear(&matcher->kept_messages, NULL);
 }

@@ -40,9 +40,18 @@ static inline struct message *channel_first_send(const struct matcher *matcher,
     return head && head->sent ? head : NULL;
 }
 
-/* Each gives the caller a hold on the message; NULL when out of memory. A notice's number is 0. */
+static inline bool message_is_collected(const struct message *message, uint64_t moment)
+{
+    return message->collected && message->collected->moment < moment;
+}
+
+/*
+ * Each gives the caller a hold on the message; NULL when out of memory. The number of an epoch's
+ * notice is 0. Only with `may_ask` can the sender later ask what became of it.
+ */
 struct message *message_send(struct matcher *matcher, const struct thread *thread,
-                             const struct map_key *channel, uint64_t bytes, uint64_t number);
+                             const struct map_key *channel, uint64_t bytes, uint64_t number,
+                             bool may_ask);
 struct message *message_receive(struct matcher *matcher, const struct map_key *channel,
                                 struct point *posted, uint64_t number);
 
@@ -63,11 +72,28 @@ static inline void message_release(struct matcher *matcher, struct message *mess
 /* For a receive that ends with no send: another thread may hold the one that it took. */
 void message_reclaim(struct matcher *matcher, const struct thread *thread, struct message *message);
 
+/* A large message may move only while its sender is inside MPI. */
+static inline bool message_may_await_sender(const struct matcher *matcher,
+                                            const struct thread *thread,
+                                            const struct message *message)
+{
+    if (message->bytes <= matcher->rules.small_bytes)
+        return false;
+    uint32_t sender = message->sent->caller.rank, rank = thread->step.rank;
+    return message->bytes > matcher->rules.eager_bytes[matcher_remote(matcher, sender, rank)] &&
+           sender != rank && thread_was_held_up(matcher, thread);
+}
+
 /* What the two ends of a message waited for, as the thread's call is left. */
-void message_take(struct matcher *matcher, struct thread *thread, struct message *message);
-void message_see(struct matcher *matcher, struct thread *thread, const struct message *message,
-                 uint32_t flags);
-void message_deliver(struct matcher *matcher, struct thread *thread, const struct message *message);
+void message_take(struct matcher *matcher, struct thread *thread, const struct need *need);
+void message_see(struct matcher *matcher, struct thread *thread, const struct need *need,
+                 const struct message *message, uint32_t flags);
+void message_deliver(struct matcher *matcher, struct thread *thread, const struct need *need);
+
+/* From another worker. A message that is kept for its question passes to the caller. */
+void messages_take_send(struct matcher *matcher, uint32_t worker, struct delivery *delivery);
+void messages_take_no_question(struct matcher *matcher, uint32_t worker, struct delivery *delivery);
+struct message *message_claim(struct matcher *matcher, uint32_t worker, uint64_t send_number);
 
 void messages_give_up(struct matcher *matcher);
 

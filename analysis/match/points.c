@@ -8,19 +8,25 @@ void point_join(struct matcher *matcher, struct point **latest, struct point **r
     if (first && (!(*latest = point_create(matcher)) ||
                   (runner_up && !(*runner_up = point_create(matcher)))))
         return;
-    double former_ns = first ? -INFINITY : (*latest)->gross_ns;
-    struct point *second = runner_up ? *runner_up : NULL;
-    if (second)
-        second->gross_ns =
-            first ? -INFINITY : later(second->gross_ns, earlier(arrival->gross_ns, former_ns));
-    if (!(arrival->gross_ns < former_ns)) {
-        (*latest)->gross_ns = arrival->gross_ns;
-        (*latest)->caller = arrival->caller;
-        (*latest)->stream = JOINED;
+    struct point *joined = *latest, *second = runner_up ? *runner_up : NULL;
+    if (second && first) {
+        second->gross_ns = -INFINITY;
+        second->moment = second->stream = 0;
+        second->caller.rank = UINT32_MAX;
+    } else if (second) {
+        second->gross_ns = later(second->gross_ns, earlier(arrival->gross_ns, joined->gross_ns));
+    }
+    joined->moment = first ? arrival->moment : moment_later(joined->moment, arrival->moment);
+    /* Of equals, the lowest rank: the order of the arrivals must not tell. */
+    if (first || arrival->gross_ns > joined->gross_ns ||
+        (arrival->gross_ns == joined->gross_ns && arrival->caller.rank < joined->caller.rank)) {
+        joined->gross_ns = arrival->gross_ns;
+        joined->caller = arrival->caller;
+        joined->stream = JOINED;
     }
     if (matcher->observer.join)
         matcher->observer.join(matcher->observer.context,
-                               &(struct join){*latest, second, arrival, first});
+                               &(struct join){joined, second, arrival, first});
 }
 
 void point_raise(struct matcher *matcher, struct point **held, const struct point *other)

@@ -3,6 +3,7 @@
  * joins its channel only when it or a later one ends, since a cancellation may take it away first,
  * and a wildcard's channel is told only by its completion.
  */
+#include "analysis/match/past.h"
 #include "analysis/match/requests.h"
 
 enum {
@@ -28,6 +29,12 @@ static unsigned wildness(const struct request *request)
 static bool fits(const struct request *request, struct map_key channel)
 {
     return map_keys_equal(widen(channel, wildness(request)), request->posting);
+}
+
+bool postings_fit(struct map_key pattern, struct map_key channel)
+{
+    unsigned wild = (pattern.b >> 32 == UINT32_MAX ? 1U : 0) | ((uint32_t)pattern.c == UINT32_MAX ? 2U : 0);
+    return map_keys_equal(widen(channel, wild), pattern);
 }
 
 static struct rank_state *receiver_of(const struct matcher *matcher, struct map_key channel)
@@ -64,11 +71,20 @@ static void count_out(struct matcher *matcher, struct request *request)
     request->receive = RECEIVE_NONE;
 }
 
+/* One that joins the very channel that it asked for is remembered as it does so. */
+static void remember(struct matcher *matcher, const struct request *request)
+{
+    past_close(matcher, receiver_of(matcher, request->posting), &request->posting, request->made,
+               NULL);
+}
+
 void postings_remove(struct matcher *matcher, struct request *request)
 {
-    if (request->receive == RECEIVE_POSTED)
+    if (request->receive == RECEIVE_POSTED) {
         queue_unlink(&matcher->postings, map_find(&matcher->postings, request->posting),
                      &request->link);
+        remember(matcher, request);
+    }
     count_out(matcher, request);
 }
 
@@ -85,9 +101,10 @@ static inline struct map_entry *first_posting(const struct matcher *matcher, str
     return first;
 }
 
-bool postings_may_take(const struct matcher *matcher, struct map_key channel)
+bool postings_had(const struct matcher *matcher, struct map_key channel, uint64_t moment)
 {
-    return receiver_of(matcher, channel)->unplaced_receives || first_posting(matcher, channel);
+    const struct request *first = queue_head(first_posting(matcher, channel));
+    return first && first->made->moment < moment;
 }
 
 bool postings_narrow(struct request *request, const struct operation *outcome)
@@ -134,6 +151,8 @@ static void settle(struct matcher *matcher, struct map_key channel, uint64_t num
             return;
         queue_unlink(&matcher->postings, entry, &request->link);
         count_out(matcher, request);
+        if (request->flags & WILDCARDS)
+            remember(matcher, request);
         if (request->wildcard && !foresee(matcher, request, channel)) {
             request->receive = RECEIVE_UNPLACED;
             receiver_of(matcher, channel)->unplaced_receives++;
@@ -204,6 +223,8 @@ void postings_free(struct matcher *matcher, struct request *request)
     if (request->receive == RECEIVE_POSTED && !request->wildcard && !request->cancelled)
         postings_join(matcher, request);
     bool open = request->receive == RECEIVE_POSTED;
+    if (open || (request->cancelled && request->received))
+        matcher_need_order(matcher, "a receive was freed that was cancelled, or from any source");
     matcher->counts.unmatched +=
         request->receive == RECEIVE_UNPLACED && !request->scope.local && !request->cancelled;
     postings_remove(matcher, request);
@@ -254,7 +275,7 @@ static void give_up(void *context, void *item)
 void postings_give_up(struct matcher *matcher)
 {
     queues_drain(&matcher->postings, give_up, matcher);
-    for (size_t rank = 0; rank < matcher->recording->rank_count; rank++)
+    for (size_t rank = 0; matcher->in_order && rank < matcher->recording->rank_count; rank++)
         for (struct request **first = &matcher->ranks[rank].freed_wildcards, *freed;
              (freed = *first); request_destroy(matcher, freed))
             *first = freed->older;

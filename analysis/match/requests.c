@@ -82,14 +82,21 @@ void request_destroy(struct matcher *matcher, struct request *request)
     pool_give(&matcher->request_pool, &request->link);
 }
 
-/* Takes the hold on the message. A quick eager send needs nothing, and teaches nothing. */
+/* A quick eager send needs nothing, and teaches nothing. */
+static inline bool may_await_receiver(const struct matcher *matcher, const struct thread *thread,
+                                      uint32_t receiver, uint64_t bytes)
+{
+    return thread_was_held_up(matcher, thread) ||
+           bytes > matcher->rules.eager_bytes[matcher_remote(matcher, thread->step.rank, receiver)];
+}
+
+/* Takes the hold on the message. */
 static void need_receiver(struct matcher *matcher, struct thread *thread, struct message *message)
 {
-    bool remote = matcher_remote(matcher, thread->step.rank, channel_receiver(message->channel));
     if (message->synchronous)
         MATCHER_NOTE(matcher, NOTE_DELIVERED, &thread->step, .number = message->send_number);
-    if (message->synchronous || thread_was_held_up(matcher, thread) ||
-        message->bytes > matcher->rules.eager_bytes[remote])
+    if (message->synchronous ||
+        may_await_receiver(matcher, thread, channel_receiver(message->channel), message->bytes))
         thread_need(matcher, thread, (struct need){NEED_RECEIVER, .message = message});
     else
         message_release(matcher, message);
@@ -112,10 +119,16 @@ void requests_send(struct matcher *matcher, struct thread *thread,
     struct message *message = NULL;
     if (has_partner(matcher, operation)) {
         struct map_key channel = channel_between(operation, thread->step.rank, operation->partner);
-        MATCHER_NOTE(matcher, NOTE_SEND, &thread->step, operation, .number = ++matcher->sends);
-        if (matcher->ranks[operation->partner].freed_wildcards)
+        uint64_t number = ++matcher->sends;
+        MATCHER_NOTE(matcher, NOTE_SEND, &thread->step, operation, .number = number);
+        if (matcher->in_order && matcher->ranks[operation->partner].freed_wildcards)
             postings_offer(matcher, channel);
-        message = message_send(matcher, thread, &channel, operation->bytes, matcher->sends);
+        bool may_ask =
+            matcher->worker_count > 1 &&
+            (operation->flags & OPERATION_NONBLOCKING ||
+             operation->action == ACTION_SYNCHRONOUS_SEND ||
+             may_await_receiver(matcher, thread, (uint32_t)operation->partner, operation->bytes));
+        message = message_send(matcher, thread, &channel, operation->bytes, number, may_ask);
     }
     if (message)
         message->synchronous = operation->action == ACTION_SYNCHRONOUS_SEND;
@@ -171,7 +184,8 @@ void requests_receive(struct matcher *matcher, struct thread *thread,
     if (thread->state->open_receives)
         postings_settle(matcher, channel, number);
     if (probes) {
-        thread_need(matcher, thread, (struct need){NEED_PROBED, {.operation = operation}, number});
+        thread_need(matcher, thread, 
+(struct need){NEED_PROBED, .operation = operation, .number = number});
         return;
     }
     struct message *message = message_receive(matcher, &channel, thread->step.entry, number);
@@ -191,8 +205,10 @@ static void complete_receive(struct matcher *matcher, struct thread *thread,
     if (cancelled || (request->wildcard && !postings_narrow(request, outcome))) {
         matcher->counts.unmatched += !cancelled && outcome->peer >= 0;
         postings_remove(matcher, request);
-        if (request->received)
+        if (request->received) {
+            matcher_need_order(matcher, "a receive was cancelled after a later one had ended");
             message_withdraw(matcher, request->received);
+        }
         return;
     }
     postings_join(matcher, request);
@@ -214,6 +230,7 @@ static void complete(struct matcher *matcher, struct thread *thread, struct requ
     if (request->receive != RECEIVE_NONE)
         complete_receive(matcher, thread, request, outcome);
     if (request->sent && (outcome->flags & OPERATION_CANCELLED)) {
+        matcher_need_order(matcher, "a send was cancelled");
         message_withdraw(matcher, request->sent);
     } else if (request->sent) {
         need_receiver(matcher, thread, request->sent);
@@ -281,6 +298,7 @@ void requests_touch(struct matcher *matcher, struct thread *thread,
     } else if (operation->action == ACTION_PEEK_REQUEST) {
         peek(matcher, thread, request);
     } else if (request->sent && request->sent->sent) {
+        matcher_need_order(matcher, "the program sends in partitions");
         point_raise(matcher, &request->sent->sent, thread->step.entry);
     }
 }

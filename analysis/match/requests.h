@@ -54,7 +54,10 @@ void request_destroy(struct matcher *matcher, struct request *request);
 /* postings.c: the order in which open receives take their messages. */
 void postings_add(struct matcher *matcher, struct request *request);
 void postings_remove(struct matcher *matcher, struct request *request);
-bool postings_may_take(const struct matcher *matcher, struct map_key channel);
+bool postings_fit(struct map_key pattern, struct map_key channel);
+
+/* Whether one that fits the channel, and is still open, was posted before the moment. */
+bool postings_had(const struct matcher *matcher, struct map_key channel, uint64_t moment);
 
 /* Gives a wildcard the channel that its completion names. False if that names no sender. */
 bool postings_narrow(struct request *request, const struct operation *outcome);

@@ -2,6 +2,7 @@
 #ifndef MPITARE_ANALYSIS_MATCH_STEP_H
 #define MPITARE_ANALYSIS_MATCH_STEP_H
 
+#include "analysis/match/moment.h"
 #include "analysis/match/queue.h"
 #include "analysis/recording/recording.h"
 
@@ -19,14 +20,16 @@ struct point {
         double gross_ns;
         struct link link; /* while it is in the pool */
     };
-    struct caller caller;
-    uint32_t stream, slot, holders; /* `stream` is JOINED if it stands for the latest of several */
+    uint32_t slot, holders;
+    uint64_t moment;
+    struct caller caller; /* from another worker, its function and site are in that one's numbers */
+    uint32_t stream;      /* JOINED if it stands for the latest of several */
     double kept[];
 };
 
 #define JOINED UINT32_MAX
 
-/* The threads' own points are made first. */
+/* The threads' own points have the first slots. */
 static inline uint32_t point_own_slot(size_t stream)
 {
     return (uint32_t)stream + 1;
@@ -79,8 +82,10 @@ struct message {
 
     /* The matcher's own. */
     bool queued, synchronous, probed;
+    bool kept_abroad; /* by the receiver's worker, for a question */
     uint32_t holders, sender_resumes, probe_flags;
     struct point *collected;        /* the entry of the call that waits for it */
+    uint64_t joined;                /* the moment when its receive joined the channel */
     uint64_t received_bytes, place; /* `place` counts up along its queue */
     struct message *next_paired, **paired_from;
 };

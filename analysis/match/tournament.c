@@ -2,33 +2,25 @@
 
 #include <stdlib.h>
 
-bool tournament_create(struct tournament *tournament, size_t capacity)
+/* Gives the winner. The seats stand in the places from `seat_count` on. */
+static struct contender play(struct tournament *tournament, const uint64_t *moments, size_t match)
 {
-    *tournament = (struct tournament){.seats = calloc(capacity + 1, sizeof *tournament->seats),
-                                      .losers = calloc(capacity + 1, sizeof *tournament->losers)};
-    return tournament->seats && tournament->losers;
+    if (match >= tournament->seat_count)
+        return (struct contender){moments[match - tournament->seat_count],
+                                  match - tournament->seat_count};
+    struct contender left = play(tournament, moments, 2 * match);
+    struct contender right = play(tournament, moments, 2 * match + 1);
+    bool left_wins = contender_wins(left, right);
+    tournament->losers[match] = left_wins ? right : left;
+    return left_wins ? left : right;
 }
 
-void tournament_destroy(struct tournament *tournament)
+struct tournament *tournament_create(const uint64_t *moments, size_t count)
 {
-    free(tournament->seats);
-    free(tournament->losers);
-}
-
-static struct contender play(struct tournament *tournament, size_t match)
-{
-    if (match >= tournament->seat_count) {
-        size_t seat = match - tournament->seat_count;
-        return (struct contender){tournament_key(tournament->seats[seat].gross_ns), seat};
+    struct tournament *tournament = malloc(sizeof *tournament + count * sizeof(struct contender));
+    if (tournament) {
+        tournament->seat_count = count;
+        *tournament->losers = play(tournament, moments, 1);
     }
-    struct contender left = play(tournament, 2 * match), right = play(tournament, 2 * match + 1);
-    tournament->losers[match] = right.key < left.key ? left : right;
-    return right.key < left.key ? right : left;
-}
-
-void tournament_start(struct tournament *tournament)
-{
-    tournament->count = tournament->seat_count;
-    if (tournament->count)
-        *tournament->losers = play(tournament, 1);
+    return tournament;
 }

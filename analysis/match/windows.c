@@ -1,5 +1,6 @@
 /* One-sided epochs other than fences, which are collectives. */
 #include "analysis/match/messages.h"
+#include "analysis/match/past.h"
 
 #include <stdlib.h>
 
@@ -61,7 +62,7 @@ static void open_epoch(struct matcher *matcher, struct thread *thread,
         if (operation->action == ACTION_POST) {
             struct map_key channel =
                 notice(operation, thread->step.rank, partner->rank, CHANNEL_POST);
-            message_release(matcher, message_send(matcher, thread, &channel, 0, 0));
+            message_release(matcher, message_send(matcher, thread, &channel, 0, 0, false));
         } else {
             struct map_key channel =
                 notice(operation, partner->rank, thread->step.rank, CHANNEL_POST);
@@ -80,7 +81,7 @@ static void close_epoch(struct matcher *matcher, struct thread *thread,
         if (operation->action == ACTION_COMPLETE) {
             struct map_key channel =
                 notice(operation, thread->step.rank, partner->rank, CHANNEL_COMPLETE);
-            message_release(matcher, message_send(matcher, thread, &channel, 0, 0));
+            message_release(matcher, message_send(matcher, thread, &channel, 0, 0, false));
             need_post(matcher, thread, partner->post);
         } else {
             struct map_key channel =
@@ -102,6 +103,8 @@ static struct map_key lock_key(const struct operation *operation)
 static void note_lock(struct matcher *matcher, const struct thread *thread,
                       const struct operation *operation)
 {
+    if (operation->flags & OPERATION_EXCLUSIVE)
+        matcher_need_order(matcher, "the program locks windows exclusively");
     struct point **released = map_get(&matcher->locks, lock_key(operation));
     if (!released && (operation->flags & OPERATION_EXCLUSIVE))
         released = matcher_check(matcher,
@@ -123,6 +126,23 @@ void window_forget(struct matcher *matcher, const struct scope *scope)
         drop_lock(matcher, map_take(&matcher->locks, (struct map_key){scope->identity, target, 0}));
 }
 
+static void need_progress(struct matcher *matcher, struct thread *thread, int32_t rank)
+{
+    if (rank >= 0 && (uint32_t)rank != thread->step.rank)
+        thread_need(matcher, thread, (struct need){NEED_PROGRESS, .number = (uint64_t)rank});
+}
+
+static void need_targets(struct matcher *matcher, struct thread *thread,
+                         const struct operation *operation)
+{
+    const struct group *group = operation->scope.local;
+    if (operation->peer != PEER_ANY)
+        need_progress(matcher, thread, operation->partner);
+    else if (group && group->size <= TARGETS_SEARCHED)
+        for (uint32_t member = 0; member < group->size; member++)
+            need_progress(matcher, thread, group->members[member]);
+}
+
 void window_enter(struct matcher *matcher, struct thread *thread, const struct operation *operation)
 {
     if (operation->action == ACTION_POST || operation->action == ACTION_START) {
@@ -133,7 +153,9 @@ void window_enter(struct matcher *matcher, struct thread *thread, const struct o
         if (operation->action == ACTION_LOCK || operation->action == ACTION_UNLOCK)
             note_lock(matcher, thread, operation);
         if (operation->action == ACTION_LOCK || thread_was_held_up(matcher, thread))
-            thread_need(matcher, thread, (struct need){NEED_TARGET, .operation = operation});
+            thread_need(matcher, thread, (struct need){NEED_LOCK, .operation = operation});
+        if (thread_was_held_up(matcher, thread))
+            need_targets(matcher, thread, operation);
     }
 }
 
@@ -144,16 +166,17 @@ static void add_edge(struct matcher *matcher, struct thread *thread, const struc
 }
 
 /* Many MPIs serve a passive target only while it is inside a call. */
-static void await_progress(struct matcher *matcher, struct thread *thread, int32_t rank)
+void window_add_progress_edge(struct matcher *matcher, struct thread *thread,
+                              const struct need *need)
 {
-    const struct rank_state *target = rank < 0 ? thread->state : &matcher->ranks[rank];
-    if (target != thread->state && thread_seen_waiting(matcher, thread, target->entered) &&
-        target->outside_since_ns <= thread_enter_ns(thread) + matcher->rules.held_up_ns)
-        add_edge(matcher, thread, target->entered);
+    struct sighting target = question_answer(matcher, thread, need, (uint32_t)need->number, NULL);
+    if (thread_seen_waiting(matcher, thread, target.entered) &&
+        target.outside_since_ns <= thread_enter_ns(thread) + matcher->rules.held_up_ns)
+        add_edge(matcher, thread, target.entered);
 }
 
 /* The order of lock holders is kept only where one was seen to wait for another. */
-void window_add_edges(struct matcher *matcher, struct thread *thread,
+void window_add_lock_edge(struct matcher *matcher, struct thread *thread,
                       const struct operation *operation)
 {
     struct point *const *lock = map_get(&matcher->locks, lock_key(operation));
@@ -162,12 +185,6 @@ void window_add_edges(struct matcher *matcher, struct thread *thread,
         released->gross_ns > thread_enter_ns(thread) &&
         released->gross_ns <= thread_leave_ns(thread))
         add_edge(matcher, thread, released);
-    const struct group *group = operation->scope.local;
-    if (operation->peer != PEER_ANY)
-        await_progress(matcher, thread, operation->partner);
-    else if (group && group->size <= TARGETS_SEARCHED)
-        for (uint32_t member = 0; member < group->size; member++)
-            await_progress(matcher, thread, group->members[member]);
 }
 
 void windows_give_up(struct matcher *matcher)

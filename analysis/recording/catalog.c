@@ -9,6 +9,7 @@
 struct item {
     uint32_t number;
     size_t key_bytes;
+    uint64_t hash; /* of what it is, with no numbers of this catalog */
     union {
         struct function_info function;
         struct module_info module;
@@ -55,6 +56,7 @@ static struct item *shelve(struct shelf *shelf, const void *key, size_t key_byte
         return NULL;
     item->number = (uint32_t)shelf->count;
     item->key_bytes = key_bytes;
+    item->hash = place.a;
     if (key_bytes)
         memcpy(item->key, key, key_bytes);
     map_fill(&shelf->by_key, entry, item);
@@ -116,7 +118,8 @@ int catalog_function(struct catalog *catalog, struct text name, uint32_t functio
     if (!item)
         return error_set(error, "out of memory");
     if (!item->function.name)
-        item->function = (struct function_info){catalog_text(catalog, name), function_class};
+        item->function = (struct function_info){catalog_text(catalog, name), function_class,
+                                                strcasestr(item->key, "barrier"), item->hash};
     *number = item->number;
     return 0;
 }
@@ -130,6 +133,7 @@ int catalog_module(struct catalog *catalog, struct text path, struct text build_
     if (!item)
         return error_set(error, "out of memory");
     item->module = (struct module_info){key[0], (const uint8_t *)key[1], build_id.length};
+    item->hash = random_mix(hash_bytes(key[0], strlen(key[0])) ^ id->hash);
     *number = item->number;
     return 0;
 }
@@ -140,9 +144,16 @@ int catalog_site(struct catalog *catalog, const struct frame *frames, size_t dep
     uint64_t site[1 + 2 * STACK_MAX_FRAMES] = {depth};
     if (depth)
         memcpy(site + 1, frames, depth * sizeof *frames);
-    const struct item *item = shelve(&catalog->sites, site, sizeof *site + depth * sizeof *frames);
+    size_t known_count = catalog->sites.count;
+    struct item *item = shelve(&catalog->sites, site, sizeof *site + depth * sizeof *frames);
     if (!item)
         return error_set(error, "out of memory");
+    if (item->number == known_count) {
+        item->hash = 0;
+        for (const struct frame *frame = frames; depth--; frame++)
+            item->hash = random_mix(item->hash + catalog->modules.items[frame->module]->hash) ^
+                         frame->offset;
+    }
     *number = item->number;
     return 0;
 }
@@ -202,6 +213,13 @@ const struct function_info *recording_function(const struct recording *recording
 const struct site_info *recording_site(const struct recording *recording, uint32_t number)
 {
     return (const struct site_info *)recording->catalog->sites.items[number]->key;
+}
+
+uint64_t recording_call_site_key(const struct recording *recording, uint32_t function,
+                                 uint32_t site)
+{
+    const struct catalog *catalog = recording->catalog;
+    return random_mix(catalog->sites.items[site]->hash) ^ catalog->functions.items[function]->hash;
 }
 
 const struct module_info *recording_module(const struct recording *recording, uint64_t number)

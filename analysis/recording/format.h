@@ -13,6 +13,7 @@ struct stream {
 };
 
 struct regions;
+struct recording_extent;
 
 struct recording_format {
     /* Whether the content is of this format. Our own takes whatever no other claims. */
@@ -31,6 +32,8 @@ struct recording_format {
     int (*read_regions)(struct recording *recording, struct regions *regions, struct error *error);
     /* Needed only where it sets `has_regions_in_time`. */
     int (*next_activity)(struct stream *stream, struct activity *activity, struct error *error);
+    /* NULL unless `open` can share it among workers. See sharing.h. */
+    void (*measure)(const char *path, struct recording_extent *extent);
 };
 
 extern const struct recording_format native_format;

@@ -1,5 +1,6 @@
 #include "analysis/recording/format.h"
 #include "analysis/recording/interrupts.h"
+#include "analysis/recording/sharing.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -14,12 +15,24 @@ static const struct recording_format *const formats[] = {
 #undef FORMAT
     &native_format};
 
-struct recording *recording_open(const char *path, struct error *error)
+static const struct recording_format *find_format(const char *path)
 {
-    return recording_open_detail(path, 0, error);
+    size_t at = 0;
+    while (at + 1 < sizeof formats / sizeof formats[0] && !formats[at]->claims(path))
+        at++;
+    return formats[at];
 }
 
-struct recording *recording_open_detail(const char *path, enum detail detail, struct error *error)
+bool recording_measure(const char *path, struct recording_extent *extent)
+{
+    const struct recording_format *format = find_format(path);
+    *extent = (struct recording_extent){0};
+    if (format->measure)
+        format->measure(path, extent);
+    return format->measure;
+}
+
+static struct recording *create(const char *path, struct error *error)
 {
     size_t path_bytes = strlen(path) + 1;
     struct recording *recording = calloc(1, sizeof *recording + path_bytes);
@@ -30,11 +43,38 @@ struct recording *recording_open_detail(const char *path, enum detail detail, st
     }
     recording->path = memcpy(recording + 1, path, path_bytes);
     recording->latency_ns = NAN;
+    recording->format = find_format(path);
+    return recording;
+}
+
+struct recording *recording_open(const char *path, struct error *error)
+{
+    return recording_open_detail(path, 0, error);
+}
+
+struct recording *recording_open_shared(const char *path, struct workers *workers,
+                                        const char **needs_order, struct error *error)
+{
+    struct recording *recording = create(path, error);
+    if (!recording)
+        return NULL;
+    recording->workers = workers;
+    recording->runs_freely = true;
+    if (!(recording->format->measure
+              ? recording->format->open(recording, error)
+              : recording_need_order(recording, "it is no trace, and sums are quickly read", error)))
+        return recording;
+    *needs_order = recording->needs_order;
+    recording_close(recording);
+    return NULL;
+}
+
+struct recording *recording_open_detail(const char *path, enum detail detail, struct error *error)
+{
+    struct recording *recording = create(path, error);
+    if (!recording)
+        return NULL;
     recording->wanted_detail = detail;
-    size_t at = 0;
-    while (at + 1 < sizeof formats / sizeof formats[0] && !formats[at]->claims(path))
-        at++;
-    recording->format = formats[at];
     if (recording->format->open(recording, error)) {
         recording_close(recording);
         return NULL;

@@ -57,6 +57,7 @@ struct rank_info {
     const char *host, *processor;
     const char *fault; /* why it is incomplete, if that is known */
     struct lifecycle start, stop;
+    uint32_t worker;       /* that reads it: see sharing.h */
     uint32_t clock;        /* ranks with the same number read the same clock */
     double clock_error_ns; /* a bound, against rank 0 */
     double clock_offset_s, clock_drift_ppm;
@@ -107,6 +108,11 @@ struct recording {
     size_t unweighed_count;
     const char *unweighed[RECORDING_MAX_WARNINGS]; /* kinds of probe that the gauge did not see */
 
+    /* See analysis/match/match.h. The caller may set the second, unless there are workers. */
+    struct workers *workers; /* NULL unless they share it */
+    bool runs_freely;
+    const char *needs_order; /* why a pass failed that would not have in order; else NULL */
+
     /* The reader's own. */
     const struct recording_format *format;
     uint32_t wanted_detail; /* 0: the fullest view of the calls */
@@ -137,6 +143,8 @@ size_t rank_condition_records(const struct rank_info *info,
 struct function_info {
     const char *name;
     uint32_t function_class;
+    bool is_barrier;
+    uint64_t key; /* the same for every worker, as its number is not */
 };
 
 struct module_info {
@@ -159,6 +167,10 @@ const struct function_info *recording_function(const struct recording *recording
 const struct site_info *recording_site(const struct recording *recording, uint32_t number);
 const struct module_info *recording_module(const struct recording *recording, uint64_t number);
 size_t recording_module_count(const struct recording *recording); /* they count from 1 */
+
+/* The same for every worker. */
+uint64_t recording_call_site_key(const struct recording *recording, uint32_t function,
+                                 uint32_t site);
 
 struct stream;
 struct stream *stream_open(struct recording *recording, size_t index, struct error *error);

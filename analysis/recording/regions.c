@@ -98,8 +98,9 @@ struct regions *recording_regions(struct recording *recording, struct error *err
         error_format(error, "out of memory");
         return NULL;
     }
-    if (recording->format->read_regions &&
-        recording->format->read_regions(recording, regions, error)) {
+    if ((recording->format->read_regions &&
+         recording->format->read_regions(recording, regions, error)) ||
+        (recording->workers && regions_share(regions, recording, error))) {
         regions_destroy(regions);
         return NULL;
     }

@@ -96,6 +96,9 @@ int regions_define(struct regions *regions, const struct region *region, uint32_
 int regions_define_path(struct regions *regions, uint32_t parent, uint32_t region, uint32_t *path,
                         struct error *error);
 
+/* Adds the other workers' regions, paths and shares. This one's keep their numbers. */
+int regions_share(struct regions *regions, struct recording *recording, struct error *error);
+
 /* Ranks must come in order. */
 int regions_add(struct regions *regions, const struct region_share *share, struct error *error);
 

@@ -1,4 +1,5 @@
 /* Gives the matcher's points their net times, as it tells of them. */
+#include "analysis/recording/sharing.h"
 #include "analysis/replay/arithmetic.h"
 #include "core/base/array.h"
 
@@ -116,18 +117,46 @@ static void on_leave_among_threads(void *context, const struct step *step)
     tell_follow(replay, step->exit, step->own);
 }
 
+static inline bool reserve_caller(struct replay *replay, const struct point *point)
+{
+    replay->out_of_memory |= point->slot >= replay->caller_capacity &&
+                             !array_reserve(&replay->net_callers, &replay->caller_capacity,
+                                            point->slot, sizeof *replay->net_callers);
+    return !replay->out_of_memory;
+}
+
+static void on_pack(void *context, const struct point *point, struct parcel *parcel)
+{
+    const struct replay *replay = context;
+    parcel->out_of_memory |= replay->out_of_memory;
+    if (point->stream == JOINED && !replay->out_of_memory)
+        PARCEL_PUT(parcel, replay->net_callers[point->slot]);
+}
+
+static void on_unpack(void *context, struct point *point, struct delivery *delivery)
+{
+    struct replay *replay = context;
+    struct caller caller;
+    if (point->stream != JOINED)
+        return;
+    DELIVERY_TAKE(delivery, caller);
+    if (reserve_caller(replay, point))
+        replay->net_callers[point->slot] = caller;
+}
+
 static void on_join(void *context, const struct join *join)
 {
     struct replay *replay = context;
     const double *arrival_ns = join->arrival->kept;
     double *latest_ns = join->latest->kept,
            *second_ns = join->runner_up ? join->runner_up->kept : NULL;
-    replay->out_of_memory |= join->latest->slot >= replay->caller_capacity &&
-                             !array_reserve(&replay->net_callers, &replay->caller_capacity,
-                                            join->latest->slot, sizeof *replay->net_callers);
-    if (replay->out_of_memory)
+    if (!reserve_caller(replay, join->latest))
         return;
-    if (join->first || arrival_ns[LINE_BEST] > latest_ns[LINE_BEST]) {
+    /* Of equals, the lowest rank: the order of the arrivals must not tell. */
+    if (join->first || arrival_ns[LINE_BEST] > latest_ns[LINE_BEST] ||
+        (arrival_ns[LINE_BEST] == latest_ns[LINE_BEST] &&
+         replay_net_caller(replay, join->arrival)->rank <
+             replay->net_callers[join->latest->slot].rank)) {
         replay->net_callers[join->latest->slot] = *replay_net_caller(replay, join->arrival);
         tell_follow(replay, join->latest, join->arrival);
     }
@@ -204,6 +233,18 @@ static void on_end(void *replay, const struct step *step)
     end_rank(replay, step->rank, step->own);
 }
 
+static int share_result(struct replayed *result, const struct recording *recording,
+                        struct error *error)
+{
+    uint64_t sums[] = {result->unobserved_transfers, (uint64_t)earlier(result->doubtful_polls_ns, 1e18)};
+    if (workers_sum(recording->workers, sums, 2, error))
+        return -1;
+    result->unobserved_transfers = sums[0];
+    result->doubtful_polls_ns = (double)sums[1];
+    return recording_share_ranks(recording, result->net_ends_ns,
+                                 result->scenario_count * LINE_COUNT * sizeof(double), error);
+}
+
 static int run(struct replay *replay, struct recording *recording, struct error *error)
 {
     struct match_observer observer = {replay,
@@ -214,7 +255,9 @@ static int run(struct replay *replay, struct recording *recording, struct error 
                                       on_join,
                                       .leave = replay_leave,
                                       .end = on_end,
-                                      .proceed = proceed};
+                                      .proceed = proceed,
+.pack = on_pack,
+.unpack = on_unpack};
     if (replay->scenarios == &plain_scenario) {
         observer.enter = on_enter_plainly;
         observer.leave = replay_leave_plainly;
@@ -235,7 +278,7 @@ static int run(struct replay *replay, struct recording *recording, struct error 
     for (uint32_t rank = 0; rank < recording->rank_count; rank++)
         if (!recording->ranks[rank].stream_count)
             end_rank(replay, rank, NULL);
-    return 0;
+    return recording->workers ? share_result(replay->result, recording, error) : 0;
 }
 
 struct replayed *replay_run(struct recording *recording, const struct model *model,

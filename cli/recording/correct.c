@@ -162,14 +162,21 @@ static const struct argp_option option_table[] = {
     OPTION_FORCE,
     OPTION_ALL("list every rank, function and region in text"),
     OPTION_FORMAT,
+    OPTIONS_WORKERS,
     {0},
 };
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    return sharing_parse(state->input, key, argument, state);
+}
 
 int correct_main(int argc, char **argv)
 {
     const struct syntax syntax = {
         .input = INPUT_RECORDING,
         .argp.options = option_table,
+        .argp.parser = parse,
         .argp.args_doc = "RECORDING",
         .argp.doc =
             "Say how long the run would have taken without its monitor: the gross time as "
@@ -177,6 +184,7 @@ int correct_main(int argc, char **argv)
             "also be an OTF2 archive, a .cubex file, an mpiP report or a folder of TAU profiles.",
     };
     struct shared_options options = {0};
-    options_parse(&syntax, argc, argv, &options, NULL);
-    return input_use(&options, correct_input, NULL);
+    struct sharing sharing = sharing_begin(argc, argv);
+    options_parse(&syntax, argc, argv, &options, &sharing);
+    return input_share(&options, &sharing, correct_input, NULL);
 }

@@ -3,8 +3,7 @@
 #define MPITARE_CLI_RECORDING_INPUT_H
 
 #include "analysis/correct/correct.h"
-#include "cli/common/options.h"
-#include "cli/common/progress.h"
+#include "cli/recording/sharing.h"
 
 struct input {
     const struct shared_options *options;
@@ -19,5 +18,10 @@ struct input {
  */
 int input_use(const struct shared_options *shared,
               int (*work)(struct input *input, void *context, struct error *error), void *context);
+
+/* The same for a command with OPTIONS_WORKERS. Every worker does `work`, perhaps twice. */
+int input_share(const struct shared_options *shared, struct sharing *sharing,
+                int (*work)(struct input *input, void *context, struct error *error),
+                void *context);
 
 #endif

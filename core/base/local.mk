@@ -20,6 +20,7 @@ libbase_la_SOURCES = \
 	core/base/spec.c core/base/spec.h \
 	core/base/strategies.c core/base/strategies.def core/base/strategies.h \
 	core/base/switching.h \
+	core/base/transport.h \
 	core/base/word.h
 
 if HAVE_MPI

@@ -29,6 +29,37 @@ void output_abandon_all(void)
             folder_remove(unfinished[index]);
 }
 
+static char journal[PATH_MAX];
+
+void output_keep_journal(const char *path)
+{
+    snprintf(journal, sizeof journal, "%s", path);
+}
+
+static void note_in_journal(const char *scratch)
+{
+    FILE *file = *journal ? fopen(journal, "ae") : NULL;
+    if (!file)
+        return;
+    fwrite(scratch, strlen(scratch) + 1, 1, file);
+    fclose(file);
+}
+
+void output_clear_journal(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *scratch = NULL, old[PATH_MAX];
+    size_t capacity = 0;
+    struct error unused;
+    /* A name that is cut short is another folder's, and what was to be replaced may be in "old". */
+    for (ssize_t length; file && (length = getdelim(&scratch, &capacity, '\0', file)) > 0;)
+        if (!scratch[length - 1] && !folder_join(scratch, "old", old, &unused) && access(old, F_OK))
+            folder_remove(scratch);
+    free(scratch);
+    if (file)
+        fclose(file);
+}
+
 static void forget_scratch(struct output *output)
 {
     replace_unfinished(output->scratch, "");
@@ -93,6 +124,7 @@ int output_begin(struct output *output, struct error *error)
         return -1;
     memcpy(output->scratch, scratch, sizeof scratch);
     replace_unfinished("", scratch);
+    note_in_journal(scratch);
     if (folder_join(scratch, "new", output->staged, error))
         return -1;
     if (output->belongs && mkdir(output->staged, 0777))

@@ -27,6 +27,10 @@ int output_end(struct output *output, int result, struct error *error);
 /* Removes what every output under way has written, for a process that cannot return to them. */
 void output_abandon_all(void);
 
+/* A process that may be killed lists them in a file, from which another then removes them. */
+void output_keep_journal(const char *path);
+void output_clear_journal(const char *path);
+
 /* Closes a file that was written for the output, and fails if any write did. */
 int output_close(const struct output *output, FILE *file, struct error *error);
 

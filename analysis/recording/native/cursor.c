@@ -3,25 +3,58 @@
 #include "config.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #ifdef HAVE_ZSTD
 #include <zstd.h>
 #endif
 
 void cursor_start(struct cursor *cursor, struct native *native, struct extent_list extents)
 {
-    memset(cursor, 0, offsetof(struct cursor, view.bytes));
-    cursor->at = cursor->end = cursor->safe = cursor->window;
-    cursor->native = native;
-    cursor->extents = extents;
-    cursor->drained = true;
+    *cursor = (struct cursor){.native = native, .extents = extents, .drained = true};
 }
 
-void cursor_stop(struct cursor *cursor)
+static void stop_decompressing(struct cursor *cursor)
 {
 #ifdef HAVE_ZSTD
     ZSTD_freeDCtx(cursor->decompressor);
 #endif
     cursor->decompressor = NULL;
+}
+
+void cursor_stop(struct cursor *cursor)
+{
+    stop_decompressing(cursor);
+    free(cursor->own_view);
+    free(cursor->window);
+    cursor->own_view = NULL;
+    cursor->window = NULL;
+    cursor->window_bytes = 0;
+}
+
+static struct file_view *view_of(const struct cursor *cursor)
+{
+    return cursor->own_view ? cursor->own_view : &cursor->native->view;
+}
+
+/* Thousands of short streams are open at once, so each takes only what its chunks need. */
+static int make_room(struct cursor *cursor, struct error *error)
+{
+    bool compressed = cursor->chunk.flags & CHUNK_ZSTD;
+    bool is_one_of_many = cursor->chunk.span_bytes < WINDOW_BYTES / 4 &&
+                          cursor->chunks_taken < cursor->extents.first->chunk_count;
+    if ((compressed || is_one_of_many) && !cursor->own_view) {
+        if (!(cursor->own_view = malloc(sizeof *cursor->own_view)))
+            return error_set(error, "out of memory");
+        cursor->own_view->file = UINT32_MAX;
+    }
+    size_t size_bytes =
+        compressed || cursor->stored_bytes >= WINDOW_BYTES ? WINDOW_BYTES : cursor->stored_bytes + 1;
+    if (size_bytes <= cursor->window_bytes)
+        return 1;
+    free(cursor->window);
+    cursor->at = cursor->end = cursor->safe = cursor->window = malloc(size_bytes);
+    cursor->window_bytes = cursor->window ? size_bytes : 0;
+    return cursor->window ? 1 : error_set(error, "out of memory");
 }
 
 static void place(const struct cursor *cursor, const char *verdict, struct error *error)
@@ -60,7 +93,7 @@ static int open_next_chunk(struct cursor *cursor, struct error *error)
     cursor->file = extent->file;
     do {
         cursor->chunk_offset = cursor->next_offset;
-        const uint8_t *bytes = files_read(cursor->native, &cursor->view, cursor->file,
+        const uint8_t *bytes = files_read(cursor->native, view_of(cursor), cursor->file,
                                           cursor->chunk_offset, sizeof *chunk, true, error);
         if (!bytes)
             return -1;
@@ -77,7 +110,7 @@ static int open_next_chunk(struct cursor *cursor, struct error *error)
     cursor->fetched_bytes = cursor->raw_bytes = cursor->input_used = cursor->input_bytes = 0;
     cursor->checksum = (struct checksum){0};
     cursor->drained = false;
-    return 1;
+    return make_room(cursor, error);
 }
 
 /* The next of the chunk's stored bytes: a multiple of 8, as the checksum needs, or the last. */
@@ -87,7 +120,7 @@ static int fetch(struct cursor *cursor, size_t most_bytes, struct error *error)
     size_t size = left <= most_bytes ? left : most_bytes & ~(size_t)7;
     uint64_t offset = cursor->chunk_offset + sizeof cursor->chunk + cursor->fetched_bytes;
     cursor->input =
-        files_read(cursor->native, &cursor->view, cursor->file, offset, size, size == left, error);
+        files_read(cursor->native, view_of(cursor), cursor->file, offset, size, size == left, error);
     if (!cursor->input)
         return -1;
     cursor->input_used = 0;
@@ -138,7 +171,7 @@ static int decompress(struct cursor *cursor, uint8_t *to, size_t *size, struct e
         return cursor_refuse(cursor, error, "a compressed chunk may expand %d times",
                              RECORDING_MAX_EXPANSION);
     if (cursor->drained)
-        cursor_stop(cursor);
+        stop_decompressing(cursor);
     *size = out.pos;
     return 0;
 }
@@ -154,7 +187,7 @@ static int decompress(struct cursor *cursor, uint8_t *to, size_t *size, struct e
 
 static int refill(struct cursor *cursor, struct error *error)
 {
-    size_t kept = (size_t)(cursor->end - cursor->at), size = WINDOW_BYTES - kept;
+    size_t kept = (size_t)(cursor->end - cursor->at), size = cursor->window_bytes - kept;
     memmove(cursor->window, cursor->at, kept);
     cursor->at = cursor->safe = cursor->window;
     cursor->end = cursor->window + kept;
@@ -180,7 +213,7 @@ static int skip_chunk(struct cursor *cursor, struct error *error)
     if (!(cursor->chunk.flags & CHUNK_SEALED)) {
         cursor->read_bytes += cursor->stored_bytes - cursor->fetched_bytes;
         cursor->drained = true;
-        cursor_stop(cursor);
+        stop_decompressing(cursor);
     }
     for (cursor->at = cursor->end; !cursor->drained; cursor->at = cursor->end)
         if (refill(cursor, error))

@@ -24,8 +24,9 @@ struct cursor {
     void *decompressor;
     size_t input_used, input_bytes;
     const uint8_t *input;
-    struct file_view view;
-    uint8_t window[WINDOW_BYTES];
+    struct file_view *own_view; /* or NULL: only chunks that are small or compressed need one */
+    uint8_t *window;
+    size_t window_bytes;
 };
 
 /* One record, undigested. A short call comes as TAG_CALL. */
@@ -35,6 +36,7 @@ struct raw_record {
     const uint8_t *body; /* of a spin or typed record, until the next is read */
 };
 
+/* cursor_stop always follows. */
 void cursor_start(struct cursor *cursor, struct native *native, struct extent_list extents);
 void cursor_stop(struct cursor *cursor);
 int cursor_read_slowly(struct cursor *cursor, struct raw_record *raw, struct error *error);

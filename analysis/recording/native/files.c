@@ -1,4 +1,5 @@
 #include "analysis/recording/native/native.h"
+#include "analysis/recording/sharing.h"
 #include "core/base/array.h"
 #include "core/base/map.h"
 
@@ -15,6 +16,7 @@
 
 /* Other streams' chunks are stepped over for this far; past it, a new extent starts. */
 #define EXTENT_GAP_BYTES (64U << 10)
+#define MEASURED_FILES 64 /* they stand for the rest */
 
 static int descriptor_of(struct native *native, uint32_t file)
 {
@@ -230,13 +232,17 @@ int files_index(struct recording *recording, struct native *native, struct error
                          recording->path,
                          errno == ENOTDIR ? "this file is no recording" : strerror(errno));
     for (int index = 0; index < count; index++) {
-        result = result ? result : add_file(recording, native, entries[index]->d_name, error);
+        const struct workers *workers = recording->workers;
+        if (!result &&
+            (!workers || workers_block_of(workers, (size_t)index, (size_t)count) == workers->own))
+            result = add_file(recording, native, entries[index]->d_name, error);
         free(entries[index]);
     }
     free(entries);
     uint64_t size_bytes = 0;
     for (size_t file = 0; file < native->file_count; file++)
         size_bytes += native->files[file].size_bytes;
+    result = result ? result : workers_sum(recording->workers, &size_bytes, 1, error);
     catalog_limit_members(recording->catalog, size_bytes);
     if (!count)
         return error_set(error,
@@ -246,4 +252,22 @@ int files_index(struct recording *recording, struct native *native, struct error
                          "monitor was 'none'; or the ranks' nodes do not share this folder.",
                          recording->path);
     return result;
+}
+
+void files_measure(const char *path, struct recording_extent *extent)
+{
+    DIR *folder = opendir(path);
+    uint64_t measured_count = 0;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        struct stat status;
+        if (!is_ours(entry) || extent->file_count++ >= MEASURED_FILES ||
+            fstatat(dirfd(folder), entry->d_name, &status, 0))
+            continue;
+        extent->size_bytes += (uint64_t)status.st_size;
+        measured_count++;
+    }
+    if (measured_count)
+        extent->size_bytes = extent->size_bytes / measured_count * extent->file_count;
+    if (folder)
+        closedir(folder);
 }

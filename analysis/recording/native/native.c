@@ -38,4 +38,5 @@ const struct recording_format native_format = {
     .next_record = native_next_record,
     .next_activity = native_next_activity,
     .read_regions = native_read_regions,
+    .measure = files_measure,
 };

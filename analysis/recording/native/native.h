@@ -66,6 +66,14 @@ struct process {
 /* The module and offset of an address. */
 struct frame process_locate(const struct process *process, uint64_t address);
 
+/* A piece of a file, kept so that small reads need no system call. */
+struct file_view {
+    uint32_t file;
+    uint64_t offset;
+    size_t length;
+    uint8_t bytes[WINDOW_BYTES];
+};
+
 struct native {
     struct file *files;
     size_t file_count, file_capacity;
@@ -84,19 +92,13 @@ struct native {
         uint32_t file;
         int number;
     } descriptors[OPEN_FILES];
+    struct file_view view; /* for whoever needs one only until it next returns */
 };
 
 /* files.c: lists the folder, and indexes the chunks of each file. */
 int files_index(struct recording *recording, struct native *native, struct error *error);
 void files_close(struct native *native);
-
-/* A piece of a file, kept so that small reads need no system call. */
-struct file_view {
-    uint32_t file;
-    uint64_t offset;
-    size_t length;
-    uint8_t bytes[WINDOW_BYTES];
-};
+void files_measure(const char *path, struct recording_extent *extent);
 
 /* `size` bytes, at most WINDOW_BYTES, which must exist. With `ahead`, more are read for later. */
 const uint8_t *files_read(struct native *native, struct file_view *view, uint32_t file,
@@ -104,6 +106,19 @@ const uint8_t *files_read(struct native *native, struct file_view *view, uint32_
 
 /* run.c: picks the run, and describes its ranks and streams. */
 int run_describe(struct recording *recording, struct native *native, struct error *error);
+
+#define NO_RUN UINT32_MAX
+
+/* The run is that of the lowest rank, and of two such the later. */
+static inline bool run_is_preferred(uint32_t rank, uint64_t unix_time_s, uint32_t other_rank,
+                                    uint64_t other_time_s)
+{
+    return rank < other_rank || (rank == other_rank && unix_time_s > other_time_s);
+}
+
+/* shares.c: `rank` is the one whose run this worker chose, and then that which all did. */
+int shares_choose_run(struct recording *recording, uint32_t *rank, struct error *error);
+int shares_describe_run(struct recording *recording, struct native *native, struct error *error);
 
 /* clocks.c: gives every rank its timebase. */
 int clocks_align(struct recording *recording, struct native *native, struct error *error);

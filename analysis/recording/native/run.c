@@ -1,6 +1,7 @@
 /* From the index of chunks to one run's ranks and streams. */
 #include "analysis/recording/conditions.h"
 #include "analysis/recording/native/stream.h"
+#include "analysis/recording/sharing.h"
 #include "core/base/array.h"
 
 #include <inttypes.h>
@@ -33,13 +34,28 @@ static void adopt_run(struct recording *recording, const struct process_record *
     recording->command = catalog_text(recording->catalog, process->command);
 }
 
-/* The run is that of the lowest rank, and of two such the later. */
+/* `chosen` is the rank whose run has been adopted. */
+static int consider_run(struct survey *survey, const struct extent *extent, uint32_t *chosen)
+{
+    const struct process_record *process = &survey->record.process;
+    struct file *file = &survey->native->files[extent->file];
+    file->has_run = true;
+    file->run_id = process->run_id;
+    if (process->world_size > RECORDING_MAX_RANKS)
+        return error_set(survey->error, "%s: the run has %" PRIu64 " ranks; the limit is %d",
+                         file->path, process->world_size, RECORDING_MAX_RANKS);
+    if (run_is_preferred(extent->rank, process->unix_time_s, *chosen, survey->recording->unix_time_s)) {
+        *chosen = extent->rank;
+        adopt_run(survey->recording, process);
+    }
+    return 0;
+}
+
 static int choose_run(struct survey *survey)
 {
     struct recording *recording = survey->recording;
     struct native *native = survey->native;
-    const struct process_record *process = &survey->record.process;
-    const struct extent *chosen = NULL;
+    uint32_t chosen = NO_RUN;
     for (size_t index = 0; index < native->extent_count; index++) {
         const struct extent *extent = &native->extents[index];
         if (!opens_process(extent))
@@ -49,24 +65,15 @@ static int choose_run(struct survey *survey)
         while ((found = cursor_read_typed(&survey->cursor, &survey->record, survey->error)) > 0 &&
                survey->record.type != RECORD_PROCESS)
             ;
+        if (found > 0)
+            found = consider_run(survey, extent, &chosen);
         cursor_stop(&survey->cursor);
         if (found < 0)
             return -1;
-        if (!found)
-            continue;
-        struct file *file = &native->files[extent->file];
-        file->has_run = true;
-        file->run_id = process->run_id;
-        if (process->world_size > RECORDING_MAX_RANKS)
-            return error_set(survey->error, "%s: the run has %" PRIu64 " ranks; the limit is %d",
-                             file->path, process->world_size, RECORDING_MAX_RANKS);
-        if (!chosen || extent->rank < chosen->rank ||
-            (extent->rank == chosen->rank && process->unix_time_s > recording->unix_time_s)) {
-            chosen = extent;
-            adopt_run(recording, process);
-        }
     }
-    if (chosen && recording->rank_count)
+    if (recording->workers && shares_choose_run(recording, &chosen, survey->error))
+        return -1;
+    if (chosen != NO_RUN && recording->rank_count)
         return 0;
     const char *why = native->file_count ? native->files[0].fault : NULL;
     why = recording->warning_count ? recording->warnings[0] : why;
@@ -109,7 +116,8 @@ static void keep_own_extents(struct recording *recording, struct native *native)
         if (!is_leftover(recording, &native->files[native->extents[index].file]))
             native->extents[kept++] = native->extents[index];
     native->extent_count = kept;
-    qsort(native->extents, kept, sizeof *native->extents, compare_extents);
+    if (kept)
+        qsort(native->extents, kept, sizeof *native->extents, compare_extents);
 }
 
 static int note_lifecycle(struct survey *survey, struct lifecycle *lifecycle,
@@ -342,10 +350,11 @@ int run_describe(struct recording *recording, struct native *native, struct erro
     if (choose_run(survey))
         return -1;
     keep_own_extents(recording, native);
-    size_t found = 0;
+    uint64_t found = 0;
     for (size_t index = 0; index < native->extent_count; index++)
         found += opens_process(&native->extents[index]);
-    if (recording_check_ranks(recording, recording->rank_count, found, error))
+    if (workers_sum(recording->workers, &found, 1, error) ||
+        recording_check_ranks(recording, recording->rank_count, found, error))
         return -1;
     recording->ranks = calloc(recording->rank_count, sizeof *recording->ranks);
     native->processes = calloc(recording->rank_count, sizeof(struct process));
@@ -353,12 +362,14 @@ int run_describe(struct recording *recording, struct native *native, struct erro
         return error_set(error, "out of memory");
     if (read_streams(survey))
         return -1;
+    recording->has_regions_in_time = native->region_list_count && recording->detail == DETAIL_TRACE;
+    if (recording->workers && shares_describe_run(recording, native, error))
+        return -1;
     for (size_t index = recording->stream_count; index--;) {
         struct rank_info *info = &recording->ranks[recording->streams[index].rank];
         info->first_stream = index;
         info->stream_count++;
     }
-    recording->has_regions_in_time = native->region_list_count && recording->detail == DETAIL_TRACE;
     conditions_review(recording);
     recording->complete = true;
     for (size_t rank = 0; rank < recording->rank_count; rank++) {

@@ -156,10 +156,7 @@ struct stream *native_open_stream(struct recording *recording, size_t index, str
 {
     struct native *native = recording->source;
     const struct stream_info *info = &recording->streams[index];
-    /* Not calloc: the windows of thousands of short streams are best left untouched. */
-    struct native_stream *stream = malloc(sizeof *stream);
-    if (stream)
-        memset(stream, 0, offsetof(struct native_stream, cursor));
+    struct native_stream *stream = calloc(1, sizeof *stream);
     if (!stream || !array_reserve(&stream->operations, &stream->operation_capacity, 0,
                                   sizeof *stream->operations)) {
         free(stream);
