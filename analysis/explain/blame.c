@@ -1,7 +1,7 @@
 /* Charges each wait, in gross and in net time, to the place and the rank that came late. */
 #include "analysis/explain/totals.h"
 
-static struct wait_part *find_part(struct totals *totals, struct wait_sums *wait, uint32_t rank,
+struct wait_part *blame_find_part(struct totals *totals, struct wait_sums *wait, uint32_t rank,
                                    bool causes)
 {
     struct map_key key = {(uintptr_t)wait, rank, causes};
@@ -9,6 +9,19 @@ static struct wait_part *find_part(struct totals *totals, struct wait_sums *wait
     if (part && !part->wait)
         *part = (struct wait_part){wait, rank, causes, .time.gross_ns = 0};
     return part;
+}
+
+struct wait_sums *blame_find_wait(struct totals *totals, enum wait_kind kind,
+                                  const struct place *place, const struct place *cause)
+{
+    struct map_key key = {kind, place->number, cause->number};
+    struct wait_sums *wait = totals_check(totals, map_obtain(&totals->waits, key, sizeof *wait));
+    if (wait) {
+        wait->kind = kind;
+        wait->place = place;
+        wait->cause = cause;
+    }
+    return wait;
 }
 
 static bool find_blame(struct totals *totals, struct call_totals *calls_at, enum wait_kind kind,
@@ -19,19 +32,13 @@ static bool find_blame(struct totals *totals, struct call_totals *calls_at, enum
         blame->caller.site != caller.site) {
         const struct place *cause =
             totals_check(totals, places_find(totals->places, caller.function, caller.site));
-        struct map_key key = {kind, calls_at->place->number, cause ? cause->number : 0};
-        struct wait_sums *wait =
-            totals_check(totals, map_obtain(&totals->waits, key, sizeof *wait));
-        if (totals->out_of_memory ||
-            !(blame->waiter = find_part(totals, wait, calls_at->rank, false)))
+        struct wait_sums *wait = cause ? blame_find_wait(totals, kind, calls_at->place, cause) : NULL;
+        if (!wait || !(blame->waiter = blame_find_part(totals, wait, calls_at->rank, false)))
             return false;
-        wait->kind = kind;
-        wait->place = calls_at->place;
-        wait->cause = cause;
     }
     blame->kind = kind;
     blame->caller = caller;
-    return (blame->causer = find_part(totals, blame->waiter->wait, caller.rank, true));
+    return (blame->causer = blame_find_part(totals, blame->waiter->wait, caller.rank, true));
 }
 
 static inline struct blame *blame_for(struct totals *totals, struct call_totals *calls_at,
@@ -61,10 +68,8 @@ static inline void add_gross_wait(struct totals *totals, struct call_totals *cal
     wait->gross_count++;
     blame->waiter->time.gross_ns += event->gross_wait_ns;
     blame->causer->time.gross_ns += event->gross_wait_ns;
-    if (event->gross_wait_ns > wait->gross_worst.gross_end_ns - wait->gross_worst.gross_begin_ns) {
-        wait->gross_worst = episode_of(event);
-        wait->gross_worst_cause = blame->caller.rank;
-    }
+    if (event->gross_wait_ns >= wait->gross_worst.wait_ns)
+        blame_keep_worst(&wait->gross_worst, &(struct worst_wait){event->gross_wait_ns, episode_of(event), blame->caller.rank});
 }
 
 static inline void add_net_wait(struct totals *totals, struct call_totals *calls_at,
@@ -86,10 +91,8 @@ static inline void add_net_wait(struct totals *totals, struct call_totals *calls
         blame->waiter->time.net_ns[line] += wait_ns[line];
         blame->causer->time.net_ns[line] += wait_ns[line];
     }
-    if (event->net_wait_ns > wait->net_worst.net_end_ns - wait->net_worst.net_begin_ns) {
-        wait->net_worst = episode_of(event);
-        wait->net_worst_cause = caller.rank;
-    }
+    if (waited && event->net_wait_ns >= wait->net_worst.wait_ns)
+        blame_keep_worst(&wait->net_worst, &(struct worst_wait){event->net_wait_ns, episode_of(event), caller.rank});
 }
 
 static inline double width_ns(const double *lines_ns)

@@ -64,7 +64,7 @@ static inline int compare_sizes(double a_s, double b_s, const struct place *a,
 {
     if (a_s != b_s)
         return a_s > b_s ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return place_compare(a, b);
 }
 
 #endif

@@ -5,6 +5,8 @@
 #include "analysis/explain/attribute.h"
 #include "analysis/explain/findings.h"
 #include "analysis/explain/graph.h"
+#include "analysis/explain/orders.h"
+#include "analysis/explain/places.h"
 #include "core/files/table.h"
 
 #include <stdlib.h>
@@ -106,11 +108,25 @@ static int survey_sums(struct explanation *explanation, struct activities *activ
     return explanation->hotspots.source == HOTSPOTS_NONE ? refuse_sums(recording, error) : 0;
 }
 
+/* Why the ranks must take their turns in order, or NULL. */
+static const char *find_obstacle(const struct activities *activities,
+                                 const struct explanation_options *options)
+{
+    return activities->in_steps  ? "hotspots and regions are compared between ranks at each wait"
+           : options->graph      ? "a task graph is drawn by one"
+           : options->host_count ? "ranks are allocated to hosts by one"
+                                 : NULL;
+}
+
 static int survey(struct explanation *explanation, struct baseline *baseline,
                   struct activities *activities, const struct explanation_options *options,
                   struct error *error)
 {
     struct recording *recording = baseline->recording;
+    const char *obstacle = find_obstacle(activities, options);
+    if (obstacle && recording->workers)
+        return recording_need_order(recording, obstacle, error);
+    recording->runs_freely &= !obstacle;
     if (options->graph &&
         !(explanation->graph = graph_create(recording, explanation->places, options->graph_level)))
         return error_set(error, "out of memory");
@@ -125,10 +141,12 @@ static int survey(struct explanation *explanation, struct baseline *baseline,
     observer.next = options->correction.observer;
     if (!result && !(explanation->correction = correction_create(recording, &correcting, error)))
         result = -1;
-    if (!result && (!totals_finish(&totals, explanation->correction->replay) ||
-                    !findings_list(explanation, &totals)))
+    if (!result)
+        result = totals_finish(&totals, explanation->correction->replay, error);
+    bool leads = workers_lead(recording->workers);
+    if (!result && leads && !findings_list(explanation, &totals))
         result = error_set(error, "out of memory");
-    if (!result && !(result = list_hotspots(explanation, activities, error)) &&
+    if (!result && leads && !(result = list_hotspots(explanation, activities, error)) &&
         !attribute_findings(explanation, &totals))
         result = error_set(error, "out of memory");
     baseline->correction = explanation->correction;
@@ -142,7 +160,9 @@ static int predict(struct explanation *explanation, const struct baseline *basel
                    const struct explanation_options *options, struct error *error)
 {
     const struct supposition *supposition = options->supposition;
-    if (what_if_list(explanation, baseline, options, error))
+    if (!workers_lead(baseline->recording->workers))
+        return orders_follow(baseline, error);
+    if (what_if_list(explanation, baseline, options, error) || orders_give(baseline, NULL, 0, error))
         return -1;
     if (!options->host_count)
         return 0;

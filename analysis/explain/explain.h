@@ -207,6 +207,7 @@ struct explanation {
 };
 
 /* Fails for a recording that has no trace and no hotspots. `options` may be NULL. */
+/* Of workers, only the first gets more than the correction. */
 struct explanation *explanation_create(struct recording *recording,
                                        const struct explanation_options *options,
                                        struct error *error);

@@ -63,8 +63,8 @@ static struct wait_finding finding_of(const struct correction *correction,
         .net_s = net_s,
         .gross_s = wait->time.gross_ns * SECONDS,
         .monitor_made = monitor_made,
-        .worst = in_gross ? wait->gross_worst : wait->net_worst,
-        .worst_cause_rank = in_gross ? wait->gross_worst_cause : wait->net_worst_cause,
+        .worst = (in_gross ? wait->gross_worst : wait->net_worst).episode,
+        .worst_cause_rank = (in_gross ? wait->gross_worst : wait->net_worst).cause_rank,
     };
 }
 

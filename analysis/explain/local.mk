@@ -18,6 +18,10 @@ libanalysis_la_SOURCES += \
 	analysis/explain/explain.h \
 	analysis/explain/findings.c \
 	analysis/explain/findings.h \
+	analysis/explain/gather.c \
+	analysis/explain/gather.h \
+	analysis/explain/orders.c \
+	analysis/explain/orders.h \
 	analysis/explain/graph.c \
 	analysis/explain/graph.h \
 	analysis/explain/graphviz.c \

@@ -86,7 +86,7 @@ static void sum_chain(struct path_tree *path, uint32_t head)
     uint32_t index = head;
     do {
         const struct path_node *node = &nodes[index];
-        struct stamp *stamp = node->piece & PATH_JUMP
+        struct stamp *stamp = node->piece & (PATH_JUMP | PATH_BORROWED)
                                   ? NULL
                                   : &path->stamps[2 * (size_t)(node->piece & ~PATH_SPOT) +
                                                   (node->piece >= PATH_SPOT)];
@@ -107,6 +107,7 @@ static void sum_chain(struct path_tree *path, uint32_t head)
 static void release(struct path_tree *path, uint32_t index)
 {
     path->nodes[index].parent = path->free;
+    path->nodes[index].piece = 0;
     path->free = index;
     path->free_count++;
 }
@@ -117,6 +118,8 @@ static size_t collect(struct path_tree *path)
     memset(path->states, STATE_DEAD, path->capacity);
     for (size_t slot = 0; slot < path->tip_capacity; slot++)
         keep(path, path->tips[slot].node);
+    for (uint32_t loan = 0; loan < path->loan_count; loan++)
+        keep(path, path->is_lent[loan] ? path->loans[loan] : 0);
     for (uint32_t index = 1; index < path->capacity; index++) {
         if (path->states[index] != STATE_HEAD)
             continue;
@@ -125,10 +128,15 @@ static size_t collect(struct path_tree *path)
         sum_chain(path, index);
     }
     path->free = path->free_count = 0;
-    for (uint32_t index = path->capacity; --index;)
-        if (path->states[index] == STATE_DEAD)
-            release(path, index);
-    return path->tip_capacity + path->capacity - path->free_count;
+    for (uint32_t index = path->capacity; --index;) {
+        const struct path_node *node = &path->nodes[index];
+        if (path->states[index] != STATE_DEAD)
+            continue;
+        if (path_is_borrowed(node))
+            PARCEL_PUT(&path->returns[node->piece & ~PATH_BORROWED], node->loan);
+        release(path, index);
+    }
+    return path->tip_capacity + path->loan_count + path->capacity - path->free_count;
 }
 
 static bool grow(struct path_tree *path, size_t capacity)
@@ -157,8 +165,44 @@ bool path_make_room(struct path_tree *path, size_t highest_number)
     return wanted <= path->capacity || grow(path, wanted + wanted / 2);
 }
 
+void path_empty(struct path_tree *path)
+{
+    path->free = path->free_count = 0;
+    for (uint32_t index = path->capacity; --index;)
+        release(path, index);
+}
+
+bool path_grow(struct path_tree *path)
+{
+    return grow(path, 2 * (size_t)path->capacity);
+}
+
+bool path_lend(struct path_tree *path, uint32_t node, uint32_t *loan)
+{
+    if (path->free_loan) {
+        *loan = path->free_loan - 1;
+        path->free_loan = path->loans[*loan];
+    } else if (array_reserve(&path->loans, &path->loan_capacity, path->loan_count, sizeof node) &&
+               array_reserve(&path->is_lent, &path->lent_capacity, path->loan_count, sizeof(bool))) {
+        *loan = path->loan_count++;
+    } else {
+        return false;
+    }
+    path->loans[*loan] = node;
+    return path->is_lent[*loan] = true;
+}
+
+void path_take_back(struct path_tree *path, uint32_t loan)
+{
+    path->is_lent[loan] = false;
+    path->loans[loan] = path->free_loan;
+    path->free_loan = loan + 1;
+}
+
 void path_clear(struct path_tree *path)
 {
+    free(path->loans);
+    free(path->is_lent);
     free(path->tips);
     free(path->nodes);
     free(path->states);

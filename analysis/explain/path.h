@@ -8,9 +8,11 @@
 #define MPITARE_ANALYSIS_EXPLAIN_PATH_H
 
 #include "analysis/explain/explain.h"
+#include "analysis/workers/parcel.h"
 
 #define PATH_JUMP 0x80000000U
 #define PATH_SPOT 0x40000000U /* a second series of numbers, whose steps take no time */
+#define PATH_BORROWED 0x20000000U /* with the worker that has the path before it */
 
 struct path_node {
     uint32_t parent; /* 0 ends the path, and the list of free nodes */
@@ -23,6 +25,7 @@ struct path_node {
             double gross_ns, net_ns;
             double lead_ns; /* of its rank over others that it stands for; negative if for none */
         } jump;
+        uint32_t loan; /* of a borrowed one, which also has a step's `end_ns` */
     };
 };
 
@@ -45,11 +48,26 @@ struct path_tree {
     struct stamp *stamps;
     size_t stamp_capacity;
     uint64_t chain;
+
+    /* Nodes that other workers' paths lead to. A free loan holds the next, counted from 1. */
+    uint32_t *loans;
+    bool *is_lent;
+    size_t loan_capacity, lent_capacity;
+    uint32_t loan_count, free_loan;
+    struct parcel *returns; /* by worker, its loans that no path here needs; the caller's */
 };
 
 /* Frees some nodes, or makes more. False when out of memory. */
 bool path_make_room(struct path_tree *path, size_t highest_number);
 void path_clear(struct path_tree *path);
+
+/* Frees every node; and makes more, whatever is in use. */
+void path_empty(struct path_tree *path);
+bool path_grow(struct path_tree *path);
+
+/* Keeps the path to the node for another worker, until it is given back. */
+bool path_lend(struct path_tree *path, uint32_t node, uint32_t *loan);
+void path_take_back(struct path_tree *path, uint32_t loan);
 
 enum {
     PATH_ROOM = 4, /* nodes that may be added after `free_count` was found to be this large */
@@ -74,6 +92,19 @@ static inline uint32_t path_add_step(struct path_tree *path, uint32_t parent, ui
     path->nodes[index].step.mpi_ns = mpi_ns;
     path->nodes[index].step.end_ns = end_ns;
     return index;
+}
+
+static inline uint32_t path_borrow(struct path_tree *path, uint32_t worker, uint32_t loan,
+                                   double end_ns)
+{
+    uint32_t index = path_add_step(path, 0, PATH_BORROWED | worker, 0, 0, end_ns);
+    path->nodes[index].loan = loan;
+    return index;
+}
+
+static inline bool path_is_borrowed(const struct path_node *node)
+{
+    return node->piece >> 29 == PATH_BORROWED >> 29;
 }
 
 /* The path leaves the rank. It is noted only if segments are wanted. */

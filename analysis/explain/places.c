@@ -13,6 +13,7 @@ struct places {
     struct source_lines *lines;
     struct library_patterns libraries;
     struct map by_site;
+    struct map origins; /* by number, a call that was found there */
     void *by_text; /* a tsearch tree, which owns the places */
     const struct place **numbered;
     size_t count, capacity;
@@ -40,6 +41,7 @@ void places_destroy(struct places *places)
         return;
     source_lines_destroy(places->lines);
     map_clear(&places->by_site, NULL);
+    map_clear(&places->origins, free);
     tdestroy(places->by_text, free);
     free(places->numbered);
     free(places);
@@ -52,6 +54,11 @@ static int compare_places(const void *left, const void *right)
     order = order ? order : strcmp(a->site, b->site);
     order = order ? order : strcmp(a->inside, b->inside);
     return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
+}
+
+int place_compare(const struct place *one, const struct place *other)
+{
+    return compare_places(one, other);
 }
 
 static const struct place *intern(struct places *places, struct place wanted)
@@ -127,9 +134,41 @@ const struct place *places_find(struct places *places, uint32_t function, uint32
     const struct place *place =
         stack.count ? place_of(places, name, user_frame_choose(&stack, places->libraries))
                     : places_name(places, name);
-    if (place)
-        map_fill(&places->by_site, entry, (void *)place);
-    return place;
+    if (!place)
+        return NULL;
+    map_fill(&places->by_site, entry, (void *)place);
+    struct call_site *origin = map_obtain(&places->origins, map_word(place->number), sizeof *origin);
+    if (origin)
+        *origin = (struct call_site){function, site};
+    return origin ? place : NULL;
+}
+
+bool places_origin(const struct places *places, size_t number, struct call_site *call)
+{
+    const struct call_site *origin = map_get(&places->origins, map_word(number));
+    if (origin)
+        *call = *origin;
+    return origin;
+}
+
+void places_put(const struct places *places, struct parcel *parcel, size_t number)
+{
+    struct call_site call;
+    bool has_origin = places_origin(places, number, &call);
+    parcel_put_text(parcel, has_origin ? NULL : places->numbered[number]->function);
+    if (has_origin)
+        call_site_put(places->recording, parcel, call);
+}
+
+const struct place *places_take(struct places *places, struct delivery *delivery)
+{
+    const char *name = recording_take_text(places->recording, delivery);
+    struct call_site call;
+    if (name)
+        return places_name(places, name);
+    return call_site_take(places->recording, delivery, &call)
+               ? places_find(places, call.function, call.site)
+               : NULL;
 }
 
 struct source_lines *places_source_lines(const struct places *places)

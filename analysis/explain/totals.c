@@ -1,8 +1,8 @@
 #include "analysis/explain/totals.h"
 
 #include "analysis/explain/activities.h"
+#include "analysis/explain/gather.h"
 #include "analysis/explain/graph.h"
-#include "core/base/array.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ struct thread_totals {
     double joined_width_ns; /* of its interval, when it last needed another rank */
 };
 
-static struct call_totals *find_call_totals(struct totals *totals, uint32_t rank,
+struct call_totals *totals_find_calls(struct totals *totals, uint32_t rank,
                                             const struct place *place)
 {
     struct map_key key = {rank, place->number, 0};
@@ -27,7 +27,7 @@ static struct call_totals *find_call_totals(struct totals *totals, uint32_t rank
     return calls_at;
 }
 
-static struct work_totals *find_work_totals(struct totals *totals, uint32_t rank,
+struct work_totals *totals_find_work(struct totals *totals, uint32_t rank,
                                             const struct place *from, const struct place *to)
 {
     if (!totals_check(totals, to))
@@ -39,7 +39,7 @@ static struct work_totals *find_work_totals(struct totals *totals, uint32_t rank
         return piece;
     totals->out_of_memory |= !array_reserve(&totals->works, &totals->work_capacity,
                                             totals->work_count + 1, sizeof(void *));
-    if (totals->out_of_memory || !(piece->calls_at = find_call_totals(totals, rank, to)))
+    if (totals->out_of_memory || !(piece->calls_at = totals_find_calls(totals, rank, to)))
         return NULL;
     piece->from = from;
     piece->number = (uint32_t)++totals->work_count;
@@ -55,7 +55,7 @@ static inline struct work_totals *next_work(struct totals *totals, const struct 
     struct work_totals *piece = map_get(&totals->works_by_site, key);
     if (piece)
         return piece;
-    piece = find_work_totals(totals, entry->rank, from,
+    piece = totals_find_work(totals, entry->rank, from,
                              places_find(totals->places, entry->function, entry->site));
     totals->out_of_memory |= piece && !map_put(&totals->works_by_site, key, piece);
     return piece;
@@ -65,15 +65,6 @@ static double rank_start_ns(const struct totals *totals, uint32_t rank, double o
 {
     const struct lifecycle *start = &totals->recording->ranks[rank].start;
     return start->left ? start->leave_ns : otherwise_ns;
-}
-
-static inline struct path_tip *tip_at(struct totals *totals, uint32_t slot)
-{
-    struct path_tree *path = &totals->path;
-    totals->out_of_memory |=
-        slot >= path->tip_capacity &&
-        !array_reserve(&path->tips, &path->tip_capacity, slot, sizeof *path->tips);
-    return totals->out_of_memory ? NULL : &path->tips[slot];
 }
 
 static inline void keep_room(struct totals *totals)
@@ -98,6 +89,18 @@ static inline uint32_t reach(struct totals *totals, struct path_tip tip, uint32_
     return path_add_step(&totals->path, tip.node, tip.piece,
                          net_ns - work_start_ns(totals, tip, rank, net_ns), mpi_ns,
                          net_ns + mpi_ns);
+}
+
+uint32_t totals_reach(struct totals *totals, struct path_tip tip, double net_ns)
+{
+    return tip.piece ? reach(totals, tip, totals->works[tip.piece]->calls_at->rank, net_ns, 0)
+                     : tip.node;
+}
+
+void totals_keep_room(struct totals *totals)
+{
+    if (!totals->out_of_memory)
+        keep_room(totals);
 }
 
 static inline void extend_path(struct totals *totals, const struct replayed_call *event,
@@ -243,7 +246,7 @@ static void on_enter(void *context, const struct step *step, const double *entry
     if (!thread->piece)
         start_thread(totals, step, entry_ns);
     struct work_totals *piece = next_work(totals, thread->piece, &step->entry->caller);
-    struct path_tip *tip = tip_at(totals, step->entry->slot);
+    struct path_tip *tip = totals_tip_at(totals, step->entry->slot);
     if (!piece || !tip)
         return;
     *tip = (struct path_tip){totals->path.tips[step->own->slot].node, piece->number};
@@ -276,7 +279,7 @@ static void on_follow(void *context, const struct point *point, const struct poi
 {
     uint32_t slot = point->slot, from = other->slot;
     struct totals *totals = context;
-    if (tip_at(totals, slot > from ? slot : from))
+    if (totals_tip_at(totals, slot > from ? slot : from))
         totals->path.tips[slot] = totals->path.tips[from];
 }
 
@@ -292,7 +295,7 @@ static struct work_totals *end_rank(struct totals *totals, const struct replayed
         info->stream_count && totals->threads[info->first_stream].piece
             ? &totals->threads[info->first_stream]
             : &idle;
-    struct work_totals *piece = find_work_totals(
+    struct work_totals *piece = totals_find_work(
         totals, rank, thread->piece ? thread->piece->calls_at->place : totals->start, totals->stop);
     if (piece)
         add_work(totals, piece, thread, net_ns, replay->ranks[rank].end_ns);
@@ -326,30 +329,25 @@ static void charge_path(struct totals *totals, uint32_t rank)
                            node->step.work_ns);
         rank = piece->from == totals->start ? piece->calls_at->rank : rank;
     }
-    struct call_totals *opening = find_call_totals(totals, rank, totals->start);
+    struct call_totals *opening = totals_find_calls(totals, rank, totals->start);
     if (opening)
         opening->path_ns =
             rank_start_ns(totals, rank, totals->span.start_ns) - totals->span.start_ns;
 }
 
-bool totals_finish(struct totals *totals, const struct replayed *replay)
+/* The first of those that end last, or UINT32_MAX. */
+static uint32_t find_last_rank(const struct totals *totals, const struct replayed *replay)
 {
-    const struct work_totals *last = NULL;
-    totals->span = replayed_span(replay, 0);
-    for (uint32_t rank = 0; rank < replay->rank_count && !totals->out_of_memory; rank++) {
-        const struct work_totals *piece =
-            isnan(replay->ranks[rank].start_ns) ? NULL : end_rank(totals, replay, rank);
-        if (!last &&
+    for (uint32_t rank = 0; rank < replay->rank_count; rank++)
+        if (!isnan(replay->ranks[rank].start_ns) &&
             replayed_end_ns(replay, 0, rank)[LINE_BEST] == totals->span.net_end_ns[LINE_BEST])
-            last = piece;
-    }
-    for (size_t at = 0; at < totals->calls.capacity; at++) {
-        struct call_totals *calls_at = totals->calls.entries[at].value;
-        if (calls_at)
-            hide_last_call(calls_at, &totals->rank_work[calls_at->rank]);
-    }
-    if (!last || totals->out_of_memory)
-        return !totals->out_of_memory;
+            return rank;
+    return UINT32_MAX;
+}
+
+static void end_path(struct totals *totals, const struct replayed *replay,
+                     const struct work_totals *last)
+{
     uint32_t rank = last->calls_at->rank;
     const struct rank_info *info = &totals->recording->ranks[rank];
     struct path_tip tip = {
@@ -358,29 +356,64 @@ bool totals_finish(struct totals *totals, const struct replayed *replay)
     double end_ns = totals->span.net_end_ns[LINE_BEST];
     totals->path_end = path_add_jump(&totals->path, reach(totals, tip, rank, end_ns, 0), rank,
                                      replay->ranks[rank].end_ns, end_ns);
-    charge_path(totals, rank);
+}
+
+int totals_finish(struct totals *totals, const struct replayed *replay, struct error *error)
+{
+    const struct recording *recording = totals->recording;
+    const struct work_totals *last = NULL;
+    totals->span = replayed_span(replay, 0);
+    uint32_t last_rank = find_last_rank(totals, replay);
+    for (uint32_t rank = 0; rank < replay->rank_count && !totals->out_of_memory; rank++) {
+        if (isnan(replay->ranks[rank].start_ns) || !recording_owns(recording, rank))
+            continue;
+        const struct work_totals *piece = end_rank(totals, replay, rank);
+        last = rank == last_rank ? piece : last;
+    }
+    for (size_t at = 0; at < totals->calls.capacity; at++) {
+        struct call_totals *calls_at = totals->calls.entries[at].value;
+        if (calls_at)
+            hide_last_call(calls_at, &totals->rank_work[calls_at->rank]);
+    }
+    if (totals->out_of_memory)
+        return error_set(error, "out of memory");
+    if (last)
+        end_path(totals, replay, last);
+    if (recording->workers && gather_totals(totals, last_rank == UINT32_MAX ? 0 : last_rank, error))
+        return -1;
+    if (last_rank != UINT32_MAX && workers_lead(recording->workers))
+        charge_path(totals, last_rank);
     /* The last work is done only once. */
-    for (size_t number = 1; number <= totals->activities->spot_count; number++)
+    for (size_t number = 1; last && number <= totals->activities->spot_count; number++)
         if (totals->activities->spots[number]->piece == last)
             totals->activities->spots[number]->path = totals->activities->spots[number]->all;
-    return !totals->out_of_memory;
+    return totals->out_of_memory ? error_set(error, "out of memory") : 0;
 }
 
 int totals_open(struct totals *totals, struct replay_observer *observer, struct error *error)
 {
     *observer = (struct replay_observer){totals, on_enter, on_call, .follow = on_follow};
+    const struct workers *workers = totals->recording->workers;
+    if (workers) {
+        totals->carrier = gather_carrier(totals);
+        observer->carrier = &totals->carrier;
+        totals->path.returns = calloc(workers->count, sizeof *totals->path.returns);
+    }
     totals->start = places_name(totals->places, "MPI_Init");
     totals->stop = places_name(totals->places, "MPI_Finalize");
     totals->threads = calloc(totals->recording->stream_count + 1, sizeof *totals->threads);
     totals->rank_work = calloc(totals->recording->rank_count, sizeof *totals->rank_work);
-    bool opened = totals->start && totals->stop && totals->threads && totals->rank_work &&
+    bool opened = totals->start && totals->stop && totals->threads && totals->rank_work && (!workers || totals->path.returns) &&
                   path_make_room(&totals->path, 0) &&
-                  tip_at(totals, point_own_slot(totals->recording->stream_count));
+                  totals_tip_at(totals, point_own_slot(totals->recording->stream_count));
     return opened ? 0 : error_set(error, "out of memory");
 }
 
 void totals_close(struct totals *totals)
 {
+    for (uint32_t worker = 0; totals->path.returns && worker < totals->recording->workers->count; worker++)
+        free(totals->path.returns[worker].bytes);
+    free(totals->path.returns);
     path_clear(&totals->path);
     map_clear(&totals->works_by_site, NULL);
     map_clear(&totals->work_map, free);

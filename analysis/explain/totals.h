@@ -4,6 +4,7 @@
 
 #include "analysis/explain/path.h"
 #include "analysis/explain/places.h"
+#include "core/base/array.h"
 #include "core/base/map.h"
 
 struct activities;
@@ -13,12 +14,18 @@ struct timing {
     double net_ns[LINE_COUNT], gross_ns;
 };
 
+/* The longest of some waits. */
+struct worst_wait {
+    double wait_ns;
+    struct episode episode;
+    uint32_t cause_rank;
+};
+
 struct wait_sums {
     enum wait_kind kind;
     const struct place *place, *cause;
     uint64_t count, gross_count;
-    struct episode net_worst, gross_worst;
-    uint32_t net_worst_cause, gross_worst_cause;
+    struct worst_wait net_worst, gross_worst;
 
     /* Set once the replay has ended. */
     struct timing time;
@@ -68,6 +75,7 @@ struct totals {
     const struct place *start, *stop;
     struct slowing slowing; /* as the model has it */
     struct path_tree path;
+    struct carrier carrier;
     struct map work_map, works_by_site, calls, waits, parts;
     struct work_totals **works; /* from 1 */
     size_t work_count, work_capacity;
@@ -83,8 +91,8 @@ struct totals {
 /* The caller has set the first four fields and the path's, and zeroed the rest. */
 int totals_open(struct totals *totals, struct replay_observer *observer, struct error *error);
 
-/* Adds each rank's last work, and follows the critical path back. False when out of memory. */
-bool totals_finish(struct totals *totals, const struct replayed *replay);
+/* Adds each rank's last work, and follows the critical path back. Of workers, the first gets all. */
+int totals_finish(struct totals *totals, const struct replayed *replay, struct error *error);
 void totals_close(struct totals *totals);
 
 /* Notes a failed allocation, and passes the pointer on. */
@@ -92,6 +100,38 @@ static inline void *totals_check(struct totals *totals, const void *pointer)
 {
     totals->out_of_memory |= !pointer;
     return (void *)pointer;
+}
+
+/* Each finds or adds, and is NULL when out of memory. */
+struct call_totals *totals_find_calls(struct totals *totals, uint32_t rank, const struct place *place);
+struct work_totals *totals_find_work(struct totals *totals, uint32_t rank, const struct place *from,
+                                     const struct place *to);
+struct wait_sums *blame_find_wait(struct totals *totals, enum wait_kind kind,
+                                  const struct place *place, const struct place *cause);
+struct wait_part *blame_find_part(struct totals *totals, struct wait_sums *wait, uint32_t rank,
+                                  bool causes);
+
+static inline struct path_tip *totals_tip_at(struct totals *totals, uint32_t slot)
+{
+    struct path_tree *path = &totals->path;
+    totals->out_of_memory |=
+        slot >= path->tip_capacity &&
+        !array_reserve(&path->tips, &path->tip_capacity, slot, sizeof *path->tips);
+    return totals->out_of_memory ? NULL : &path->tips[slot];
+}
+
+/* Extends the path at the tip to the end of its work. Room must be kept afterwards. */
+uint32_t totals_reach(struct totals *totals, struct path_tip tip, double net_ns);
+void totals_keep_room(struct totals *totals);
+
+/* Of equals, the first to begin, and then that of the lowest rank. */
+static inline void blame_keep_worst(struct worst_wait *worst, const struct worst_wait *other)
+{
+    const struct episode *old = &worst->episode, *new = &other->episode;
+    if (other->wait_ns != worst->wait_ns             ? other->wait_ns > worst->wait_ns
+        : new->gross_begin_ns != old->gross_begin_ns ? new->gross_begin_ns < old->gross_begin_ns
+                                                     : new->rank < old->rank)
+        *worst = *other;
 }
 
 /* blame.c: for a call that needed something. Gives each line's wait; negative if it had none. */

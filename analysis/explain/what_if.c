@@ -1,5 +1,6 @@
 #include "analysis/explain/what_if.h"
 
+#include "analysis/explain/orders.h"
 #include "analysis/explain/places.h"
 
 #include <stdlib.h>
@@ -55,6 +56,8 @@ int what_if_replay(const struct baseline *baseline, const struct scenario *scena
 {
     struct replay_observer watching = {baseline->options->context,
                                        .progress = baseline->options->progress};
+    if (orders_give(baseline, scenarios, count, error))
+        return -1;
     struct replayed *replayed =
         replay_run(baseline->recording, baseline->correction->model, scenarios, count,
                    observer ? observer : &watching, error);

@@ -1,6 +1,8 @@
 #include "analysis/export/export.h"
 
 #include "analysis/export/format.h"
+#include "analysis/recording/sharing.h"
+#include "analysis/workers/shared_output.h"
 
 #include <errno.h>
 #include <math.h>
@@ -26,6 +28,11 @@ const struct export_format *export_find_format(const char *name, struct error *e
         error_append(error, "%s %s", index ? "," : "", formats[index]->name);
     }
     return NULL;
+}
+
+bool export_is_shareable(const struct export_format *format)
+{
+    return !format->belongs;
 }
 
 static const char *keep_text(struct export *export, struct map_key key, const char *text,
@@ -162,7 +169,7 @@ static void put_lifecycle(struct exporting *exporting, size_t rank, const struct
 {
     struct operation operation = {call->function, .peer = PEER_NONE, .partner = PEER_NONE};
     struct slice slice = {rank, 1, .operations = &operation, .operation_count = 1};
-    if (call->entered && !call->implied)
+    if (call->entered && !call->implied && recording_owns(exporting->export.recording, rank))
         put_slice(exporting, &slice, begin_ns, end_ns);
 }
 
@@ -219,11 +226,16 @@ static int write_output(struct exporting *exporting, const struct correction_opt
 {
     struct export *export = &exporting->export;
     const struct export_format *format = exporting->format;
-    if (!format->belongs && !(export->file = fopen(export->output.staged, "we")))
+    struct workers *workers = export->recording->workers;
+    if (!format->belongs && !(export->file = shared_output_open(&export->output, workers)))
         return error_set(error, "cannot write %s: %s", options->output, strerror(errno));
     int result =
         format->begin(export, error) || !(*correction = put_calls(exporting, options, error)) ? -1
                                                                                               : 0;
+    if (!result && export->out_of_memory)
+        result = error_set(error, "out of memory");
+    if (!result && workers)
+        result = shared_output_join(&export->output, export->file, workers, error);
     if (format->end)
         result = format->end(export, result, error);
     if (!result && export->out_of_memory)
@@ -245,10 +257,14 @@ struct correction *export_recording(struct recording *recording, const struct ex
                      recording->path, recording->label);
         return NULL;
     }
+    if (recording->workers && !export_is_shareable(format)) {
+        recording_need_order(recording, "one process writes an OTF2 archive", error);
+        return NULL;
+    }
     struct exporting exporting = {
         .export = {recording,
                    {options->output, recording->path, options->replace, .belongs = format->belongs},
-                   .net = !gross || (recording->flags & PROCESS_NET)},
+                   .net = !gross || (recording->flags & PROCESS_NET), .leads = workers_lead(recording->workers)},
         .format = format,
         .gross = gross,
     };
@@ -256,9 +272,9 @@ struct correction *export_recording(struct recording *recording, const struct ex
     struct correction *correction = NULL;
     bool failed = lay_timelines(&exporting, error) ||
                   !(export->lines = source_lines_create(recording, error)) ||
-                  output_begin(&export->output, error) ||
+                  shared_output_begin(&export->output, recording->workers, error) ||
                   write_output(&exporting, options, &correction, error);
-    if (output_end(&export->output, failed ? -1 : 0, error)) {
+    if (shared_output_end(&export->output, recording->workers, failed ? -1 : 0, error)) {
         correction_destroy(correction);
         correction = NULL;
     }

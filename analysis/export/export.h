@@ -18,4 +18,7 @@ struct correction *export_recording(struct recording *recording, const struct ex
                                     bool gross, const struct correction_options *options,
                                     struct error *error);
 
+/* Whether workers can write it together. */
+bool export_is_shareable(const struct export_format *format);
+
 #endif

@@ -35,7 +35,8 @@ struct export
     bool net;
     struct timeline *timelines;
     size_t timeline_count;
-    FILE *file;  /* open, unless the format is a folder */
+    bool leads;  /* else another worker writes what comes before and after the slices */
+    FILE *file;  /* open, unless the format is a folder; the workers' are joined at the end */
     void *state; /* the format's own */
     bool out_of_memory;
 

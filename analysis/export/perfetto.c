@@ -1,5 +1,6 @@
 /* The Trace Event format in JSON: a process for each rank, and a flow for each message. */
 #include "analysis/export/format.h"
+#include "analysis/workers/workers.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -42,7 +43,7 @@ static int begin(struct export *export, struct error *error)
     char *monitor = quote(export->recording->label), *command = quote(export->recording->command);
     export->state = calloc(1, sizeof(struct flows));
     bool ready = monitor && command && export->state;
-    if (ready)
+    if (ready && export->leads)
         fprintf(export->file,
                 "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"format\":\"mpitare-perfetto\","
                 "\"version\":1,\"time\":\"%s\",\"monitor\":%s,\"command\":%s},\"traceEvents\":[\n"
@@ -51,7 +52,7 @@ static int begin(struct export *export, struct error *error)
                 export->net ? "net" : "gross", monitor, command, export->net ? "net" : "gross");
     free(monitor);
     free(command);
-    for (size_t index = 0; ready && index < export->timeline_count; index++) {
+    for (size_t index = 0; ready && export->leads && index < export->timeline_count; index++) {
         const struct timeline *timeline = &export->timelines[index];
         if (index == timeline->rank) {
             put_place(export, "M", index);
@@ -95,7 +96,10 @@ static void put_slice(struct export *export, const struct slice *slice)
 static void put_arrow(struct export *export, const struct arrow *arrow)
 {
     struct flows *flows = export->state;
+    const struct workers *workers = export->recording->workers;
     uint64_t number = ++flows->count, end_ns = arrow->receive->end_ns;
+    if (workers)
+        number = number * workers->count + workers->own;
     if (arrow->sent_ns > arrow->receive->begin_ns && !flows->arrived) {
         flows->arrived = true;
         put_place(export, "X", arrow->to);
@@ -118,6 +122,7 @@ static void put_arrow(struct export *export, const struct arrow *arrow)
 static int end(struct export *export, int result, struct error *error)
 {
     (void)error;
+    if (export->leads)
     fputs("\n]}\n", export->file);
     free(export->state);
     return result;

@@ -55,6 +55,7 @@ libanalysis_la_SOURCES += \
 	analysis/foreign/otf2/rewrite.c \
 	analysis/foreign/otf2/rewrite.h \
 	analysis/foreign/otf2/scopes.c \
+	analysis/foreign/otf2/shares.c \
 	analysis/foreign/otf2/speed.c \
 	analysis/foreign/otf2/stream.h \
 	analysis/foreign/otf2/survey.c \

@@ -1,5 +1,6 @@
 libanalysis_la_SOURCES += \
 	analysis/match/arrivals.c \
+	analysis/match/beginning.c \
 	analysis/match/calls.c \
 	analysis/match/collectives.c \
 	analysis/match/match.c \

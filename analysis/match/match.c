@@ -44,7 +44,7 @@ void schedule_check(struct schedule *schedule)
         read_bytes += stream_position_bytes(matcher->threads[index].stream);
     schedule->stopped =
         matcher->observer.proceed &&
-        !matcher->observer.proceed(matcher->observer.context, schedule->records,
+        !matcher->observer.proceed(matcher->observer.context,
                                    (double)read_bytes / (double)(schedule->size_bytes + 1));
 }
 
@@ -264,18 +264,16 @@ static int share_results(struct matcher *matcher, struct error *error)
 {
     struct recording *recording = matcher->recording;
     struct workers *workers = recording->workers;
+    if (recording_end_pass(recording, error))
+        return -1;
     PARCEL_PUT(&workers->common, matcher->counts);
-    PARCEL_PUT(&workers->common, recording->dependencies_missing);
     if (workers_share(workers, error))
         return -1;
     matcher->counts = (struct match_counts){0};
     for (uint32_t worker = 0; worker < workers->count; worker++) {
         struct match_counts counts;
-        bool missing;
         DELIVERY_TAKE(&workers->incoming[worker], counts);
-        DELIVERY_TAKE(&workers->incoming[worker], missing);
         add_counts(&matcher->counts, &counts);
-        recording->dependencies_missing |= missing;
     }
     return recording_share_ranks(recording, matcher->results, sizeof *matcher->results, error);
 }

@@ -73,6 +73,17 @@ struct matched_rank {
     double unmatched_ns; /* in calls whose partner was not found */
 };
 
+/* Takes what an observer keeps at a point's slot along with it, to and from another worker. */
+struct carrier {
+    void *context;
+    void (*pack)(void *context, const struct point *point, uint32_t worker, struct parcel *parcel);
+    void (*unpack)(void *context, struct point *point, uint32_t worker, struct delivery *delivery);
+
+    /* Optional: whatever else it has for that worker, which is emptied as it is sent. */
+    struct parcel *(*letters)(void *context, uint32_t worker);
+    void (*read)(void *context, struct delivery *letters);
+};
+
 /* What they are given lasts only until they return. Any may be NULL. */
 struct match_observer {
     void *context;
@@ -84,12 +95,10 @@ struct match_observer {
     void (*note)(void *context, const struct match_note *note); /* puts the turns in order */
     void (*leave)(void *context, const struct step *step);
     void (*end)(void *context, const struct step *step);         /* of each rank's first thread */
-    bool (*proceed)(void *context, uint64_t steps, double done); /* now and then; false ends it */
+    bool (*proceed)(void *context, double done); /* now and then; false ends it */
     double until_ns; /* unless it is 0, no call is entered or left later */
 
-    /* What else it keeps of a point that goes to another worker. */
-    void (*pack)(void *context, const struct point *point, struct parcel *parcel);
-    void (*unpack)(void *context, struct point *point, struct delivery *delivery);
+    const struct carrier *carriers[2]; /* up to the first NULL */
 };
 
 struct match_counts {
@@ -113,6 +122,10 @@ struct match_counts {
 int match_run(struct recording *recording, const struct match_rules *rules,
               const struct match_observer *observer, struct matched_rank *ranks,
               struct match_counts *counts, struct error *error);
+
+/* For `until_ns`: by when about so many calls are made, and that share of the recording is read. */
+int match_find_time(struct recording *recording, double calls, double share, double *until_ns,
+                    struct error *error);
 
 /* A bound on how far the two ranks' times disagree. */
 static inline double clock_error_between(const struct recording *recording, uint32_t a, uint32_t b)

@@ -12,6 +12,7 @@ enum notice_kind {
     NOTICE_ANSWER,
     NOTICE_ARRIVAL, /* at a collective: of one member, or of all that the worker has */
     NOTICE_WAIT,    /* for a non-blocking one */
+    NOTICE_LETTERS, /* from a carrier to its like */
 };
 
 /* Gives where to put the rest. */
@@ -25,10 +26,14 @@ static inline struct parcel *notice_begin(struct matcher *matcher, uint32_t work
     return parcel;
 }
 
+/* The parcel is one that notice_begin gave, and the delivery one that an exchange brought. */
 void notice_put_point(struct matcher *matcher, struct parcel *parcel, const struct point *point);
 
 /* The caller holds it. NULL when out of memory. */
 struct point *notice_take_point(struct matcher *matcher, struct delivery *delivery);
+
+/* Before an exchange. */
+void notices_post_letters(struct matcher *matcher);
 
 /* Acts on all that the last exchange brought. */
 void notices_take(struct matcher *matcher);

@@ -12,7 +12,7 @@ void point_join(struct matcher *matcher, struct point **latest, struct point **r
     if (second && first) {
         second->gross_ns = -INFINITY;
         second->moment = second->stream = 0;
-        second->caller.rank = UINT32_MAX;
+        second->caller = (struct caller){.rank = NO_RUNNER};
     } else if (second) {
         second->gross_ns = later(second->gross_ns, earlier(arrival->gross_ns, joined->gross_ns));
     }

@@ -54,6 +54,8 @@ static int meet(struct schedule *schedule, struct workers_poll *poll)
 {
     struct matcher *matcher = &schedule->matcher;
     struct workers *workers = matcher->recording->workers;
+    if (workers)
+        notices_post_letters(matcher);
     *poll = (struct workers_poll){
         earliest_turn(schedule),
         {[SUM_BUSY] = matcher->notices || matcher->ready.first != matcher->ready.end,

@@ -22,12 +22,13 @@ struct point {
     };
     uint32_t slot, holders;
     uint64_t moment;
-    struct caller caller; /* from another worker, its function and site are in that one's numbers */
+    struct caller caller; /* from another worker, in that one's numbers unless a carrier mends it */
     uint32_t stream;      /* JOINED if it stands for the latest of several */
     double kept[];
 };
 
 #define JOINED UINT32_MAX
+#define NO_RUNNER UINT32_MAX /* the rank of a runner-up, which is only a time */
 
 /* The threads' own points have the first slots. */
 static inline uint32_t point_own_slot(size_t stream)

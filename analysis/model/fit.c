@@ -133,7 +133,8 @@ static void start_links(struct model *model)
 static int fit(struct model *model, struct recording *recording, struct error *error)
 {
     double until_ns;
-    if (survey_find_end(recording, &until_ns, error))
+    double calls = SURVEY_CALLS + SURVEY_CALLS_A_THREAD * (double)recording->stream_count;
+    if (match_find_time(recording, calls, SURVEY_SHARE, &until_ns, error))
         return -1;
     for (int count = 1;; count++) {
         struct survey survey = {.model = model};

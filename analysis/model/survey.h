@@ -43,9 +43,6 @@ struct survey {
     bool out_of_memory;
 };
 
-/* Where the first calls end, as in struct match_observer. */
-int survey_find_end(struct recording *recording, double *until_ns, struct error *error);
-
 /* Every worker gets what all have seen. survey_clear always follows. */
 int survey_run(struct survey *survey, struct recording *recording, double until_ns,
                struct error *error);

@@ -2,6 +2,7 @@
 #include "analysis/predict/census.h"
 #include "analysis/predict/predict.h"
 #include "analysis/predict/traits.h"
+#include "analysis/workers/total.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 
 struct suspect {
     uint32_t function;
+    const char *name;
     double worth;  /* its time in MPI, or 1 where calls were not timed */
     double burden; /* its probes, for that worth */
 };
@@ -37,7 +39,7 @@ static int compare_suspects(const void *left, const void *right)
     const struct suspect *a = left, *b = right;
     if (a->burden != b->burden)
         return a->burden > b->burden ? -1 : 1;
-    return a->function < b->function ? -1 : 1;
+    return strcmp(a->name, b->name);
 }
 
 /* The functions that may be left out: the frequent and short ones first. */
@@ -52,18 +54,19 @@ static int list_suspects(struct search *search, const struct table_monitor *moni
         return -1;
     double negligible_ns =
         NEGLIGIBLE_SHARE * search->budget_percent / 100 * prediction->net_s.value * 1e9;
-    double spare = 0;
+    struct total all = {0}; /* each worker has the functions in an order of its own */
     size_t listed = 0;
     for (uint32_t number = 0; number < census->function_count; number++) {
         const struct census_function *function = &census->functions[number];
         double worth =
             prediction->recording->detail >= DETAIL_PROFILE ? later(function->mpi_ns, 1) : 1;
-        spare += function->calls != 0 ? (1 - KEPT_SHARE) * worth : 0;
+        total_add(&all, function->calls != 0 ? worth : 0);
         if (search->probes_ns[number] > negligible_ns)
             search->suspects[listed++] =
-                (struct suspect){number, worth, search->probes_ns[number] / worth};
+                (struct suspect){number, recording_function(prediction->recording, number)->name, worth, search->probes_ns[number] / worth};
     }
     qsort(search->suspects, listed, sizeof *search->suspects, compare_suspects);
+    double spare = (1 - KEPT_SHARE) * total_ns(&all);
     *count = 0;
     for (size_t index = 0; index < listed; index++)
         if (search->suspects[index].worth <= spare) {

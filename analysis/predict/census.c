@@ -1,5 +1,6 @@
 #include "analysis/predict/census.h"
 #include "analysis/model/visits.h"
+#include "analysis/recording/sharing.h"
 #include "core/base/array.h"
 
 #include <stdlib.h>
@@ -11,6 +12,14 @@ struct call_group {
     double calls, bytes, further_requests;
     double cold_calls[LINE_COUNT];
 };
+
+static void add_function(struct census_function *function, struct census_function sums)
+{
+    function->calls += sums.calls;
+    function->records += sums.records;
+    function->further_requests += sums.further_requests;
+    function->mpi_ns += sums.mpi_ns;
+}
 
 /* `gap_ns` is the mean time before each of the calls. */
 static bool add_calls(struct census *census, size_t stream, struct call_kind kind,
@@ -29,11 +38,8 @@ static bool add_calls(struct census *census, size_t stream, struct call_kind kin
     group->further_requests += kind.further_requests;
     FOR_EACH_LINE (line)
         group->cold_calls[line] += sums.calls * coldness_after(gap_ns, line);
-    struct census_function *function = &census->functions[kind.function];
-    function->calls += sums.calls;
-    function->records += sums.records;
-    function->further_requests += kind.further_requests;
-    function->mpi_ns += sums.mpi_ns;
+    sums.further_requests = kind.further_requests;
+    add_function(&census->functions[kind.function], sums);
     return true;
 }
 
@@ -129,6 +135,68 @@ static int count_visits(struct census *census, const struct regions *regions, st
     return share < end ? error_set(error, "out of memory") : 0;
 }
 
+/* All add the workers' sums in one order, and so come to the same decisions. */
+static int share_functions(struct census *census, struct error *error)
+{
+    struct workers *workers = census->recording->workers;
+    for (uint32_t number = 0; number < census->function_count; number++) {
+        if (census->functions[number].calls == 0)
+            continue;
+        recording_put_function(census->recording, &workers->common, number);
+        PARCEL_PUT(&workers->common, census->functions[number]);
+        census->functions[number] = (struct census_function){0};
+    }
+    if (workers_share(workers, error))
+        return -1;
+    for (struct delivery *from = workers->incoming; from < workers->incoming + workers->count; from++)
+        while (delivery_has_more(from)) {
+            uint32_t number;
+            struct census_function sums;
+            if (recording_take_function(census->recording, from, &number, error))
+                return -1;
+            if (!array_reserve(&census->functions, &census->function_count, number, sizeof sums))
+                return error_set(error, "out of memory");
+            DELIVERY_TAKE(from, sums);
+            add_function(&census->functions[number], sums);
+        }
+    return 0;
+}
+
+static int share_sums(const struct census *census, struct probe_sums *sums, double *by_function_ns,
+                      struct error *error)
+{
+    struct workers *workers = census->recording->workers;
+    PARCEL_PUT(&workers->common, *sums);
+    *sums = (struct probe_sums){0};
+    for (uint32_t number = 0; by_function_ns && number < census->function_count; number++) {
+        if (by_function_ns[number] == 0)
+            continue;
+        recording_put_function(census->recording, &workers->common, number);
+        PARCEL_PUT(&workers->common, by_function_ns[number]);
+        by_function_ns[number] = 0;
+    }
+    if (workers_share(workers, error))
+        return -1;
+    for (struct delivery *from = workers->incoming; from < workers->incoming + workers->count; from++) {
+        struct probe_sums other;
+        DELIVERY_TAKE(from, other);
+        *sums = (struct probe_sums){sums->total_ns + other.total_ns,
+                                    later(sums->busiest_ns, other.busiest_ns),
+                                    later(sums->longest_work_ns, other.longest_work_ns),
+                                    sums->guessed_ns + other.guessed_ns,
+                                    sums->guessed | other.guessed};
+        while (by_function_ns && delivery_has_more(from)) {
+            uint32_t number;
+            double ns;
+            if (recording_take_function(census->recording, from, &number, error))
+                return -1;
+            DELIVERY_TAKE(from, ns);
+            by_function_ns[number] += ns;
+        }
+    }
+    return 0;
+}
+
 struct census *census_create(struct recording *recording, const struct regions *regions,
                              struct error *error)
 {
@@ -140,10 +208,14 @@ struct census *census_create(struct recording *recording, const struct regions *
     }
     int result = census && census->work_ns ? 0 : error_set(error, "out of memory");
     for (size_t index = 0; !result && index < recording->stream_count; index++) {
+        if (!recording_owns(recording, recording->streams[index].rank))
+            continue;
         struct stream *stream = stream_open(recording, index, error);
         result = stream ? (traced ? count_calls : count_tallies)(census, index, stream, error) : -1;
         stream_close(stream);
     }
+    if (!result && recording->workers)
+        result = share_functions(census, error);
     if (!result && !traced && !spread_calls(census, regions))
         result = error_set(error, "out of memory");
     if (!result && !count_visits(census, regions, error))
@@ -193,5 +265,5 @@ int census_sum(const struct census *census, struct monitor_costs *costs, enum li
             later(sums->longest_work_ns, census->work_ns[index] + by_stream_ns[index]);
     }
     free(by_stream_ns);
-    return 0;
+    return census->recording->workers ? share_sums(census, sums, by_function_ns, error) : 0;
 }

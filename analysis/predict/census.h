@@ -14,11 +14,11 @@ struct census_function {
 };
 
 struct census {
-    const struct recording *recording;
+    struct recording *recording;
     struct census_function *functions; /* by the recording's numbers */
     size_t function_count;
     double *work_ns; /* by stream: its time outside MPI, or 0 where that is unknown */
-    struct map groups;
+    struct map groups; /* of this worker's streams */
     double visits, cold_visits; /* to regions */
     double busiest_visits;      /* of one thread */
 };
@@ -36,7 +36,7 @@ struct probe_sums {
     unsigned guessed;       /* enum table_guess */
 };
 
-/* `by_function_ns` may be NULL; else it is added to. */
+/* `by_function_ns` may be NULL; else it is all zero, and gets the total's parts. */
 int census_sum(const struct census *census, struct monitor_costs *costs, enum line line,
                struct probe_sums *sums, double *by_function_ns, struct error *error);
 

@@ -175,16 +175,17 @@ static const char *find_unmeasured(const struct prediction *prediction,
                                    const struct table_monitor *monitor)
 {
     const struct census *census = prediction->census;
+    const char *first = NULL;
     if (!traits_of(monitor, (unsigned)prediction->recording->rank_count).foreign)
         return NULL;
     for (uint32_t number = 0; number < census->function_count; number++) {
         if (census->functions[number].calls == 0)
             continue;
         const struct function_info *info = recording_function(prediction->recording, number);
-        if (!price_is_known(prediction->table, monitor, info))
-            return info->name;
+        if ((!first || strcmp(info->name, first) < 0) && !price_is_known(prediction->table, monitor, info))
+            first = info->name;
     }
-    return NULL;
+    return first;
 }
 
 /* False if the table lacks the costs that it takes. */

@@ -34,6 +34,7 @@ struct recording_format {
     int (*next_activity)(struct stream *stream, struct activity *activity, struct error *error);
     /* NULL unless `open` can share it among workers. See sharing.h. */
     void (*measure)(const char *path, struct recording_extent *extent);
+    int (*end_pass)(struct recording *recording, struct error *error); /* optional */
 };
 
 extern const struct recording_format native_format;

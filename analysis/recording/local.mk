@@ -1,6 +1,6 @@
 libanalysis_la_SOURCES += \
 	analysis/recording/sharing.c analysis/recording/sharing.h analysis/recording/native/shares.c \
-	analysis/recording/regions_sharing.c \
+	analysis/recording/call_sites.c analysis/recording/call_sites.h analysis/recording/regions_sharing.c \
 	analysis/recording/one_sided.c analysis/recording/one_sided.h \
 	analysis/recording/catalog.c analysis/recording/events.h analysis/recording/format.h \
 	analysis/recording/conditions.c analysis/recording/conditions.h analysis/recording/cores.c \

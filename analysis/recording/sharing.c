@@ -2,7 +2,35 @@
 
 #include "analysis/recording/format.h"
 
+#include <dirent.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+
+#define MEASURED_FILES 64 /* they stand for the rest */
+
+void sharing_measure(const char *folder, const char *suffix, struct recording_extent *extent)
+{
+    DIR *entries = opendir(folder);
+    uint64_t measured_count = 0;
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        const char *end = strrchr(entry->d_name, '.');
+        struct stat status;
+        if (!end || strcmp(end, suffix) != 0 || extent->file_count++ >= MEASURED_FILES ||
+            fstatat(dirfd(entries), entry->d_name, &status, 0))
+            continue;
+        extent->size_bytes += (uint64_t)status.st_size;
+        measured_count++;
+    }
+    if (measured_count)
+        extent->size_bytes = extent->size_bytes / measured_count * extent->file_count;
+    if (entries)
+        closedir(entries);
+}
+
+int recording_end_pass(struct recording *recording, struct error *error)
+{
+    return recording->format->end_pass ? recording->format->end_pass(recording, error) : 0;
+}
 
 int recording_need_order(struct recording *recording, const char *reason, struct error *error)
 {

@@ -29,6 +29,9 @@ static inline bool recording_owns(const struct recording *recording, size_t rank
 /* Notes a literal reason why one worker must take the turns in order, and is -1. */
 int recording_need_order(struct recording *recording, const char *reason, struct error *error);
 
+/* Once every worker has closed its streams: all learn what reading them has shown. */
+int recording_end_pass(struct recording *recording, struct error *error);
+
 /* Of an array with an item for each rank, every worker gets the others' items. */
 int recording_share_ranks(const struct recording *recording, void *items, size_t item_bytes,
                           struct error *error);
@@ -42,7 +45,10 @@ void recording_put_function(const struct recording *recording, struct parcel *pa
 int recording_take_function(struct recording *recording, struct delivery *delivery,
                             uint32_t *number, struct error *error);
 
-/* For a format. Each worker has described the ranks that `owns` marks; all get the rest. */
+/* For a format: of the files in the folder whose names end so. */
+void sharing_measure(const char *folder, const char *suffix, struct recording_extent *extent);
+
+/* Each worker has described the ranks that `owns` marks; all get the rest. */
 int sharing_describe_ranks(struct recording *recording, const bool *owns, struct error *error);
 
 /* Every worker gets all warnings, once each. */

@@ -2,6 +2,7 @@
 #ifndef MPITARE_ANALYSIS_REPLAY_ARITHMETIC_H
 #define MPITARE_ANALYSIS_REPLAY_ARITHMETIC_H
 
+#include "analysis/recording/call_sites.h"
 #include "analysis/replay/replay.h"
 
 enum {
@@ -26,6 +27,7 @@ struct replay {
     double *link_free_ns;    /* by rank, scenario and line: a changed network's last arrival */
     double *forced_wait_ns;  /* by stream and scenario: in polls since its last other call */
     double *owed_slowing_ns; /* by stream: not yet taken off its work */
+    struct call_sites sites; /* its recording is NULL unless callers are translated */
     bool has_forced_waits, out_of_memory;
 };
 

@@ -125,21 +125,46 @@ static inline bool reserve_caller(struct replay *replay, const struct point *poi
     return !replay->out_of_memory;
 }
 
-static void on_pack(void *context, const struct point *point, struct parcel *parcel)
+static void put_site(struct replay *replay, const struct caller *caller, uint32_t worker,
+                     struct parcel *parcel)
 {
-    const struct replay *replay = context;
-    parcel->out_of_memory |= replay->out_of_memory;
-    if (point->stream == JOINED && !replay->out_of_memory)
-        PARCEL_PUT(parcel, replay->net_callers[point->slot]);
+    if (replay->sites.recording)
+        call_sites_put(&replay->sites, worker, parcel,
+                       (struct call_site){caller->function, caller->site});
 }
 
-static void on_unpack(void *context, struct point *point, struct delivery *delivery)
+static void take_site(struct replay *replay, struct caller *caller, uint32_t worker,
+                      struct delivery *delivery)
+{
+    struct call_site call;
+    if (!replay->sites.recording)
+        return;
+    replay->out_of_memory |= !call_sites_take(&replay->sites, worker, delivery, &call);
+    caller->function = call.function;
+    caller->site = call.site;
+}
+
+static void on_pack(void *context, const struct point *point, uint32_t worker, struct parcel *parcel)
+{
+    struct replay *replay = context;
+    if ((parcel->out_of_memory |= replay->out_of_memory))
+        return;
+    put_site(replay, &point->caller, worker, parcel);
+    if (point->stream != JOINED)
+        return;
+    PARCEL_PUT(parcel, replay->net_callers[point->slot]);
+    put_site(replay, &replay->net_callers[point->slot], worker, parcel);
+}
+
+static void on_unpack(void *context, struct point *point, uint32_t worker, struct delivery *delivery)
 {
     struct replay *replay = context;
     struct caller caller;
+    take_site(replay, &point->caller, worker, delivery);
     if (point->stream != JOINED)
         return;
     DELIVERY_TAKE(delivery, caller);
+    take_site(replay, &caller, worker, delivery);
     if (reserve_caller(replay, point))
         replay->net_callers[point->slot] = caller;
 }
@@ -204,10 +229,9 @@ static void on_note(void *context, const struct match_note *note)
             observer->note(observer->context, note);
 }
 
-static bool proceed(void *context, uint64_t steps, double done)
+static bool proceed(void *context, double done)
 {
     const struct replay *replay = context;
-    (void)steps;
     for (const struct replay_observer *observer = replay->observer; observer;
          observer = observer->next)
         if (observer->progress)
@@ -247,6 +271,7 @@ static int share_result(struct replayed *result, const struct recording *recordi
 
 static int run(struct replay *replay, struct recording *recording, struct error *error)
 {
+    const struct carrier carrier = {replay, on_pack, .unpack = on_unpack};
     struct match_observer observer = {replay,
                                       replay->scenario_count * LINE_COUNT,
                                       on_begin,
@@ -256,8 +281,7 @@ static int run(struct replay *replay, struct recording *recording, struct error 
                                       .leave = replay_leave,
                                       .end = on_end,
                                       .proceed = proceed,
-.pack = on_pack,
-.unpack = on_unpack};
+.carriers = {&carrier}};
     if (replay->scenarios == &plain_scenario) {
         observer.enter = on_enter_plainly;
         observer.leave = replay_leave_plainly;
@@ -266,6 +290,10 @@ static int run(struct replay *replay, struct recording *recording, struct error 
         observer.note = other->note ? on_note : observer.note;
         if (other->enter && !replay->entry_observer)
             replay->entry_observer = other;
+        if (other->carrier) {
+            observer.carriers[1] = other->carrier;
+            replay->sites.recording = recording;
+        }
     }
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         if (recording->ranks[rank].stream_count > 1)
@@ -313,6 +341,7 @@ struct replayed *replay_run(struct recording *recording, const struct model *mod
         replayed_destroy(result);
         result = NULL;
     }
+    call_sites_clear(&replay.sites);
     free(replay.net_callers);
     free(replay.needed_ns);
     free(replay.excuses);

@@ -71,6 +71,7 @@ struct replay_observer {
     void (*follow)(void *context, const struct point *point, const struct point *from);
     void (*note)(void *context, const struct match_note *note);
     void (*progress)(void *context, double done);
+    const struct carrier *carrier; /* at most one has it; callers then arrive in its own numbers */
     const struct replay_observer *next; /* is told all the same */
 };
 

@@ -18,10 +18,13 @@ void detail_add_call(struct detail_list *detail, const struct passage *passage);
 void detail_add_message(struct detail_list *detail, const struct replayed_call *event,
                         const struct message *message);
 
+/* The first worker gets what all have kept, and each learns whether that is whole. */
+int detail_gather(struct detail_list *detail, struct recording *recording, struct error *error);
+
 /* False once there were too many, or where lanes are shared. */
 bool detail_is_whole(const struct detail_list *detail);
 
-json_t *detail_json(const struct detail_list *detail, struct recording *recording,
+json_t *detail_json(struct detail_list *detail, struct recording *recording,
                     struct error *error);
 
 #endif

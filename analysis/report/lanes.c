@@ -1,5 +1,7 @@
 #include "analysis/report/lanes.h"
 
+#include "analysis/recording/sharing.h"
+
 #include <stdlib.h>
 
 #define NEVER ((struct instant){{NAN, NAN}})
@@ -126,7 +128,7 @@ bool lanes_pass_end(struct lanes *lanes, const struct correction *correction, ui
 {
     const struct rank_info *info = &lanes->recording->ranks[rank];
     const struct corrected_rank *sums = &correction->ranks[rank];
-    if (lanes_find_rank(lanes, rank) == SIZE_MAX || !info->start.left ||
+    if (lanes_find_rank(lanes, rank) == SIZE_MAX || !recording_owns(lanes->recording, rank) || !info->start.left ||
         !isfinite(sums->gross_s + sums->net_s))
         return false;
     double start_ns = info->start.leave_ns;
@@ -135,6 +137,23 @@ bool lanes_pass_end(struct lanes *lanes, const struct correction *correction, ui
         passage->stages[stage] =
             (struct instant){{start_ns + sums->gross_s * 1e9, start_ns + sums->net_s * 1e9}};
     return pass(lanes, info->first_stream, passage);
+}
+
+int lanes_share(struct lanes *lanes, struct error *error)
+{
+    struct workers *workers = lanes->recording->workers;
+    parcel_put(&workers->common, lanes->items, lanes->count * sizeof *lanes->items);
+    if (workers_share(workers, error))
+        return -1;
+    for (uint32_t worker = 0; worker < workers->count; worker++)
+        for (struct timeline_lane *lane = lanes->items, other; lane < lanes->items + lanes->count; lane++) {
+            DELIVERY_TAKE(&workers->incoming[worker], other);
+            for (int scale = 0; scale < TIMESCALE_COUNT; scale++) {
+                lane->begin.ns[scale] = fmin(lane->begin.ns[scale], other.begin.ns[scale]);
+                lane->end.ns[scale] = fmax(lane->end.ns[scale], other.end.ns[scale]);
+            }
+        }
+    return 0;
 }
 
 size_t lanes_find_rank(const struct lanes *lanes, uint32_t rank)

@@ -64,6 +64,9 @@ struct lanes {
 /* NULL if memory ran out. Release it with free(). */
 struct lanes *lanes_create(const struct recording *recording, const struct selection *selection);
 
+/* Every worker gets the lanes' extents over all. */
+int lanes_share(struct lanes *lanes, struct error *error);
+
 /* Before a further replay. */
 void lanes_rewind(struct lanes *lanes);
 

@@ -1,5 +1,7 @@
 #include "analysis/report/matrix.h"
 
+#include "analysis/workers/workers.h"
+
 #include <stdlib.h>
 
 enum {
@@ -54,6 +56,22 @@ void matrix_add(struct matrix *matrix, const struct replayed_call *event,
         return;
     matrix->pairs[from][to].messages++;
     matrix->pairs[from][to].bytes += (double)message->bytes;
+}
+
+int matrix_gather(struct matrix *matrix, struct workers *workers, struct error *error)
+{
+    PARCEL_PUT(&workers->common, matrix->pairs);
+    if (workers_gather(workers, error))
+        return -1;
+    for (uint32_t worker = 1; workers_lead(workers) && worker < workers->count; worker++)
+        for (size_t from = 0; from < MATRIX_MAX_GROUPS; from++)
+            for (size_t to = 0; to < MATRIX_MAX_GROUPS; to++) {
+                struct pair other;
+                DELIVERY_TAKE(&workers->incoming[worker], other);
+                matrix->pairs[from][to].messages += other.messages;
+                matrix->pairs[from][to].bytes += other.bytes;
+            }
+    return 0;
 }
 
 json_t *matrix_json(const struct matrix *matrix)

@@ -21,6 +21,9 @@ void matrix_destroy(struct matrix *matrix);
 void matrix_add(struct matrix *matrix, const struct replayed_call *event,
                 const struct message *message);
 
+/* The first worker gets the sums of all. */
+int matrix_gather(struct matrix *matrix, struct workers *workers, struct error *error);
+
 json_t *matrix_json(const struct matrix *matrix);
 
 #endif

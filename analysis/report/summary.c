@@ -1,5 +1,7 @@
 #include "analysis/report/summary.h"
 
+#include "analysis/workers/workers.h"
+
 #include <stdlib.h>
 
 enum {
@@ -22,6 +24,7 @@ struct summary {
     struct instant begin, end;
     size_t bin_count, tie_count;
     double bin_ns, bins_per_ns;
+    bool has_lane[LANES_MAX_CHOSEN];
     uint64_t calls[MAX_BINS];     /* by gross time, of all lanes */
     double net_ties_ns[MAX_BINS]; /* the first stream's net time as each gross bin begins */
     double spent[TIMESCALE_COUNT][MAX_CELLS][ACTIVITY_COUNT]; /* in bins' lengths */
@@ -84,6 +87,7 @@ void summary_add(struct summary *summary, const struct passage *passage)
         tie_timescales(summary, passage);
     if (!passage->call)
         return;
+    summary->has_lane[passage->lane] = true;
     summary->calls[(size_t)position(summary, GROSS, passage->stages[STAGE_WAIT].ns[GROSS])]++;
     spend(summary, passage, GROSS, STAGE_PROBE_BEFORE, ACTIVITY_PROBE);
     spend(summary, passage, GROSS, STAGE_PROBE_AFTER, ACTIVITY_PROBE);
@@ -92,6 +96,56 @@ void summary_add(struct summary *summary, const struct passage *passage)
         spend(summary, passage, scale, STAGE_CALL,
               passage_polls(passage) ? ACTIVITY_POLL : ACTIVITY_CALL);
     }
+}
+
+static void put_summary(const struct summary *summary, struct parcel *parcel)
+{
+    const struct lanes *lanes = summary->lanes;
+    PARCEL_PUT(parcel, summary->tie_count);
+    parcel_put(parcel, summary->net_ties_ns, summary->tie_count * sizeof *summary->net_ties_ns);
+    parcel_put(parcel, summary->calls, summary->bin_count * sizeof *summary->calls);
+    for (size_t lane = 0; lane < lanes->count; lane++) {
+        if (!summary->has_lane[lane])
+            continue;
+        PARCEL_PUT(parcel, lane);
+        for (enum timescale scale = GROSS; scale < TIMESCALE_COUNT; scale++)
+            parcel_put(parcel, summary->spent[scale][lane * summary->bin_count],
+                       summary->bin_count * sizeof **summary->spent);
+    }
+}
+
+static void take_summary(struct summary *summary, struct delivery *delivery)
+{
+    size_t tie_count, lane;
+    DELIVERY_TAKE(delivery, tie_count);
+    delivery_take(delivery, summary->net_ties_ns, tie_count * sizeof *summary->net_ties_ns);
+    summary->tie_count += tie_count;
+    for (size_t bin = 0; bin < summary->bin_count; bin++) {
+        uint64_t calls;
+        DELIVERY_TAKE(delivery, calls);
+        summary->calls[bin] += calls;
+    }
+    while (delivery_has_more(delivery)) {
+        DELIVERY_TAKE(delivery, lane);
+        for (enum timescale scale = GROSS; scale < TIMESCALE_COUNT; scale++)
+            for (size_t bin = 0; bin < summary->bin_count; bin++) {
+                double spent[ACTIVITY_COUNT];
+                DELIVERY_TAKE(delivery, spent);
+                for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+                    summary->spent[scale][lane * summary->bin_count + bin][activity] += spent[activity];
+            }
+    }
+}
+
+int summary_gather(struct summary *summary, struct workers *workers, struct error *error)
+{
+    if (!workers_lead(workers))
+        put_summary(summary, &workers->common);
+    if (workers_gather(workers, error))
+        return -1;
+    for (uint32_t worker = 1; workers_lead(workers) && worker < workers->count; worker++)
+        take_summary(summary, &workers->incoming[worker]);
+    return 0;
 }
 
 /* For each lane, the shares of its bins one after another. Net time has no probes. */

@@ -12,6 +12,9 @@ void summary_destroy(struct summary *summary);
 
 void summary_add(struct summary *summary, const struct passage *passage);
 
+/* The first worker gets the sums of all. */
+int summary_gather(struct summary *summary, struct workers *workers, struct error *error);
+
 json_t *summary_json(const struct summary *summary);
 
 #endif

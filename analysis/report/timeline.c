@@ -1,5 +1,6 @@
 #include "analysis/report/timeline.h"
 
+#include "analysis/recording/sharing.h"
 #include "analysis/report/detail.h"
 #include "analysis/report/matrix.h"
 #include "analysis/report/summary.h"
@@ -64,7 +65,10 @@ static json_t *summarise(struct drawing *drawing, struct error *error)
         return NULL;
     pass_ends(drawing, correction);
     correction_destroy(correction);
-    return summary_json(drawing->summary);
+    struct workers *workers = drawing->recording->workers;
+    if (workers && summary_gather(drawing->summary, workers, error))
+        return NULL;
+    return workers_lead(workers) ? summary_json(drawing->summary) : json_null();
 }
 
 /* A segment on a rank that is not drawn has the lane -1. */
@@ -83,12 +87,25 @@ static json_t *list_path(const struct explanation *explanation, const struct lan
     return list;
 }
 
+static int gather(struct drawing *drawing, struct error *error)
+{
+    struct workers *workers = drawing->recording->workers;
+    uint64_t wildcards = drawing->has_wildcards;
+    if (workers_sum(workers, &wildcards, 1, error) || lanes_share(drawing->lanes, error) ||
+        matrix_gather(drawing->matrix, workers, error))
+        return -1;
+    drawing->has_wildcards = wildcards;
+    return detail_gather(drawing->detail, drawing->recording, error);
+}
+
 static int add_drawing(json_t *part, struct drawing *drawing, const struct explanation *explanation,
                        struct error *error)
 {
     const struct lanes *lanes = drawing->lanes;
     struct instant begin, end;
     pass_ends(drawing, explanation->correction);
+    if (drawing->recording->workers && gather(drawing, error))
+        return -1;
     lanes_span(lanes, &begin, &end);
     if (!(end.ns[GROSS] > begin.ns[GROSS]))
         return error_set(error,

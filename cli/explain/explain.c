@@ -25,6 +25,7 @@ static const char *const level_names[GRAPH_LEVELS] = {"call", "rank", "line"};
 
 struct options {
     struct shared_options shared;
+    struct sharing sharing;
     const char **without_waits; /* both have room for every argument */
     struct faster_rank *faster_ranks;
     struct supposition supposition;
@@ -63,6 +64,8 @@ static const struct argp_option option_table[] = {
      0},
     {"host-file", KEY_HOST_FILE, "FILE", 0, "write that allocation, for mpiexec -f", 0},
     OPTION_FORCE,
+    {NULL, 0, NULL, 0, "Large recordings:", 9},
+    OPTIONS_WORKERS,
     {0},
 };
 
@@ -138,7 +141,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
             argp_error(state, "--graph and --host-file name the same file");
         return 0;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return sharing_parse(&options->sharing, key, argument, state);
     }
 }
 
@@ -254,8 +257,9 @@ static int explain_input(struct input *input, void *context, struct error *error
     failed = graph.path ? output_end(&graph, -failed, error) : failed;
     failed = hosts.path ? output_end(&hosts, -failed, error) : failed;
     progress_clear(&input->progress);
-    present_warnings(recording);
-    if (!failed && explanation) {
+    if (!recording->needs_order)
+        present_warnings(recording);
+    if (!failed && explanation && workers_lead(recording->workers)) {
         print(explanation, recording, &options->shared);
         fflush(stdout);
     }
@@ -283,6 +287,7 @@ int explain_main(int argc, char **argv)
             "RECORDING may also be an OTF2 archive.",
     };
     struct options options = {
+        .sharing = sharing_begin(argc, argv),
         .without_waits = calloc((size_t)argc, sizeof *options.without_waits),
         .faster_ranks = calloc((size_t)argc, sizeof *options.faster_ranks),
         .graph_level = GRAPH_LEVELS,
@@ -293,7 +298,9 @@ int explain_main(int argc, char **argv)
     int status = STATUS_BAD_INPUT;
     if (options.without_waits && options.faster_ranks) {
         options_parse(&syntax, argc, argv, &options.shared, &options);
-        status = input_use(&options.shared, explain_input, &options);
+        if (options.graph || options.hosts.count)
+            options.sharing.alone = "--graph and --hosts are worked out by one";
+        status = input_share(&options.shared, &options.sharing, explain_input, &options);
     } else {
         command_fail(STATUS_BAD_INPUT, "out of memory");
     }

@@ -9,6 +9,7 @@ enum {
 
 struct options {
     struct shared_options shared;
+    struct sharing sharing;
     const struct export_format *format;
     bool gross;
 };
@@ -20,6 +21,7 @@ static const struct argp_option option_table[] = {
     OPTION_FORCE,
     OPTION_TABLE,
     OPTION_TABLE_MONITOR,
+    OPTIONS_WORKERS,
     {0},
 };
 
@@ -42,7 +44,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
             argp_error(state, "name the output with -o");
         return 0;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return sharing_parse(&options->sharing, key, argument, state);
     }
 }
 
@@ -84,7 +86,11 @@ int export_main(int argc, char **argv)
         .argp.doc = "Write a trace for other tools to read, in net time unless --gross is given. "
                     "RECORDING may also be an OTF2 archive.",
     };
-    struct options options = {0};
+    struct options options = {.sharing = sharing_begin(argc, argv)};
     options_parse(&syntax, argc, argv, &options.shared, &options);
-    return input_use(&options.shared, export_input, &options);
+    /* Writing takes the time, and in order the rows of one worker come as the run went. */
+    options.sharing.in_order = true;
+    if (!export_is_shareable(options.format))
+        options.sharing.alone = "one process writes an OTF2 archive";
+    return input_share(&options.shared, &options.sharing, export_input, &options);
 }

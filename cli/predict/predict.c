@@ -13,6 +13,7 @@ enum {
 
 struct options {
     struct shared_options shared;
+    struct sharing sharing;
     double budget_percent; /* NaN if there is none */
 };
 
@@ -29,7 +30,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
                        "name a table with --table: 'mpitare table RESULTS -o FILE' writes one");
         return 0;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return sharing_parse(&options->sharing, key, argument, state);
     }
 }
 
@@ -269,6 +270,7 @@ static const struct argp_option option_table[] = {
     {"budget", KEY_BUDGET, "N%", 0,
      "advise the most detailed monitor, and filter, that slows the run by no more", 0},
     OPTION_FORMAT,
+    OPTIONS_WORKERS,
     {0},
 };
 
@@ -285,7 +287,7 @@ int predict_main(int argc, char **argv)
             "A trace gives intervals; a profile or a count gives only bounds. The status is 1 "
             "if nothing fits the budget.",
     };
-    struct options options = {.budget_percent = NAN};
+    struct options options = {.sharing = sharing_begin(argc, argv), .budget_percent = NAN};
     options_parse(&syntax, argc, argv, &options.shared, &options);
-    return input_use(&options.shared, predict_input, &options);
+    return input_share(&options.shared, &options.sharing, predict_input, &options);
 }

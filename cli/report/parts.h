@@ -4,6 +4,7 @@
 
 #include "analysis/recording/user_frame.h"
 #include "analysis/report/selection.h"
+#include "cli/recording/sharing.h"
 
 #include <jansson.h>
 
@@ -32,6 +33,7 @@ struct recording_request {
     struct table *table;
     const char *table_path, *table_monitor;
     struct library_patterns libraries;
+    struct sharing *sharing;
 };
 
 int parts_add_recording(struct parts *parts, const char *path,

@@ -9,7 +9,6 @@
 #include "cli/explain/answer.h"
 #include "cli/races/listing.h"
 #include "cli/recording/correction_json.h"
-#include "cli/recording/heap.h"
 #include "cli/recording/presenting.h"
 #include "cli/report/findings.h"
 #include "core/files/document.h"
@@ -128,6 +127,10 @@ static int add_trace(json_t *part, struct recording *recording,
         timeline_add(part, recording, &explaining, selection, &has_wildcards, error);
     if (!explanation)
         return -1;
+    if (!workers_lead(recording->workers)) {
+        explanation_destroy(explanation);
+        return 0;
+    }
     add_correction(part, explanation->correction, recording, selection);
     json_t *findings = findings_describe(explanation, recording);
     json_object_set_new(part, "hotspots", findings_describe_hotspots(explanation));
@@ -182,16 +185,15 @@ int parts_add_recording(struct parts *parts, const char *path,
                         const struct recording_request *request, struct error *error)
 {
     const struct selection *selection = &request->selection;
-    struct recording *recording = recording_open(path, error);
+    struct recording *recording = sharing_open(request->sharing, path, error);
     if (!recording)
         return -1;
     struct progress progress = progress_start();
     struct correction_options options = {request->table, .monitor = request->table_monitor,
-                                         .progress = present_progress, .context = &progress};
+                                         .progress = sharing_progress(request->sharing), .context = &progress};
     json_t *part =
         json_pack("{ss so so so}", "kind", "recording", "path", sheet_string(path), "request",
                   describe_request(request), "rank_count", present_count(recording->rank_count));
-    heap_prepare(recording->stream_count);
     int result = selection_check_ranks(selection, recording->rank_count, error);
     if (result < 0)
         error_format_place(error, "%s", path);
@@ -200,8 +202,9 @@ int parts_add_recording(struct parts *parts, const char *path,
     else
         result = add_sums(part, recording, &options, selection, error);
     progress_clear(&progress);
-    json_object_set_new(part, "warnings", take_warnings(recording));
+    if (!recording->needs_order)
+        json_object_set_new(part, "warnings", take_warnings(recording));
     json_array_append_new(parts->list, part);
-    recording_close(recording);
+    sharing_close(request->sharing, recording);
     return result;
 }

@@ -17,6 +17,7 @@ enum {
 struct options {
     struct shared_options shared;
     struct recording_request request;
+    struct sharing sharing;
 };
 
 static const struct argp_option option_table[] = {
@@ -32,6 +33,7 @@ static const struct argp_option option_table[] = {
     OPTION_LIBRARY,
     OPTION_TABLE,
     OPTION_TABLE_MONITOR,
+    OPTIONS_WORKERS,
     {0},
 };
 
@@ -58,8 +60,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
             argp_error(state, "--from must be earlier than --to");
         return 0;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return sharing_parse(&options->sharing, key, argument, state);
     }
+}
+
+/* The first input that is one, or NULL. */
+static const char *find_recording(const struct shared_options *shared)
+{
+    for (size_t index = 0; index < shared->input_count; index++)
+        if (!results_exist(shared->inputs[index]) && !parts_is_weighing(shared->inputs[index]))
+            return shared->inputs[index];
+    return NULL;
 }
 
 /* What can be refused before a long recording is read. */
@@ -69,9 +80,8 @@ static int check_usage(const struct options *options, struct error *error)
     const struct selection *selection = &options->request.selection;
     if (output_check_text(shared->output, shared->force, error) < 0)
         return -1;
-    for (size_t index = 0; index < shared->input_count; index++)
-        if (!results_exist(shared->inputs[index]) && !parts_is_weighing(shared->inputs[index]))
-            return 0;
+    if (find_recording(shared))
+        return 0;
     if (isfinite(selection->from_ns) || isfinite(selection->to_ns) || selection->range_count ||
         shared->table || shared->table_monitor || shared->library_count)
         return error_set(error,
@@ -90,16 +100,18 @@ static int write_report(const struct options *options, const struct page *page, 
                  : parts_is_weighing(*input)
                      ? parts_add_weighing(&parts, *input, error)
                      : parts_add_recording(&parts, *input, &options->request, error);
-    if (result == 0)
+    if (result == 0 && workers_lead(options->sharing.workers))
         result = page_write(page, parts.list, options->shared.output, options->shared.force, error);
     json_decref(parts.list);
     return result;
 }
 
-static int run(struct options *options, struct error *error)
+static int run(void *context, struct error *error)
 {
+    struct options *options = context;
     struct recording_request *request = &options->request;
     char assets[PATH_MAX];
+    request->sharing = &options->sharing;
     request->table_path = options->shared.table;
     request->table_monitor = options->shared.table_monitor;
     request->libraries =
@@ -111,6 +123,8 @@ static int run(struct options *options, struct error *error)
     int result = page ? write_report(options, page, error) : -1;
     page_destroy(page);
     table_destroy(request->table);
+    if (result == 0)
+        fprintf(stderr, "Wrote %s: open it in a browser.\n", options->shared.output);
     return result;
 }
 
@@ -130,11 +144,7 @@ int report_main(int argc, char **argv)
             "\v  mpitare report results -o overhead.html\n"
             "  mpitare report run --from 1.2 --to 1.25 --ranks 0-7 -o detail.html",
     };
-    struct options options = {.request.selection = SELECTION_ALL};
-    struct error error;
+    struct options options = {.request.selection = SELECTION_ALL, .sharing = sharing_begin(argc, argv)};
     options_parse(&syntax, argc, argv, &options.shared, &options);
-    if (run(&options, &error) < 0)
-        return command_fail(STATUS_BAD_INPUT, "%s", error.text);
-    fprintf(stderr, "Wrote %s: open it in a browser.\n", options.shared.output);
-    return STATUS_DONE;
+    return sharing_run(&options.sharing, &options.shared, find_recording(&options.shared), run, &options);
 }

@@ -5,6 +5,7 @@
 #include "analysis/foreign/foreign.h"
 #include "analysis/foreign/otf2/library.h"
 #include "analysis/recording/activity.h"
+#include "analysis/recording/sharing.h"
 #include "core/base/map.h"
 
 #include <limits.h>
@@ -46,7 +47,7 @@ struct location {
     bool has_events, leads; /* it speaks for its rank in communicators */
     bool has_calls;
     bool is_mapped; /* it has local definitions, such as mappings and clock offsets */
-    uint64_t events;
+    uint64_t events, stated_events; /* the second is 0 unless the definitions count more */
     double last_hooks_ns; /* after its last call; known once the calls were read */
     uint64_t first_ticks, last_ticks;
     struct moment_ticks {
@@ -105,6 +106,7 @@ struct archive {
     struct function_sums *functions; /* of the streams that were read to their ends */
     size_t function_count, summed_streams;
     int64_t open_receives; /* that those streams posted, and never completed */
+    struct parcel untold;  /* the sums of streams that have ended, for all workers */
 };
 
 static inline struct map_key key_of(uint64_t ref)
@@ -167,7 +169,14 @@ void survey_note_switch(struct archive *archive, OTF2_MeasurementMode mode);
 /* clocks.c: the error of each rank's clock, from the messages between hosts. */
 int clocks_bound(struct archive *archive, struct error *error);
 
+/* shares.c */
+void shares_assign_ranks(struct recording *recording);
+bool shares_owns(const struct archive *archive, const struct location *location);
+int shares_locations(struct archive *archive, struct error *error);
+int shares_end_pass(struct recording *recording, struct error *error);
+
 /* calls.c */
+void calls_take_sums(struct archive *archive, struct delivery *delivery); /* of one stream */
 struct stream *calls_open(struct recording *recording, size_t index, struct error *error);
 void calls_close(struct stream *stream);
 int calls_next(struct stream *stream, struct call *call, struct error *error);

@@ -132,7 +132,50 @@ static void count_visit(struct event_stream *stream)
     sums->silent_ns += stream->untold ? visit->leave_ns - visit->enter_ns : 0;
 }
 
-/* A location may be read several times, and counts once. */
+struct stream_sums {
+    double hooks_wanted_ns, hooks_fitted_ns;
+    int64_t open_receives;
+    uint32_t function_count; /* that it called; each follows its number */
+};
+
+static void add_function(struct archive *archive, uint32_t number, const struct function_sums *from)
+{
+    struct function_sums *to = &archive->functions[number];
+    to->manner = from->manner;
+    to->calls += from->calls;
+    to->silent_calls += from->silent_calls;
+    to->recorded_ns += from->recorded_ns;
+    to->silent_ns += from->silent_ns;
+    archive->foreign.wanted_ns += from->wanted_ns;
+    archive->foreign.fitted_ns += from->fitted_ns;
+    archive->foreign.guessed_ns += from->guessed_ns;
+    archive->foreign.tabled_ns += from->tabled_ns;
+    archive->foreign.scaled_ns += from->scaled_ns;
+}
+
+static void add_stream(struct archive *archive, const struct stream_sums *sums)
+{
+    archive->foreign.wanted_ns += sums->hooks_wanted_ns;
+    archive->foreign.fitted_ns += sums->hooks_fitted_ns;
+    archive->open_receives += sums->open_receives;
+    if (++archive->summed_streams == archive->recording->stream_count)
+        archive->recording->dependencies_missing |= calls_are_blind(archive, (char[1]){0}, 1);
+}
+
+void calls_take_sums(struct archive *archive, struct delivery *delivery)
+{
+    struct stream_sums sums;
+    DELIVERY_TAKE(delivery, sums);
+    for (uint32_t index = 0, number; index < sums.function_count; index++) {
+        struct function_sums function;
+        DELIVERY_TAKE(delivery, number);
+        DELIVERY_TAKE(delivery, function);
+        add_function(archive, number, &function);
+    }
+    add_stream(archive, &sums);
+}
+
+/* A location may be read several times, and counts once: with workers, when the pass has ended. */
 static void end_stream(struct event_stream *stream)
 {
     struct archive *archive = stream->archive;
@@ -142,25 +185,23 @@ static void end_stream(struct event_stream *stream)
     if (stream->location->summed)
         return;
     stream->location->summed = true;
-    for (size_t index = 0; index < archive->function_count; index++) {
-        const struct function_sums *from = &stream->functions[index];
-        struct function_sums *to = &archive->functions[index];
-        to->manner = from->calls ? from->manner : to->manner;
-        to->calls += from->calls;
-        to->silent_calls += from->silent_calls;
-        to->recorded_ns += from->recorded_ns;
-        to->silent_ns += from->silent_ns;
-        archive->foreign.wanted_ns += from->wanted_ns;
-        archive->foreign.fitted_ns += from->fitted_ns;
-        archive->foreign.guessed_ns += from->guessed_ns;
-        archive->foreign.tabled_ns += from->tabled_ns;
-        archive->foreign.scaled_ns += from->scaled_ns;
+    bool is_shared = archive->recording->workers;
+    struct stream_sums sums = {stream->hooks_wanted_ns, stream->hooks_fitted_ns,
+                               stream->open_receives, 0};
+    for (uint32_t number = 0; number < archive->function_count; number++)
+        sums.function_count += stream->functions[number].calls > 0;
+    if (is_shared)
+        PARCEL_PUT(&archive->untold, sums);
+    for (uint32_t number = 0; number < archive->function_count; number++) {
+        if (stream->functions[number].calls && is_shared) {
+            PARCEL_PUT(&archive->untold, number);
+            PARCEL_PUT(&archive->untold, stream->functions[number]);
+        } else if (stream->functions[number].calls) {
+            add_function(archive, number, &stream->functions[number]);
+        }
     }
-    archive->foreign.wanted_ns += stream->hooks_wanted_ns;
-    archive->foreign.fitted_ns += stream->hooks_fitted_ns;
-    archive->open_receives += stream->open_receives;
-    if (++archive->summed_streams == archive->recording->stream_count)
-        archive->recording->dependencies_missing |= calls_are_blind(archive, (char[1]){0}, 1);
+    if (!is_shared)
+        add_stream(archive, &sums);
 }
 
 /* At the location's start, or after MPI_Init or MPI_Finalize. What follows the last is not kept. */

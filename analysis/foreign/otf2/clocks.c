@@ -17,26 +17,30 @@ enum {
 struct host_clock {
     double ahead_ns, behind_ns; /* at most, against rank 0's; infinite where no path leads */
     double backwards_ns;        /* the most that one of its messages ran so */
-    uint64_t collective;        /* the last that this rank entered */
-    double entered_ns;
+};
+
+/* What a point keeps, all as recorded: before any repair. */
+enum kept {
+    KEPT_ENTRY,
+    KEPT_FIRST_ENTRY, /* these two are of rank 0's blocking all-to-all, if it joins one; else NaN */
+    KEPT_FIRST_EXIT,
+    KEPT_COUNT,
 };
 
 struct bounding {
     const struct recording *recording;
     uint32_t *hosts;           /* by rank: the first rank on the same host */
-    double *shifts_ns;         /* by rank: what the matcher's repairs have added so far */
     struct host_clock *clocks; /* by rank; a host's bounds are at its first */
     struct map delays;         /* the shortest, by the two hosts */
     bool out_of_memory;
 };
 
-static void note_delay(struct bounding *bounding, const struct step *step, uint32_t sender,
-                       double sent_ns)
+static void note_delay(struct bounding *bounding, uint32_t sender, uint32_t receiver,
+                       double delay_ns)
 {
-    struct map_key key = {bounding->hosts[sender], bounding->hosts[step->rank], 0};
-    if (key.a == key.b)
+    struct map_key key = {bounding->hosts[sender], bounding->hosts[receiver], 0};
+    if (key.a == key.b || isnan(delay_ns))
         return;
-    double delay_ns = step->call->leave_ns - sent_ns;
     double *least_ns = map_get(&bounding->delays, key);
     if (least_ns)
         *least_ns = earlier(*least_ns, delay_ns);
@@ -46,44 +50,71 @@ static void note_delay(struct bounding *bounding, const struct step *step, uint3
         bounding->out_of_memory = true;
 }
 
-static void on_note(void *context, const struct match_note *note)
+static bool is_all_to_all(const struct step *step)
 {
-    if (note->kind != NOTE_GIVES)
-        return;
-    struct host_clock *clock = &((struct bounding *)context)->clocks[note->step->rank];
-    clock->collective = note->number;
-    clock->entered_ns = note->step->call->enter_ns;
+    const struct operation *main = step->call->operations;
+    return main->action == ACTION_ALL_TO_ALL && !(main->flags & OPERATION_NONBLOCKING);
 }
 
-/* An edge names only the last to enter, but each member waits for all, and so for rank 0. */
-static void meet_rank_0(struct bounding *bounding, const struct step *step)
+static void on_enter(void *context, const struct step *step)
 {
-    const struct host_clock *clocks = bounding->clocks, *own = &clocks[step->rank];
-    size_t count = step->rank ? 1 : bounding->recording->rank_count;
-    for (uint32_t rank = 0; own->entered_ns == step->call->enter_ns && rank < count; rank++)
-        if (clocks[rank].collective == own->collective)
-            note_delay(bounding, step, rank, clocks[rank].entered_ns);
+    (void)context;
+    double *kept = step->entry->kept;
+    bool is_first = !step->rank && is_all_to_all(step);
+    kept[KEPT_ENTRY] = step->entry->gross_ns - step->shift_ns;
+    kept[KEPT_FIRST_ENTRY] = is_first ? step->call->enter_ns : NAN;
+    kept[KEPT_FIRST_EXIT] = is_first ? step->call->leave_ns : NAN;
+}
+
+static void on_join(void *context, const struct join *join)
+{
+    (void)context;
+    const struct point *arrival = join->arrival;
+    double *kept = join->latest->kept;
+    if (arrival->caller.rank == NO_RUNNER)
+        return;
+    if (join->latest->caller.rank == arrival->caller.rank && join->latest->gross_ns == arrival->gross_ns)
+        kept[KEPT_ENTRY] = arrival->kept[KEPT_ENTRY];
+    for (enum kept index = KEPT_FIRST_ENTRY; index < KEPT_COUNT; index++)
+        kept[index] = fmax(join->first ? NAN : kept[index], arrival->kept[index]);
 }
 
 static void on_leave(void *context, const struct step *step)
 {
-    struct bounding *bounding = context;
+    const struct call *call = step->call;
     for (const struct edge *edge = step->edges; edge < step->edges + step->edge_count; edge++) {
         if (!(edge->flags & EDGE_REQUIRED) || !edge->cause)
             continue;
-        uint32_t sender = edge->caller.rank;
-        note_delay(bounding, step, sender, edge->gross_ns - bounding->shifts_ns[sender]);
-        if (step->call->operations->action == ACTION_ALL_TO_ALL)
-            meet_rank_0(bounding, step);
+        const double *kept = edge->cause->kept;
+        note_delay(context, edge->caller.rank, step->rank, call->leave_ns - kept[KEPT_ENTRY]);
+        if (!is_all_to_all(step))
+            continue;
+        /* An edge names only the last to enter, but each waits for all: for rank 0, and it for each. */
+        note_delay(context, 0, step->rank, call->leave_ns - kept[KEPT_FIRST_ENTRY]);
+        note_delay(context, step->rank, 0, kept[KEPT_FIRST_EXIT] - call->enter_ns);
     }
-    bounding->shifts_ns[step->rank] = step->shift_ns;
 }
 
-static bool proceed(void *context, uint64_t steps, double done)
+/* All build the map alike, so that all draw the same bounds from it. */
+static int share_delays(struct bounding *bounding, struct workers *workers, struct error *error)
 {
-    (void)done;
-    const struct bounding *bounding = context;
-    return steps < BOUNDING_STEPS * (1 + bounding->recording->stream_count / 1024);
+    for (size_t at = 0; at < bounding->delays.capacity; at++)
+        if (bounding->delays.entries[at].value) {
+            PARCEL_PUT(&workers->common, bounding->delays.entries[at].key);
+            parcel_put(&workers->common, bounding->delays.entries[at].value, sizeof(double));
+        }
+    map_clear(&bounding->delays, free);
+    if (workers_share(workers, error))
+        return -1;
+    for (uint32_t worker = 0; worker < workers->count; worker++)
+        while (delivery_has_more(&workers->incoming[worker])) {
+            struct map_key hosts;
+            double delay_ns;
+            DELIVERY_TAKE(&workers->incoming[worker], hosts);
+            DELIVERY_TAKE(&workers->incoming[worker], delay_ns);
+            note_delay(bounding, (uint32_t)hosts.a, (uint32_t)hosts.b, delay_ns);
+        }
+    return 0;
 }
 
 static bool number_hosts(struct bounding *bounding)
@@ -95,8 +126,7 @@ static bool number_hosts(struct bounding *bounding)
         struct map_key host = map_word((uintptr_t)recording->ranks[rank].host);
         const uint32_t *first = map_get(&firsts, host);
         bounding->hosts[rank] = first ? *first : rank;
-        bounding->clocks[rank] = (struct host_clock){rank ? INFINITY : 0, rank ? INFINITY : 0,
-                                                     .collective = UINT64_MAX, .entered_ns = NAN};
+        bounding->clocks[rank] = (struct host_clock){rank ? INFINITY : 0, rank ? INFINITY : 0, 0};
         numbered = first || map_put(&firsts, host, &bounding->hosts[rank]);
     }
     map_clear(&firsts, NULL);
@@ -146,24 +176,26 @@ int clocks_bound(struct archive *archive, struct error *error)
     struct recording *recording = archive->recording;
     size_t count = recording->rank_count;
     struct bounding bounding = {recording, calloc(count, sizeof *bounding.hosts),
-                                calloc(count, sizeof *bounding.shifts_ns),
                                 .clocks = calloc(count, sizeof *bounding.clocks)};
     struct matched_rank *ranks = calloc(count, sizeof *ranks);
-    struct match_observer observer = {&bounding, .note = on_note, .leave = on_leave,
-                                      .proceed = proceed};
+    struct match_observer observer = {&bounding, KEPT_COUNT, .enter = on_enter, .join = on_join,
+                                      .leave = on_leave};
     struct match_counts counts;
-    bounding.out_of_memory = !bounding.hosts || !bounding.shifts_ns || !bounding.clocks || !ranks ||
-                             !number_hosts(&bounding);
-    int result = bounding.out_of_memory
-                     ? 0
-                     : match_run(recording, &model_match_rules, &observer, ranks, &counts, error);
+    size_t calls = BOUNDING_STEPS * (1 + recording->stream_count / 1024);
+    bounding.out_of_memory =
+        !bounding.hosts || !bounding.clocks || !ranks || !number_hosts(&bounding);
+    int result = 0;
+    if (!bounding.out_of_memory &&
+        (match_find_time(recording, (double)calls, 0, &observer.until_ns, error) ||
+         match_run(recording, &model_match_rules, &observer, ranks, &counts, error) ||
+         (recording->workers && share_delays(&bounding, recording->workers, error))))
+        result = -1;
     if (bounding.out_of_memory)
         result = error_set(error, "out of memory");
     if (!result)
         state_errors(&bounding, archive);
     map_clear(&bounding.delays, free);
     free(bounding.hosts);
-    free(bounding.shifts_ns);
     free(bounding.clocks);
     free(ranks);
     return result;

@@ -336,6 +336,7 @@ int definitions_read(struct archive *archive, struct error *error)
         else if (process)
             location->rank = process->rank;
     }
+    shares_assign_ranks(recording);
     return 0;
 }
 
@@ -353,11 +354,14 @@ void definitions_free(struct archive *archive)
 int definitions_prepare(struct archive *archive, OTF2_Reader *reader, struct error *error)
 {
     for (size_t index = 0; index < archive->location_count; index++)
+        if (shares_owns(archive, &archive->locations[index]))
         OTF2_Reader_SelectLocation(reader, archive->locations[index].ref);
     if (OTF2_Reader_OpenDefFiles(reader) || OTF2_Reader_OpenEvtFiles(reader))
         return archive_fail(error, "cannot open its files");
     for (size_t index = 0; index < archive->location_count; index++) {
         OTF2_LocationRef ref = archive->locations[index].ref;
+        if (!shares_owns(archive, &archive->locations[index]))
+            continue;
         /* They are optional. */
         OTF2_DefReader *local = OTF2_Reader_GetDefReader(reader, ref);
         uint64_t count = 0;

@@ -34,6 +34,7 @@ static void close_archive(struct recording *recording)
         OTF2_Reader_Close(archive->region_reader);
     definitions_free(archive);
     free(archive->streams);
+    free(archive->untold.bytes);
     free(archive);
 }
 
@@ -100,6 +101,9 @@ static void add_doubts(struct archive *archive, struct correction *correction)
 {
     char names[160];
     archive->foreign.regions = correction->regions->sums.visits;
+    for (size_t number = 0; number < correction->regions->region_count; number++)
+        if (correction->regions->regions[number].fixed)
+            archive->foreign.fixed_region = correction->regions->regions[number].name;
     if (archive->loses_extras)
         doubts_add_first(
             &correction->doubts, "extras",
@@ -124,14 +128,17 @@ static void add_doubts(struct archive *archive, struct correction *correction)
                          archive->open_receives);
 }
 
-static void scale_region_costs(struct archive *archive)
+static int scale_region_costs(struct archive *archive, struct error *error)
 {
     struct foreign *foreign = &archive->foreign;
-    double record_ns = foreign->costs.region.record_ns;
-    if (record_ns > 0)
-        foreign_scale_regions(foreign, speed_region_record_ns(archive) / record_ns);
+    double tabled_ns = foreign->costs.region.record_ns, record_ns;
+    if (tabled_ns > 0 && speed_region_record_ns(archive, &record_ns, error))
+        return -1;
+    if (tabled_ns > 0)
+        foreign_scale_regions(foreign, record_ns / tabled_ns);
     for (size_t rank = 0; rank < archive->recording->rank_count; rank++)
         archive->recording->ranks[rank].hooks_error_share = foreign->region_error_share;
+    return 0;
 }
 
 /* Streams that were read before the table was known are summed afresh. */
@@ -158,10 +165,10 @@ static int take_table(struct recording *recording, const struct correction_optio
                 (price.before_ns + price.after_ns) *
                 (1 - (isnan(price.inside_share) ? OTF2_INSIDE_SHARE : price.inside_share))};
     }
-    scale_region_costs(archive);
     for (size_t index = 0; index < archive->location_count; index++)
         archive->locations[index].summed = false;
-    return 0;
+    archive->untold.size_bytes = 0;
+    return scale_region_costs(archive, error);
 }
 
 struct correction *otf2_correct(struct recording *recording,
@@ -169,6 +176,10 @@ struct correction *otf2_correct(struct recording *recording,
 {
     struct archive *archive = recording->source;
     struct rewrite *rewrite = NULL;
+    if (options->output && recording->workers) {
+        recording_need_order(recording, "one process writes an OTF2 archive", error);
+        return NULL;
+    }
     /* Before the table, whose costs would shorten the calls that bound the clocks. */
     if ((archive->several_hosts && !archive->foreign.costs.monitor &&
          clocks_bound(archive, error)) ||
@@ -193,6 +204,16 @@ struct correction *otf2_correct(struct recording *recording,
     return NULL;
 }
 
+static void measure(const char *path, struct recording_extent *extent)
+{
+    char anchor[PATH_MAX];
+    struct error unused;
+    if (anchor_find(path, anchor, &unused))
+        return;
+    *strrchr(anchor, '.') = '\0';
+    sharing_measure(anchor, ".evt", extent);
+}
+
 const struct recording_format otf2_format = {
     .claims = anchor_claims,
     .open = open_archive,
@@ -203,4 +224,6 @@ const struct recording_format otf2_format = {
     .next_tally = next_tally,
     .read_regions = walk_read_regions,
     .next_activity = calls_next_activity,
+    .measure = measure,
+    .end_pass = shares_end_pass,
 };

@@ -88,8 +88,6 @@ static int number_region(struct walk *walk, struct defined_region *definition)
     region.manual = region.fixed || (definition->is_manual && !is_taus_function);
     if (region.manual)
         region.name = region.symbol;
-    if (region.fixed)
-        archive->foreign.fixed_region = region.name;
     definition->numbered_in = archive->region_readings;
     return regions_define(walk->tree, &region, &definition->number, walk->error);
 }
@@ -269,7 +267,8 @@ int walk_read_regions(struct recording *recording, struct regions *regions, stru
         return error_set(error, "out of memory");
     size_t count = 0;
     for (size_t index = 0; index < archive->location_count; index++)
-        if (archive->locations[index].rank != NO_RANK && archive->locations[index].events)
+        if (archive->locations[index].rank != NO_RANK && archive->locations[index].events &&
+ shares_owns(archive, &archive->locations[index]))
             sorted[count++] = &archive->locations[index];
     qsort(sorted, count, sizeof(void *), compare_locations);
     archive->region_readings++;

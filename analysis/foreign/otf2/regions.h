@@ -11,7 +11,7 @@ int walk_read_regions(struct recording *recording, struct regions *regions, stru
 OTF2_Reader *walk_reader(struct archive *archive, struct error *error);
 
 /* region_speed.c: how long the tool took over a region's record, at the most; NaN if unknown. */
-double speed_region_record_ns(struct archive *archive);
+int speed_region_record_ns(struct archive *archive, double *record_ns, struct error *error);
 
 /* One location's activities. */
 struct walk;

@@ -76,8 +76,8 @@ static json_t *list_archive(const char *anchor)
         if (!isnan(visit_record_ns(&events->visit)) && !add_record(&kinds, events))
             found = -1;
     json_t *rows = found ? NULL : list_kinds(recording, &kinds);
-    double region_ns = rows ? speed_region_record_ns(recording->source) : NAN;
-    if (!isnan(region_ns))
+    double region_ns = NAN;
+    if (rows && !speed_region_record_ns(recording->source, &region_ns, &ignored) && !isnan(region_ns))
         json_array_append_new(rows, json_pack("{ss si sf}", "function", SPEED_REGION, "bytes", 0,
                                               "record_ns", region_ns));
     map_clear(&kinds, free);

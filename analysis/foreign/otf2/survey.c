@@ -177,17 +177,23 @@ static int survey_location(struct archive *archive, struct location *location,
         return error_set(error, "%s is damaged or cut short: it has no end", path);
     if (surveying.backwards)
         return error_set(error, "%s: its times run backwards", path);
-    /* The stated count proves nothing: EZTrace's is always 2, and APEX's may be too high. */
     if (count < defined.events && defined.events != OTF2_UNDEFINED_UINT64)
-        foreign_caution(archive->recording, "totals",
-                        "the archive counts %" PRIu64 " events for location %" PRIu64
-                        ", whose file is whole and holds %" PRIu64
-                        ". Some tools count wrongly; else events are missing",
-                        defined.events, location->ref, count);
+        location->stated_events = defined.events;
     location->events = count;
     location->unfinished = surveying.depth > 0 || !surveying.started;
     location->has_calls &= location->rank != NO_RANK;
     return 0;
+}
+
+/* The stated count proves nothing: EZTrace's is always 2, and APEX's may be too high. */
+static void doubt_count(const struct archive *archive, const struct location *location)
+{
+    if (location->stated_events)
+        foreign_caution(archive->recording, "totals",
+                        "the archive counts %" PRIu64 " events for location %" PRIu64
+                        ", whose file is whole and holds %" PRIu64
+                        ". Some tools count wrongly; else events are missing",
+                        location->stated_events, location->ref, location->events);
 }
 
 static struct lifecycle lifecycle_of(const struct archive *archive, const struct moment_ticks *call)
@@ -320,9 +326,10 @@ int survey_locations(struct archive *archive, struct error *error)
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
     int result = 0;
     for (size_t index = 0; !result && index < archive->location_count; index++)
+        if (shares_owns(archive, &archive->locations[index]))
         result = survey_location(archive, &archive->locations[index], callbacks, error);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
-    if (result)
+    if (result || (archive->recording->workers && shares_locations(archive, error)))
         return -1;
     /* From the events themselves: the offset that an archive declares may be 0, or anything. */
     bool uses_mpi = false;
@@ -338,6 +345,7 @@ int survey_locations(struct archive *archive, struct error *error)
         return error_set(error, "it holds no calls of MPI as regions that are entered and left");
     for (size_t index = 0; index < archive->location_count; index++) {
         const struct location *location = &archive->locations[index];
+        doubt_count(archive, location);
         if (location->rank != NO_RANK)
             describe_rank(archive, location, &archive->recording->ranks[location->rank]);
     }

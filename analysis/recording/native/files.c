@@ -16,7 +16,6 @@
 
 /* Other streams' chunks are stepped over for this far; past it, a new extent starts. */
 #define EXTENT_GAP_BYTES (64U << 10)
-#define MEASURED_FILES 64 /* they stand for the rest */
 
 static int descriptor_of(struct native *native, uint32_t file)
 {
@@ -256,18 +255,5 @@ int files_index(struct recording *recording, struct native *native, struct error
 
 void files_measure(const char *path, struct recording_extent *extent)
 {
-    DIR *folder = opendir(path);
-    uint64_t measured_count = 0;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        struct stat status;
-        if (!is_ours(entry) || extent->file_count++ >= MEASURED_FILES ||
-            fstatat(dirfd(folder), entry->d_name, &status, 0))
-            continue;
-        extent->size_bytes += (uint64_t)status.st_size;
-        measured_count++;
-    }
-    if (measured_count)
-        extent->size_bytes = extent->size_bytes / measured_count * extent->file_count;
-    if (folder)
-        closedir(folder);
+    sharing_measure(path, RECORDING_SUFFIX, extent);
 }
