@@ -100,6 +100,7 @@ include tests/report/local.mk
 include tests/robust/local.mk
 include tests/stored/local.mk
 include tests/weigh/local.mk
+include tests/workers/local.mk
 include .ci/lint.mk
 
 # These go only into convenience libraries, so libtool need not compile each twice.

@@ -11,6 +11,7 @@
 #     sbatch --nodes=8 slurm-job.sh -m trace -m mpiP=preload:/opt/mpiP/lib/libmpiP.so
 #
 # If the job reaches its time limit, submit it again in the same way: it goes on where it stopped.
+# If MPITARE_RECORDING names a trace, that is then corrected, by one worker for each task.
 set -eu
 
 mpitare=${MPITARE:-mpitare}
@@ -28,4 +29,7 @@ status=0
     status=$?
 "$mpitare" compare "$results"
 "$mpitare" table "$results" --force -o "$results/table.json"
+if [ -n "${MPITARE_RECORDING:-}" ]; then
+    "$mpitare" correct "$MPITARE_RECORDING" --table "$results/table.json" --workers "$ranks"
+fi
 exit "$status"

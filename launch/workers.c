@@ -70,8 +70,10 @@ static void explain_failure(const struct running *running, const struct launcher
 {
     if (running->outcome.interruption)
         return;
-    error_format_place(error, started ? "a worker died, so there is no answer" : "the workers did not start");
-    error_append(error, ". '%s' launched them; --workers 1 needs no launch", launcher_text(launcher));
+    error_format_place(error, started ? "a worker died, so there is no answer"
+                                      : "the workers did not start");
+    error_append(error, ". '%s' launched them; --workers 1 needs no launch",
+                 launcher_text(launcher));
     size_t length = strlen(running->outcome.output), room = sizeof error->text / 2;
     if (length)
         error_append(error, ". Its output ends:\n%s",
@@ -216,8 +218,8 @@ static long count_free_cores(void)
 unsigned workers_choose_count(const struct recording_extent *extent)
 {
     /* Inside a job, a launch would go to the allocation's nodes, or wait for them. */
-    if (getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID") || getenv("PMI_RANK") ||
-        getenv("PMIX_RANK"))
+    if (getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID") ||
+        getenv("PMI_RANK") || getenv("PMIX_RANK"))
         return 1;
     double count = fmin((double)extent->size_bytes / LEAST_BYTES_A_WORKER,
                         (double)extent->file_count / LEAST_FILES_A_WORKER);

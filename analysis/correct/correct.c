@@ -42,8 +42,9 @@ static void on_call(void *context, const struct replayed_call *event)
 {
     struct weighing *weighing = context;
     const struct call *call = event->call;
-    function_sums_add(&weighing->functions, call->operations->function, call->count, call_gross_ns(call),
-                 event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
+    function_sums_add(&weighing->functions, call->operations->function, call->count,
+                      call_gross_ns(call),
+                      event->net_leave_ns - event->net_enter_ns - event->net_between_ns);
     if (weighing->net)
         net_recording_add(weighing->net, event);
     if (event->needed_ns && call->leave_ns - call->enter_ns > STALL_NS)
@@ -66,7 +67,8 @@ static void add_lifecycle(struct weighing *weighing, size_t rank, const struct l
     if (!call->entered || call->implied)
         return;
     double gross_ns = call->leave_ns - call->enter_ns;
-    function_sums_add(&weighing->functions, call->function, 1, gross_ns, gross_ns - call->monitor_ns);
+    function_sums_add(&weighing->functions, call->function, 1, gross_ns,
+                      gross_ns - call->monitor_ns);
     if (!weighing->functions.out_of_memory)
         weighing->functions.items[call->function].outside_run = true;
     weighing->correction->ranks[rank].calls++;
@@ -276,7 +278,7 @@ static int weigh_sums(struct weighing *weighing, struct error *error)
         double gross_ns = profile_gross_ns(merged, row).value;
         if (!row->outside_run)
             function_sums_add(&weighing->functions, row->function, row->calls, gross_ns,
-                         gross_ns < row->probes_ns ? 0 : gross_ns - row->probes_ns);
+                              gross_ns < row->probes_ns ? 0 : gross_ns - row->probes_ns);
     }
     if (merged)
         hooks_add_to_profile(correction->regions, profile);

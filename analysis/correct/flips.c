@@ -30,7 +30,8 @@ struct inbox {
 
 static void note_flip(struct flips *flips, double time_ns, double seen_ns)
 {
-    if (flips->found && (seen_ns != flips->seen_ns ? seen_ns > flips->seen_ns : time_ns > flips->time_ns))
+    if (flips->found &&
+        (seen_ns != flips->seen_ns ? seen_ns > flips->seen_ns : time_ns > flips->time_ns))
         return;
     flips->found = true;
     flips->time_ns = time_ns;

@@ -2,7 +2,7 @@
 #include "analysis/explain/totals.h"
 
 struct wait_part *blame_find_part(struct totals *totals, struct wait_sums *wait, uint32_t rank,
-                                   bool causes)
+                                  bool causes)
 {
     struct map_key key = {(uintptr_t)wait, rank, causes};
     struct wait_part *part = totals_check(totals, map_obtain(&totals->parts, key, sizeof *part));
@@ -32,7 +32,8 @@ static bool find_blame(struct totals *totals, struct call_totals *calls_at, enum
         blame->caller.site != caller.site) {
         const struct place *cause =
             totals_check(totals, places_find(totals->places, caller.function, caller.site));
-        struct wait_sums *wait = cause ? blame_find_wait(totals, kind, calls_at->place, cause) : NULL;
+        struct wait_sums *wait =
+            cause ? blame_find_wait(totals, kind, calls_at->place, cause) : NULL;
         if (!wait || !(blame->waiter = blame_find_part(totals, wait, calls_at->rank, false)))
             return false;
     }
@@ -69,7 +70,9 @@ static inline void add_gross_wait(struct totals *totals, struct call_totals *cal
     blame->waiter->time.gross_ns += event->gross_wait_ns;
     blame->causer->time.gross_ns += event->gross_wait_ns;
     if (event->gross_wait_ns >= wait->gross_worst.wait_ns)
-        blame_keep_worst(&wait->gross_worst, &(struct worst_wait){event->gross_wait_ns, episode_of(event), blame->caller.rank});
+        blame_keep_worst(
+            &wait->gross_worst,
+            &(struct worst_wait){event->gross_wait_ns, episode_of(event), blame->caller.rank});
 }
 
 static inline void add_net_wait(struct totals *totals, struct call_totals *calls_at,
@@ -92,7 +95,8 @@ static inline void add_net_wait(struct totals *totals, struct call_totals *calls
         blame->causer->time.net_ns[line] += wait_ns[line];
     }
     if (waited && event->net_wait_ns >= wait->net_worst.wait_ns)
-        blame_keep_worst(&wait->net_worst, &(struct worst_wait){event->net_wait_ns, episode_of(event), caller.rank});
+        blame_keep_worst(&wait->net_worst,
+                         &(struct worst_wait){event->net_wait_ns, episode_of(event), caller.rank});
 }
 
 static inline double width_ns(const double *lines_ns)

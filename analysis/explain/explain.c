@@ -162,7 +162,8 @@ static int predict(struct explanation *explanation, const struct baseline *basel
     const struct supposition *supposition = options->supposition;
     if (!workers_lead(baseline->recording->workers))
         return orders_follow(baseline, error);
-    if (what_if_list(explanation, baseline, options, error) || orders_give(baseline, NULL, 0, error))
+    if (what_if_list(explanation, baseline, options, error) ||
+        orders_give(baseline, NULL, 0, error))
         return -1;
     if (!options->host_count)
         return 0;

@@ -15,8 +15,8 @@ static void pack_path(void *context, const struct point *point, uint32_t worker,
     uint32_t loan = NO_LOAN;
     /* A runner-up is never followed. */
     if (tip && point->caller.rank != NO_RUNNER)
-        totals->out_of_memory |= !path_lend(
-            &totals->path, totals_reach(totals, *tip, point->kept[LINE_BEST]), &loan);
+        totals->out_of_memory |=
+            !path_lend(&totals->path, totals_reach(totals, *tip, point->kept[LINE_BEST]), &loan);
     totals_keep_room(totals);
     parcel->out_of_memory |= totals->out_of_memory;
     PARCEL_PUT(parcel, loan);
@@ -264,15 +264,10 @@ int gather_totals(struct totals *totals, uint32_t last_rank, struct error *error
     if (recording_share_ranks(totals->recording, totals->rank_work, sizeof *totals->rank_work,
                               error))
         return -1;
-    struct counts counts = {places_count(totals->places),
-                            totals->calls.count,
-                            totals->work_count,
-                            totals->waits.count,
-                            totals->parts.count,
-                            path->capacity,
-                            path->loan_count,
-                            totals->path_end,
-                            totals->moves_one_sided_data};
+    struct counts counts = {
+        places_count(totals->places), totals->calls.count, totals->work_count, totals->waits.count,
+        totals->parts.count,          path->capacity,      path->loan_count,   totals->path_end,
+        totals->moves_one_sided_data};
     PARCEL_PUT(&workers->common, counts);
     parcel_put(&workers->common, path->nodes, path->capacity * sizeof *path->nodes);
     parcel_put(&workers->common, path->loans, path->loan_count * sizeof *path->loans);
@@ -280,8 +275,9 @@ int gather_totals(struct totals *totals, uint32_t last_rank, struct error *error
         put_sums(totals, &workers->common);
     if (workers_gather(workers, error))
         return -1;
-    struct source *sources =
-        workers_lead(workers) ? totals_check(totals, calloc(workers->count, sizeof *sources)) : NULL;
+    struct source *sources = workers_lead(workers)
+                                 ? totals_check(totals, calloc(workers->count, sizeof *sources))
+                                 : NULL;
     if (sources)
         take_all(totals, sources, last_rank);
     free(sources);

@@ -183,7 +183,8 @@ bool path_lend(struct path_tree *path, uint32_t node, uint32_t *loan)
         *loan = path->free_loan - 1;
         path->free_loan = path->loans[*loan];
     } else if (array_reserve(&path->loans, &path->loan_capacity, path->loan_count, sizeof node) &&
-               array_reserve(&path->is_lent, &path->lent_capacity, path->loan_count, sizeof(bool))) {
+               array_reserve(&path->is_lent, &path->lent_capacity, path->loan_count,
+                             sizeof(bool))) {
         *loan = path->loan_count++;
     } else {
         return false;

@@ -11,7 +11,7 @@
 #include "analysis/workers/parcel.h"
 
 #define PATH_JUMP 0x80000000U
-#define PATH_SPOT 0x40000000U /* a second series of numbers, whose steps take no time */
+#define PATH_SPOT 0x40000000U     /* a second series of numbers, whose steps take no time */
 #define PATH_BORROWED 0x20000000U /* with the worker that has the path before it */
 
 struct path_node {

@@ -14,7 +14,7 @@ struct places {
     struct library_patterns libraries;
     struct map by_site;
     struct map origins; /* by number, a call that was found there */
-    void *by_text; /* a tsearch tree, which owns the places */
+    void *by_text;      /* a tsearch tree, which owns the places */
     const struct place **numbered;
     size_t count, capacity;
 };
@@ -137,7 +137,8 @@ const struct place *places_find(struct places *places, uint32_t function, uint32
     if (!place)
         return NULL;
     map_fill(&places->by_site, entry, (void *)place);
-    struct call_site *origin = map_obtain(&places->origins, map_word(place->number), sizeof *origin);
+    struct call_site *origin =
+        map_obtain(&places->origins, map_word(place->number), sizeof *origin);
     if (origin)
         *origin = (struct call_site){function, site};
     return origin ? place : NULL;

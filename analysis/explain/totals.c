@@ -15,7 +15,7 @@ struct thread_totals {
 };
 
 struct call_totals *totals_find_calls(struct totals *totals, uint32_t rank,
-                                            const struct place *place)
+                                      const struct place *place)
 {
     struct map_key key = {rank, place->number, 0};
     struct call_totals *calls_at =
@@ -27,8 +27,8 @@ struct call_totals *totals_find_calls(struct totals *totals, uint32_t rank,
     return calls_at;
 }
 
-struct work_totals *totals_find_work(struct totals *totals, uint32_t rank,
-                                            const struct place *from, const struct place *to)
+struct work_totals *totals_find_work(struct totals *totals, uint32_t rank, const struct place *from,
+                                     const struct place *to)
 {
     if (!totals_check(totals, to))
         return NULL;
@@ -403,15 +403,16 @@ int totals_open(struct totals *totals, struct replay_observer *observer, struct 
     totals->stop = places_name(totals->places, "MPI_Finalize");
     totals->threads = calloc(totals->recording->stream_count + 1, sizeof *totals->threads);
     totals->rank_work = calloc(totals->recording->rank_count, sizeof *totals->rank_work);
-    bool opened = totals->start && totals->stop && totals->threads && totals->rank_work && (!workers || totals->path.returns) &&
-                  path_make_room(&totals->path, 0) &&
+    bool opened = totals->start && totals->stop && totals->threads && totals->rank_work &&
+                  (!workers || totals->path.returns) && path_make_room(&totals->path, 0) &&
                   totals_tip_at(totals, point_own_slot(totals->recording->stream_count));
     return opened ? 0 : error_set(error, "out of memory");
 }
 
 void totals_close(struct totals *totals)
 {
-    for (uint32_t worker = 0; totals->path.returns && worker < totals->recording->workers->count; worker++)
+    for (uint32_t worker = 0; totals->path.returns && worker < totals->recording->workers->count;
+         worker++)
         free(totals->path.returns[worker].bytes);
     free(totals->path.returns);
     path_clear(&totals->path);

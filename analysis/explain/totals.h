@@ -91,7 +91,8 @@ struct totals {
 /* The caller has set the first four fields and the path's, and zeroed the rest. */
 int totals_open(struct totals *totals, struct replay_observer *observer, struct error *error);
 
-/* Adds each rank's last work, and follows the critical path back. Of workers, the first gets all. */
+/* Adds each rank's last work, and follows the critical path back. Of workers, the first gets all.
+ */
 int totals_finish(struct totals *totals, const struct replayed *replay, struct error *error);
 void totals_close(struct totals *totals);
 
@@ -103,7 +104,8 @@ static inline void *totals_check(struct totals *totals, const void *pointer)
 }
 
 /* Each finds or adds, and is NULL when out of memory. */
-struct call_totals *totals_find_calls(struct totals *totals, uint32_t rank, const struct place *place);
+struct call_totals *totals_find_calls(struct totals *totals, uint32_t rank,
+                                      const struct place *place);
 struct work_totals *totals_find_work(struct totals *totals, uint32_t rank, const struct place *from,
                                      const struct place *to);
 struct wait_sums *blame_find_wait(struct totals *totals, enum wait_kind kind,

@@ -26,8 +26,8 @@ static int begin(struct export *export, struct error *error)
 {
     (void)error;
     if (export->leads)
-    fputs("rank,thread,function,calls,start_s,end_s,peer,tag,bytes_sent,bytes_received,site\n",
-          export->file);
+        fputs("rank,thread,function,calls,start_s,end_s,peer,tag,bytes_sent,bytes_received,site\n",
+              export->file);
     return 0;
 }
 

@@ -264,7 +264,8 @@ struct correction *export_recording(struct recording *recording, const struct ex
     struct exporting exporting = {
         .export = {recording,
                    {options->output, recording->path, options->replace, .belongs = format->belongs},
-                   .net = !gross || (recording->flags & PROCESS_NET), .leads = workers_lead(recording->workers)},
+                   .net = !gross || (recording->flags & PROCESS_NET),
+                   .leads = workers_lead(recording->workers)},
         .format = format,
         .gross = gross,
     };

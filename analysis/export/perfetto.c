@@ -123,7 +123,7 @@ static int end(struct export *export, int result, struct error *error)
 {
     (void)error;
     if (export->leads)
-    fputs("\n]}\n", export->file);
+        fputs("\n]}\n", export->file);
     free(export->state);
     return result;
 }

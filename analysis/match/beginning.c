@@ -3,16 +3,16 @@
 #include "analysis/recording/sharing.h"
 
 /* When the stream has made that many calls, and given its share of its bytes. */
-static int read_until(struct recording *recording, size_t index, double calls, double share, double *until_ns,
-                      struct error *error)
+static int read_until(struct recording *recording, size_t index, double calls, double share,
+                      double *until_ns, struct error *error)
 {
     double least_bytes = share * (double)recording->streams[index].size_bytes;
     struct stream *stream = stream_open(recording, index, error);
     struct call call;
     int found = stream ? 1 : -1;
-    for (uint64_t count = 0; found > 0 && (found = stream_next_call(stream, &call, error)) > 0 &&
-                             ((double)count < calls ||
-                              (double)stream_position_bytes(stream) < least_bytes);)
+    for (uint64_t count = 0;
+         found > 0 && (found = stream_next_call(stream, &call, error)) > 0 &&
+         ((double)count < calls || (double)stream_position_bytes(stream) < least_bytes);)
         count++;
     *until_ns = found > 0 ? call.probe_leave_ns : 0;
     stream_close(stream);
@@ -20,7 +20,8 @@ static int read_until(struct recording *recording, size_t index, double calls, d
 }
 
 /* The largest stream stands for all. */
-int match_find_time(struct recording *recording, double calls, double share, double *until_ns, struct error *error)
+int match_find_time(struct recording *recording, double calls, double share, double *until_ns,
+                    struct error *error)
 {
     const struct stream_info *largest = recording->streams;
     double size_bytes = 1;

@@ -29,8 +29,8 @@ static bool assign_needs(const struct matcher *matcher, const struct operation *
     bool binding = !(operation->flags & OPERATION_LOOSE) && !operation->scope.remote;
     /* A collective that moves nothing need not wait at all, unless waiting is its purpose. */
     bool required =
-        binding &&
-        (operation->bytes || recording_function(matcher->recording, operation->function)->is_barrier);
+        binding && (operation->bytes ||
+                    recording_function(matcher->recording, operation->function)->is_barrier);
     participant->flags = required ? EDGE_REQUIRED : EDGE_OPTIONAL;
     if (operation->action == ACTION_PREFIX) {
         participant->needs = participant->member ? NEEDS_LOWER : NEEDS_NOBODY;
@@ -115,7 +115,8 @@ void collective_enter(struct matcher *matcher, struct thread *thread,
 /* MPI takes a tree past its first stage only inside its members' calls. */
 static bool needs_waits(const struct participant *participant, const struct step *step)
 {
-    return participant->entry != step->entry && needs_all_by_rule(participant) && participant->meeting->kind.size > 2;
+    return participant->entry != step->entry && needs_all_by_rule(participant) &&
+           participant->meeting->kind.size > 2;
 }
 
 void collective_need(struct matcher *matcher, struct thread *thread,
@@ -190,14 +191,17 @@ static struct edge *add_edge(struct matcher *matcher, struct thread *thread,
                              uint32_t flags)
 {
     const struct meeting *meeting = participant->meeting;
-    struct edge *edge = thread_add_edge(
-        matcher, thread, cause, meeting->kind.action == ACTION_FENCE ? WAIT_WINDOW : WAIT_COLLECTIVE,
-        flags | meeting->kind.link, participant->bytes);
+    struct edge *edge =
+        thread_add_edge(matcher, thread, cause,
+                        meeting->kind.action == ACTION_FENCE ? WAIT_WINDOW : WAIT_COLLECTIVE,
+                        flags | meeting->kind.link, participant->bytes);
     const struct caller *caller = &participant->entry->caller;
     if (edge)
         edge->members = meeting->kind.size;
     if (edge && (flags & EDGE_OPTIONAL))
-        edge->call_site = recording_call_site_key(matcher->recording, caller->function, caller->site) + participant->needs;
+        edge->call_site =
+            recording_call_site_key(matcher->recording, caller->function, caller->site) +
+            participant->needs;
     return edge;
 }
 

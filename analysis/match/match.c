@@ -41,7 +41,7 @@ void schedule_check(struct schedule *schedule)
     uint64_t read_bytes = 0;
     for (size_t index = 0; index < count; index++)
         if (matcher_owns(matcher, matcher->recording->streams[index].rank))
-        read_bytes += stream_position_bytes(matcher->threads[index].stream);
+            read_bytes += stream_position_bytes(matcher->threads[index].stream);
     schedule->stopped =
         matcher->observer.proceed &&
         !matcher->observer.proceed(matcher->observer.context,
@@ -299,18 +299,18 @@ int match_run(struct recording *recording, const struct match_rules *rules,
     const struct workers *workers = recording->workers;
     if (workers && observer->note)
         return recording_need_order(recording, "this analysis follows every request", error);
-    struct schedule schedule = {
-        .matcher = {recording, *rules, *observer, .results = ranks,
-                    .in_order = observer->note || !recording->runs_freely,
-                    .point_bytes = point_bytes(observer->kept_count),
-                    .slot_count = (uint32_t)recording->stream_count,
-                    .worker = workers ? workers->own : 0,
-                    .worker_count = workers ? workers->count : 1},
-        .next_check = RECORDS_BETWEEN_CHECKS,
-        .most_in_flight = MATCH_MAX_IN_FLIGHT,
-        .last_moment =
-            observer->until_ns != 0 ? moment_of_exit(observer->until_ns) : MOMENT_NEVER - 1,
-        .error = error};
+    struct schedule schedule = {.matcher = {recording, *rules, *observer, .results = ranks,
+                                            .in_order = observer->note || !recording->runs_freely,
+                                            .point_bytes = point_bytes(observer->kept_count),
+                                            .slot_count = (uint32_t)recording->stream_count,
+                                            .worker = workers ? workers->own : 0,
+                                            .worker_count = workers ? workers->count : 1},
+                                .next_check = RECORDS_BETWEEN_CHECKS,
+                                .most_in_flight = MATCH_MAX_IN_FLIGHT,
+                                .last_moment = observer->until_ns != 0
+                                                   ? moment_of_exit(observer->until_ns)
+                                                   : MOMENT_NEVER - 1,
+                                .error = error};
     struct matcher *matcher = &schedule.matcher;
     int result = take_turns(&schedule);
     matcher->ended = true;

@@ -94,8 +94,8 @@ struct match_observer {
     void (*join)(void *context, const struct join *join);
     void (*note)(void *context, const struct match_note *note); /* puts the turns in order */
     void (*leave)(void *context, const struct step *step);
-    void (*end)(void *context, const struct step *step);         /* of each rank's first thread */
-    bool (*proceed)(void *context, double done); /* now and then; false ends it */
+    void (*end)(void *context, const struct step *step); /* of each rank's first thread */
+    bool (*proceed)(void *context, double done);         /* now and then; false ends it */
     double until_ns; /* unless it is 0, no call is entered or left later */
 
     const struct carrier *carriers[2]; /* up to the first NULL */
@@ -118,7 +118,8 @@ struct match_counts {
 /* Messages, requests and collectives in flight; soon past this, all of them are given up. */
 #define MATCH_MAX_IN_FLIGHT ((size_t)2 << 20)
 
-/* `ranks` has room for every rank of the recording. They and the counts are those of all workers. */
+/* `ranks` has room for every rank of the recording. They and the counts are those of all workers.
+ */
 int match_run(struct recording *recording, const struct match_rules *rules,
               const struct match_observer *observer, struct matched_rank *ranks,
               struct match_counts *counts, struct error *error);

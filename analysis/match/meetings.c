@@ -84,7 +84,8 @@ static void survey_group(const struct matcher *matcher, const struct group *grou
 {
     for (uint32_t index = 0; group && index < group->size; index++) {
         int32_t member = group->members[index];
-        if (matcher->several_hosts && (member < 0 || matcher_remote(matcher, rank, (uint32_t)member)))
+        if (matcher->several_hosts &&
+            (member < 0 || matcher_remote(matcher, rank, (uint32_t)member)))
             roster->link = EDGE_BETWEEN_HOSTS;
         if (member >= 0)
             roster->workers[matcher->peers[member].worker]++;

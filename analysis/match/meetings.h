@@ -20,7 +20,7 @@ struct arrivals {
         uint32_t rank, member;
     } * items;
     size_t listed, capacity, last; /* `last` is the place of the latest */
-    uint32_t count; /* with those of which another worker sent only the latest */
+    uint32_t count;                /* with those of which another worker sent only the latest */
     bool unsorted;
     struct latest latest;
     struct latest *latest_so_far; /* of the first items, from half of the members on */

@@ -30,7 +30,7 @@ static inline enum exit find_required(struct matcher *matcher, struct thread *th
                                       const struct need *need)
 {
     if (need->kind == NEED_COLLECTIVE)
-        return !collective_is_lacking(thread, need->participant)        ? EXIT_LEFT
+        return !collective_is_lacking(thread, need->participant)         ? EXIT_LEFT
                : collective_is_known(matcher, thread, need->participant) ? EXIT_OVERDUE
                                                                          : EXIT_UNKNOWN;
     bool threaded = thread->state->threaded;

@@ -4,8 +4,8 @@
 #include "analysis/match/messages.h"
 #include "analysis/match/past.h"
 
-#define FOR_EACH_CARRIER(each, matcher) \
-    for (const struct carrier *const *(each) = (matcher)->observer.carriers; \
+#define FOR_EACH_CARRIER(each, matcher)                                                            \
+    for (const struct carrier *const *(each) = (matcher)->observer.carriers;                       \
          (each) < (matcher)->observer.carriers + 2 && *(each); (each)++)
 
 /* All of a point but its slot and its holders, which come first. */
@@ -20,8 +20,8 @@ void notice_put_point(struct matcher *matcher, struct parcel *parcel, const stru
     PARCEL_PUT(parcel, point->gross_ns);
     parcel_put(parcel, &point->moment, travelling_bytes(matcher));
     uint32_t worker = (uint32_t)(parcel - matcher->recording->workers->outgoing);
-    FOR_EACH_CARRIER (carrier, matcher)
-        (*carrier)->pack((*carrier)->context, point, worker, parcel);
+    FOR_EACH_CARRIER(carrier, matcher)
+    (*carrier)->pack((*carrier)->context, point, worker, parcel);
 }
 
 struct point *notice_take_point(struct matcher *matcher, struct delivery *delivery)
@@ -32,26 +32,26 @@ struct point *notice_take_point(struct matcher *matcher, struct delivery *delive
     DELIVERY_TAKE(delivery, point->gross_ns);
     delivery_take(delivery, &point->moment, travelling_bytes(matcher));
     uint32_t worker = (uint32_t)(delivery - matcher->recording->workers->incoming);
-    FOR_EACH_CARRIER (carrier, matcher)
-        (*carrier)->unpack((*carrier)->context, point, worker, delivery);
+    FOR_EACH_CARRIER(carrier, matcher)
+    (*carrier)->unpack((*carrier)->context, point, worker, delivery);
     return point;
 }
 
 void notices_post_letters(struct matcher *matcher)
 {
-    FOR_EACH_CARRIER (carrier, matcher)
-        for (uint32_t worker = 0; (*carrier)->letters && worker < matcher->worker_count; worker++) {
-            struct parcel *letters = (*carrier)->letters((*carrier)->context, worker);
-            matcher->out_of_memory |= letters->out_of_memory;
-            if (!letters->size_bytes)
-                continue;
-            struct parcel *parcel = notice_begin(matcher, worker, NOTICE_LETTERS);
-            size_t index = (size_t)(carrier - matcher->observer.carriers);
-            PARCEL_PUT(parcel, index);
-            PARCEL_PUT(parcel, letters->size_bytes);
-            parcel_put(parcel, letters->bytes, letters->size_bytes);
-            letters->size_bytes = 0;
-        }
+    FOR_EACH_CARRIER(carrier, matcher)
+    for (uint32_t worker = 0; (*carrier)->letters && worker < matcher->worker_count; worker++) {
+        struct parcel *letters = (*carrier)->letters((*carrier)->context, worker);
+        matcher->out_of_memory |= letters->out_of_memory;
+        if (!letters->size_bytes)
+            continue;
+        struct parcel *parcel = notice_begin(matcher, worker, NOTICE_LETTERS);
+        size_t index = (size_t)(carrier - matcher->observer.carriers);
+        PARCEL_PUT(parcel, index);
+        PARCEL_PUT(parcel, letters->size_bytes);
+        parcel_put(parcel, letters->bytes, letters->size_bytes);
+        letters->size_bytes = 0;
+    }
 }
 
 static void take_letters(const struct matcher *matcher, struct delivery *delivery)

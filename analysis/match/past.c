@@ -21,8 +21,9 @@ bool past_grow(struct matcher *matcher)
     struct past_page *page = past->spare;
     if (page)
         past->spare = page->next;
-    else if (!(page = matcher_check(matcher, aligned_alloc(CACHE_LINE_BYTES,
-                                                           sizeof(struct memory[PAGE_MEMORIES + 1])))))
+    else if (!(page =
+                   matcher_check(matcher, aligned_alloc(CACHE_LINE_BYTES,
+                                                        sizeof(struct memory[PAGE_MEMORIES + 1])))))
         return false;
     if (past->pages)
         past->pages->latest = past->latest;

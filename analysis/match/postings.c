@@ -33,7 +33,8 @@ static bool fits(const struct request *request, struct map_key channel)
 
 bool postings_fit(struct map_key pattern, struct map_key channel)
 {
-    unsigned wild = (pattern.b >> 32 == UINT32_MAX ? 1U : 0) | ((uint32_t)pattern.c == UINT32_MAX ? 2U : 0);
+    unsigned wild =
+        (pattern.b >> 32 == UINT32_MAX ? 1U : 0) | ((uint32_t)pattern.c == UINT32_MAX ? 2U : 0);
     return map_keys_equal(widen(channel, wild), pattern);
 }
 

@@ -80,8 +80,7 @@ bool question_ask(struct matcher *matcher, struct thread *thread, struct need *n
     if (can_answer(matcher, rank, now, message))
         return true;
     if (!need->asked && !matcher->in_order)
-        put_off(matcher, &matcher->ranks[rank],
-                (struct question){now, .asker = thread->step.rank});
+        put_off(matcher, &matcher->ranks[rank], (struct question){now, .asker = thread->step.rank});
     need->asked = true;
     return false;
 }
@@ -116,7 +115,8 @@ void questions_take(struct matcher *matcher, uint32_t worker, struct delivery *d
     struct question_notice notice;
     DELIVERY_TAKE(delivery, notice);
     struct question question = {
-        notice.moment, notice.send_number ? message_claim(matcher, worker, notice.send_number) : NULL,
+        notice.moment,
+        notice.send_number ? message_claim(matcher, worker, notice.send_number) : NULL,
         notice.asker, notice.need};
     if (can_answer(matcher, notice.rank, notice.moment, question.message))
         answer(matcher, notice.rank, &question);

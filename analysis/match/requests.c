@@ -184,8 +184,8 @@ void requests_receive(struct matcher *matcher, struct thread *thread,
     if (thread->state->open_receives)
         postings_settle(matcher, channel, number);
     if (probes) {
-        thread_need(matcher, thread, 
-(struct need){NEED_PROBED, .operation = operation, .number = number});
+        thread_need(matcher, thread,
+                    (struct need){NEED_PROBED, .operation = operation, .number = number});
         return;
     }
     struct message *message = message_receive(matcher, &channel, thread->step.entry, number);

@@ -146,8 +146,8 @@ static inline int run_rank(struct schedule *schedule, uint32_t rank, uint64_t la
     struct rank_state *state = &matcher->ranks[rank];
     uint64_t *turn = &matcher->turns[rank];
     int going = 1;
-    for (int turns = 0; going > 0 && turns < TURNS_AT_ONCE && *turn <= last_moment &&
-                        !matcher->out_of_memory;
+    for (int turns = 0;
+         going > 0 && turns < TURNS_AT_ONCE && *turn <= last_moment && !matcher->out_of_memory;
          turns++)
         going = take_turn(schedule, state, turn);
     if (state->question_count)

@@ -177,7 +177,7 @@ void window_add_progress_edge(struct matcher *matcher, struct thread *thread,
 
 /* The order of lock holders is kept only where one was seen to wait for another. */
 void window_add_lock_edge(struct matcher *matcher, struct thread *thread,
-                      const struct operation *operation)
+                          const struct operation *operation)
 {
     struct point *const *lock = map_get(&matcher->locks, lock_key(operation));
     const struct point *released = lock ? *lock : NULL;

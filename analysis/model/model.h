@@ -90,7 +90,8 @@ static inline bool model_keeps(const struct model *model, const struct edge *edg
 static inline struct map_key model_wait_key(const struct model *model, const struct step *step,
                                             const struct edge *edge)
 {
-    return (struct map_key){recording_function(model->recording, step->entry->caller.function)->key, size_class(edge->bytes),
+    return (struct map_key){recording_function(model->recording, step->entry->caller.function)->key,
+                            size_class(edge->bytes),
                             (uint64_t)edge->kind << 1 |
                                 model_remote(model, step->rank, edge->caller.rank)};
 }

@@ -18,7 +18,8 @@ static void offer(struct survey *survey, struct samples *samples, struct sample 
             !array_reserve(&samples->items, &samples->capacity, at, sizeof sample);
         if (survey->out_of_memory)
             return;
-        for (samples->kept++; at && samples->items[(at - 1) / 2].lot < sample.lot; at = (at - 1) / 2)
+        for (samples->kept++; at && samples->items[(at - 1) / 2].lot < sample.lot;
+             at = (at - 1) / 2)
             samples->items[at] = samples->items[(at - 1) / 2];
     } else if (sample.lot < samples->items->lot) {
         at = 0;

@@ -63,7 +63,8 @@ static int list_suspects(struct search *search, const struct table_monitor *moni
         total_add(&all, function->calls != 0 ? worth : 0);
         if (search->probes_ns[number] > negligible_ns)
             search->suspects[listed++] =
-                (struct suspect){number, recording_function(prediction->recording, number)->name, worth, search->probes_ns[number] / worth};
+                (struct suspect){number, recording_function(prediction->recording, number)->name,
+                                 worth, search->probes_ns[number] / worth};
     }
     qsort(search->suspects, listed, sizeof *search->suspects, compare_suspects);
     double spare = (1 - KEPT_SHARE) * total_ns(&all);

@@ -148,7 +148,8 @@ static int share_functions(struct census *census, struct error *error)
     }
     if (workers_share(workers, error))
         return -1;
-    for (struct delivery *from = workers->incoming; from < workers->incoming + workers->count; from++)
+    for (struct delivery *from = workers->incoming; from < workers->incoming + workers->count;
+         from++)
         while (delivery_has_more(from)) {
             uint32_t number;
             struct census_function sums;
@@ -177,14 +178,14 @@ static int share_sums(const struct census *census, struct probe_sums *sums, doub
     }
     if (workers_share(workers, error))
         return -1;
-    for (struct delivery *from = workers->incoming; from < workers->incoming + workers->count; from++) {
+    for (struct delivery *from = workers->incoming; from < workers->incoming + workers->count;
+         from++) {
         struct probe_sums other;
         DELIVERY_TAKE(from, other);
-        *sums = (struct probe_sums){sums->total_ns + other.total_ns,
-                                    later(sums->busiest_ns, other.busiest_ns),
-                                    later(sums->longest_work_ns, other.longest_work_ns),
-                                    sums->guessed_ns + other.guessed_ns,
-                                    sums->guessed | other.guessed};
+        *sums = (struct probe_sums){
+            sums->total_ns + other.total_ns, later(sums->busiest_ns, other.busiest_ns),
+            later(sums->longest_work_ns, other.longest_work_ns),
+            sums->guessed_ns + other.guessed_ns, sums->guessed | other.guessed};
         while (by_function_ns && delivery_has_more(from)) {
             uint32_t number;
             double ns;

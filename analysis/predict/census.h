@@ -17,8 +17,8 @@ struct census {
     struct recording *recording;
     struct census_function *functions; /* by the recording's numbers */
     size_t function_count;
-    double *work_ns; /* by stream: its time outside MPI, or 0 where that is unknown */
-    struct map groups; /* of this worker's streams */
+    double *work_ns;            /* by stream: its time outside MPI, or 0 where that is unknown */
+    struct map groups;          /* of this worker's streams */
     double visits, cold_visits; /* to regions */
     double busiest_visits;      /* of one thread */
 };

@@ -182,7 +182,8 @@ static const char *find_unmeasured(const struct prediction *prediction,
         if (census->functions[number].calls == 0)
             continue;
         const struct function_info *info = recording_function(prediction->recording, number);
-        if ((!first || strcmp(info->name, first) < 0) && !price_is_known(prediction->table, monitor, info))
+        if ((!first || strcmp(info->name, first) < 0) &&
+            !price_is_known(prediction->table, monitor, info))
             first = info->name;
     }
     return first;

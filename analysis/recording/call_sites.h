@@ -1,4 +1,5 @@
-/* Each worker numbers functions and call sites as it meets them, so they travel by what they are. */
+/* Each worker numbers functions and call sites as it meets them, so they travel by what they are.
+ */
 #ifndef MPITARE_ANALYSIS_RECORDING_CALL_SITES_H
 #define MPITARE_ANALYSIS_RECORDING_CALL_SITES_H
 

@@ -81,8 +81,8 @@ int regions_share(struct regions *regions, struct recording *recording, struct e
     uint32_t **paths = calloc(workers->count, sizeof *paths);
     int result = paths ? 0 : error_set(error, "out of memory");
     for (uint32_t worker = 0; !result && worker < workers->count; worker++)
-        result = take_definitions(regions, recording, &workers->incoming[worker], &paths[worker],
-                                  error);
+        result =
+            take_definitions(regions, recording, &workers->incoming[worker], &paths[worker], error);
     regions->share_count = 0;
     for (uint32_t rank = 0; !result && rank < recording->rank_count; rank++) {
         uint32_t worker = recording->ranks[rank].worker;

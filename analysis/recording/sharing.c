@@ -84,9 +84,14 @@ enum {
 
 static const char **rank_text(struct rank_info *info, size_t index)
 {
-    const char **texts[RANK_TEXTS] = {
-        &info->host,    &info->processor, &info->fault,             &info->monitor,
-        &info->boot_id, &info->affinity,  &info->outsider_function, &info->sampling.refusal};
+    const char **texts[RANK_TEXTS] = {&info->host,
+                                      &info->processor,
+                                      &info->fault,
+                                      &info->monitor,
+                                      &info->boot_id,
+                                      &info->affinity,
+                                      &info->outsider_function,
+                                      &info->sampling.refusal};
     return texts[index];
 }
 

@@ -144,7 +144,8 @@ static void take_site(struct replay *replay, struct caller *caller, uint32_t wor
     caller->site = call.site;
 }
 
-static void on_pack(void *context, const struct point *point, uint32_t worker, struct parcel *parcel)
+static void on_pack(void *context, const struct point *point, uint32_t worker,
+                    struct parcel *parcel)
 {
     struct replay *replay = context;
     if ((parcel->out_of_memory |= replay->out_of_memory))
@@ -156,7 +157,8 @@ static void on_pack(void *context, const struct point *point, uint32_t worker, s
     put_site(replay, &replay->net_callers[point->slot], worker, parcel);
 }
 
-static void on_unpack(void *context, struct point *point, uint32_t worker, struct delivery *delivery)
+static void on_unpack(void *context, struct point *point, uint32_t worker,
+                      struct delivery *delivery)
 {
     struct replay *replay = context;
     struct caller caller;
@@ -260,7 +262,8 @@ static void on_end(void *replay, const struct step *step)
 static int share_result(struct replayed *result, const struct recording *recording,
                         struct error *error)
 {
-    uint64_t sums[] = {result->unobserved_transfers, (uint64_t)earlier(result->doubtful_polls_ns, 1e18)};
+    uint64_t sums[] = {result->unobserved_transfers,
+                       (uint64_t)earlier(result->doubtful_polls_ns, 1e18)};
     if (workers_sum(recording->workers, sums, 2, error))
         return -1;
     result->unobserved_transfers = sums[0];
@@ -281,7 +284,7 @@ static int run(struct replay *replay, struct recording *recording, struct error 
                                       .leave = replay_leave,
                                       .end = on_end,
                                       .proceed = proceed,
-.carriers = {&carrier}};
+                                      .carriers = {&carrier}};
     if (replay->scenarios == &plain_scenario) {
         observer.enter = on_enter_plainly;
         observer.leave = replay_leave_plainly;

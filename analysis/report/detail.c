@@ -61,7 +61,8 @@ void detail_add_call(struct detail_list *detail, const struct passage *passage)
         return;
     const struct call *call = passage->call;
     struct kept_call *kept = &detail->calls[detail->call_count++];
-    *kept = (struct kept_call){passage->lane, {call->operations->function, call->operations->site},
+    *kept = (struct kept_call){passage->lane,
+                               {call->operations->function, call->operations->site},
                                .polls = passage_polls(passage) ? call->count : 0};
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         kept->stages[stage] = passage->stages[stage];
@@ -86,7 +87,8 @@ static bool take_detail(struct detail_list *detail, struct call_sites *sites, ui
     struct delivery *delivery = &sites->recording->workers->incoming[worker];
     size_t count;
     DELIVERY_TAKE(delivery, count);
-    delivery_take(delivery, detail->messages + detail->message_count, count * sizeof *detail->messages);
+    delivery_take(delivery, detail->messages + detail->message_count,
+                  count * sizeof *detail->messages);
     detail->message_count += count;
     while (delivery_has_more(delivery)) {
         struct kept_call *call = &detail->calls[detail->call_count++];
@@ -108,7 +110,8 @@ int detail_gather(struct detail_list *detail, struct recording *recording, struc
     struct call_sites sites = {.recording = recording};
     if (!workers_lead(workers)) {
         PARCEL_PUT(&workers->common, detail->message_count);
-        parcel_put(&workers->common, detail->messages, detail->message_count * sizeof *detail->messages);
+        parcel_put(&workers->common, detail->messages,
+                   detail->message_count * sizeof *detail->messages);
         for (size_t index = 0; index < detail->call_count; index++) {
             PARCEL_PUT(&workers->common, detail->calls[index]);
             call_sites_put(&sites, 0, &workers->common, detail->calls[index].call);
@@ -144,8 +147,9 @@ struct naming {
 /* SIZE_MAX if memory ran out. */
 static size_t number_place(struct naming *naming, const struct kept_call *call)
 {
-    size_t *number = map_obtain(&naming->numbers, (struct map_key){call->call.function, call->call.site, 0},
-                                sizeof *number);
+    size_t *number =
+        map_obtain(&naming->numbers, (struct map_key){call->call.function, call->call.site, 0},
+                   sizeof *number);
     if (number && !*number) {
         char site[1024];
         json_t *place = json_object();
@@ -223,8 +227,7 @@ static json_t *list_messages(const struct detail_list *detail)
     return list;
 }
 
-json_t *detail_json(struct detail_list *detail, struct recording *recording,
-                    struct error *error)
+json_t *detail_json(struct detail_list *detail, struct recording *recording, struct error *error)
 {
     struct naming naming = {recording, .lines = source_lines_create(recording, error)};
     if (!naming.lines)

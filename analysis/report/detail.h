@@ -24,7 +24,6 @@ int detail_gather(struct detail_list *detail, struct recording *recording, struc
 /* False once there were too many, or where lanes are shared. */
 bool detail_is_whole(const struct detail_list *detail);
 
-json_t *detail_json(struct detail_list *detail, struct recording *recording,
-                    struct error *error);
+json_t *detail_json(struct detail_list *detail, struct recording *recording, struct error *error);
 
 #endif

@@ -128,8 +128,8 @@ bool lanes_pass_end(struct lanes *lanes, const struct correction *correction, ui
 {
     const struct rank_info *info = &lanes->recording->ranks[rank];
     const struct corrected_rank *sums = &correction->ranks[rank];
-    if (lanes_find_rank(lanes, rank) == SIZE_MAX || !recording_owns(lanes->recording, rank) || !info->start.left ||
-        !isfinite(sums->gross_s + sums->net_s))
+    if (lanes_find_rank(lanes, rank) == SIZE_MAX || !recording_owns(lanes->recording, rank) ||
+        !info->start.left || !isfinite(sums->gross_s + sums->net_s))
         return false;
     double start_ns = info->start.leave_ns;
     passage->call = NULL;
@@ -146,7 +146,8 @@ int lanes_share(struct lanes *lanes, struct error *error)
     if (workers_share(workers, error))
         return -1;
     for (uint32_t worker = 0; worker < workers->count; worker++)
-        for (struct timeline_lane *lane = lanes->items, other; lane < lanes->items + lanes->count; lane++) {
+        for (struct timeline_lane *lane = lanes->items, other; lane < lanes->items + lanes->count;
+             lane++) {
             DELIVERY_TAKE(&workers->incoming[worker], other);
             for (int scale = 0; scale < TIMESCALE_COUNT; scale++) {
                 lane->begin.ns[scale] = fmin(lane->begin.ns[scale], other.begin.ns[scale]);

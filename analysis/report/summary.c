@@ -132,7 +132,8 @@ static void take_summary(struct summary *summary, struct delivery *delivery)
                 double spent[ACTIVITY_COUNT];
                 DELIVERY_TAKE(delivery, spent);
                 for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
-                    summary->spent[scale][lane * summary->bin_count + bin][activity] += spent[activity];
+                    summary->spent[scale][lane * summary->bin_count + bin][activity] +=
+                        spent[activity];
             }
     }
 }

@@ -1,4 +1,5 @@
-/* A sum of times that comes out the same in whatever order, and by whichever workers, it is made. */
+/* A sum of times that comes out the same in whatever order, and by whichever workers, it is made.
+ */
 #ifndef MPITARE_ANALYSIS_WORKERS_TOTAL_H
 #define MPITARE_ANALYSIS_WORKERS_TOTAL_H
 

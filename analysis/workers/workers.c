@@ -25,7 +25,7 @@ struct workers *workers_create(const struct transport *transport, uint32_t own, 
                                 .outgoing = calloc(count, sizeof *workers->outgoing),
                                 .incoming = calloc(count, sizeof *workers->incoming),
                                 .transport = transport,
-.resumed_ns = processor_ns(),
+                                .resumed_ns = processor_ns(),
                                 .envelopes = calloc(2 * (size_t)count, sizeof *workers->envelopes),
                                 .buffers = calloc(2 * (size_t)count, sizeof *workers->buffers)};
     if (workers->outgoing && workers->incoming && workers->envelopes && workers->buffers)

@@ -51,8 +51,8 @@ struct recording *sharing_open(struct sharing *sharing, const char *path, struct
         return NULL;
     heap_prepare(recording->stream_count / (workers ? workers->count : 1));
     if (sharing && !workers)
-        recording->runs_freely = !sharing->in_order && !sharing->alone &&
-                                 recording->stream_count >= LEAST_FREE_STREAMS;
+        recording->runs_freely =
+            !sharing->in_order && !sharing->alone && recording->stream_count >= LEAST_FREE_STREAMS;
     return recording;
 }
 
@@ -108,7 +108,8 @@ static struct workers_outcome launch(const struct sharing *sharing, unsigned cou
     return outcome;
 }
 
-static int write_log(const struct sharing *sharing, json_t *usage, bool replace, struct error *error)
+static int write_log(const struct sharing *sharing, json_t *usage, bool replace,
+                     struct error *error)
 {
     char *text = json_dumps(usage, JSON_INDENT(2));
     int result = text ? output_write_text(text, sharing->log, replace, error)

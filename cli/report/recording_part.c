@@ -190,7 +190,8 @@ int parts_add_recording(struct parts *parts, const char *path,
         return -1;
     struct progress progress = progress_start();
     struct correction_options options = {request->table, .monitor = request->table_monitor,
-                                         .progress = sharing_progress(request->sharing), .context = &progress};
+                                         .progress = sharing_progress(request->sharing),
+                                         .context = &progress};
     json_t *part =
         json_pack("{ss so so so}", "kind", "recording", "path", sheet_string(path), "request",
                   describe_request(request), "rank_count", present_count(recording->rank_count));

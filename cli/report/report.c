@@ -144,7 +144,9 @@ int report_main(int argc, char **argv)
             "\v  mpitare report results -o overhead.html\n"
             "  mpitare report run --from 1.2 --to 1.25 --ranks 0-7 -o detail.html",
     };
-    struct options options = {.request.selection = SELECTION_ALL, .sharing = sharing_begin(argc, argv)};
+    struct options options = {.request.selection = SELECTION_ALL,
+                              .sharing = sharing_begin(argc, argv)};
     options_parse(&syntax, argc, argv, &options.shared, &options);
-    return sharing_run(&options.sharing, &options.shared, find_recording(&options.shared), run, &options);
+    return sharing_run(&options.sharing, &options.shared, find_recording(&options.shared), run,
+                       &options);
 }

@@ -18,3 +18,11 @@ Test(slurm_job, counts_its_ranks_with_or_without_slurm_ntasks)
                 .out,
             cases[index][1]);
 }
+
+Test(slurm_job, corrects_a_recording_with_a_worker_for_each_task)
+{
+#define JOB "MPITARE=echo SLURM_JOB_NUM_NODES=3 SLURM_NTASKS=6 sh " SRCDIR "/data/slurm-job.sh"
+    assert_contains(run_ok("MPITARE_RECORDING=run " JOB).out,
+                    "correct run --table mpitare-results/table.json --workers 6\n");
+    cr_assert_null(strstr(run_ok(JOB).out, "correct"));
+}

@@ -48,7 +48,7 @@ struct location {
     bool has_calls;
     bool is_mapped; /* it has local definitions, such as mappings and clock offsets */
     uint64_t events, stated_events; /* the second is 0 unless the definitions count more */
-    double last_hooks_ns; /* after its last call; known once the calls were read */
+    double last_hooks_ns;           /* after its last call; known once the calls were read */
     uint64_t first_ticks, last_ticks;
     struct moment_ticks {
         bool entered, left;

@@ -73,7 +73,8 @@ static void on_join(void *context, const struct join *join)
     double *kept = join->latest->kept;
     if (arrival->caller.rank == NO_RUNNER)
         return;
-    if (join->latest->caller.rank == arrival->caller.rank && join->latest->gross_ns == arrival->gross_ns)
+    if (join->latest->caller.rank == arrival->caller.rank &&
+        join->latest->gross_ns == arrival->gross_ns)
         kept[KEPT_ENTRY] = arrival->kept[KEPT_ENTRY];
     for (enum kept index = KEPT_FIRST_ENTRY; index < KEPT_COUNT; index++)
         kept[index] = fmax(join->first ? NAN : kept[index], arrival->kept[index]);
@@ -89,7 +90,8 @@ static void on_leave(void *context, const struct step *step)
         note_delay(context, edge->caller.rank, step->rank, call->leave_ns - kept[KEPT_ENTRY]);
         if (!is_all_to_all(step))
             continue;
-        /* An edge names only the last to enter, but each waits for all: for rank 0, and it for each. */
+        /* An edge names only the last to enter, but each waits for all: for rank 0, and it for
+         * each. */
         note_delay(context, 0, step->rank, call->leave_ns - kept[KEPT_FIRST_ENTRY]);
         note_delay(context, step->rank, 0, kept[KEPT_FIRST_EXIT] - call->enter_ns);
     }

@@ -355,7 +355,7 @@ int definitions_prepare(struct archive *archive, OTF2_Reader *reader, struct err
 {
     for (size_t index = 0; index < archive->location_count; index++)
         if (shares_owns(archive, &archive->locations[index]))
-        OTF2_Reader_SelectLocation(reader, archive->locations[index].ref);
+            OTF2_Reader_SelectLocation(reader, archive->locations[index].ref);
     if (OTF2_Reader_OpenDefFiles(reader) || OTF2_Reader_OpenEvtFiles(reader))
         return archive_fail(error, "cannot open its files");
     for (size_t index = 0; index < archive->location_count; index++) {

@@ -42,11 +42,11 @@ static OTF2_CallbackCode add_event(struct timing *timing, OTF2_RegionRef ref, bo
         pair->own_count = pair->location == timing->location ? pair->own_count : 0;
         pair->location = timing->location;
         /* The first visits are slow, so the median starts by falling quickly. */
-        pair->median_ns =
-            pair->own_count == 0
-                ? later(gap_ns, 1)
-                : earlier(speed_follow(pair->median_ns, gap_ns),
-                          pair->own_count < TELLING_CALLS ? STALL_FACTOR * later(gap_ns, 1) : INFINITY);
+        pair->median_ns = pair->own_count == 0 ? later(gap_ns, 1)
+                                               : earlier(speed_follow(pair->median_ns, gap_ns),
+                                                         pair->own_count < TELLING_CALLS
+                                                             ? STALL_FACTOR * later(gap_ns, 1)
+                                                             : INFINITY);
         total_add(&pair->sum, earlier(gap_ns, STALL_FACTOR * pair->median_ns));
         pair->own_count++;
         pair->count++;
@@ -109,7 +109,8 @@ static int share_pairs(struct timing *timing, bool *done, struct error *error)
     for (size_t at = 0; at < timing->pairs.capacity; at++)
         if (timing->pairs.entries[at].value) {
             PARCEL_PUT(&workers->common, timing->pairs.entries[at].key);
-            parcel_put(&workers->common, timing->pairs.entries[at].value, sizeof(struct event_pair));
+            parcel_put(&workers->common, timing->pairs.entries[at].value,
+                       sizeof(struct event_pair));
         }
     if (workers_share(workers, error))
         return -1;

@@ -268,7 +268,7 @@ int walk_read_regions(struct recording *recording, struct regions *regions, stru
     size_t count = 0;
     for (size_t index = 0; index < archive->location_count; index++)
         if (archive->locations[index].rank != NO_RANK && archive->locations[index].events &&
- shares_owns(archive, &archive->locations[index]))
+            shares_owns(archive, &archive->locations[index]))
             sorted[count++] = &archive->locations[index];
     qsort(sorted, count, sizeof(void *), compare_locations);
     archive->region_readings++;

@@ -77,7 +77,8 @@ static json_t *list_archive(const char *anchor)
             found = -1;
     json_t *rows = found ? NULL : list_kinds(recording, &kinds);
     double region_ns = NAN;
-    if (rows && !speed_region_record_ns(recording->source, &region_ns, &ignored) && !isnan(region_ns))
+    if (rows && !speed_region_record_ns(recording->source, &region_ns, &ignored) &&
+        !isnan(region_ns))
         json_array_append_new(rows, json_pack("{ss si sf}", "function", SPEED_REGION, "bytes", 0,
                                               "record_ns", region_ns));
     map_clear(&kinds, free);

@@ -327,7 +327,7 @@ int survey_locations(struct archive *archive, struct error *error)
     int result = 0;
     for (size_t index = 0; !result && index < archive->location_count; index++)
         if (shares_owns(archive, &archive->locations[index]))
-        result = survey_location(archive, &archive->locations[index], callbacks, error);
+            result = survey_location(archive, &archive->locations[index], callbacks, error);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
     if (result || (archive->recording->workers && shares_locations(archive, error)))
         return -1;

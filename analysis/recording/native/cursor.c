@@ -47,8 +47,9 @@ static int make_room(struct cursor *cursor, struct error *error)
             return error_set(error, "out of memory");
         cursor->own_view->file = UINT32_MAX;
     }
-    size_t size_bytes =
-        compressed || cursor->stored_bytes >= WINDOW_BYTES ? WINDOW_BYTES : cursor->stored_bytes + 1;
+    size_t size_bytes = compressed || cursor->stored_bytes >= WINDOW_BYTES
+                            ? WINDOW_BYTES
+                            : cursor->stored_bytes + 1;
     if (size_bytes <= cursor->window_bytes)
         return 1;
     free(cursor->window);
@@ -119,8 +120,8 @@ static int fetch(struct cursor *cursor, size_t most_bytes, struct error *error)
     uint64_t left = cursor->stored_bytes - cursor->fetched_bytes;
     size_t size = left <= most_bytes ? left : most_bytes & ~(size_t)7;
     uint64_t offset = cursor->chunk_offset + sizeof cursor->chunk + cursor->fetched_bytes;
-    cursor->input =
-        files_read(cursor->native, view_of(cursor), cursor->file, offset, size, size == left, error);
+    cursor->input = files_read(cursor->native, view_of(cursor), cursor->file, offset, size,
+                               size == left, error);
     if (!cursor->input)
         return -1;
     cursor->input_used = 0;

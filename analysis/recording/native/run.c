@@ -44,7 +44,8 @@ static int consider_run(struct survey *survey, const struct extent *extent, uint
     if (process->world_size > RECORDING_MAX_RANKS)
         return error_set(survey->error, "%s: the run has %" PRIu64 " ranks; the limit is %d",
                          file->path, process->world_size, RECORDING_MAX_RANKS);
-    if (run_is_preferred(extent->rank, process->unix_time_s, *chosen, survey->recording->unix_time_s)) {
+    if (run_is_preferred(extent->rank, process->unix_time_s, *chosen,
+                         survey->recording->unix_time_s)) {
         *chosen = extent->rank;
         adopt_run(survey->recording, process);
     }
