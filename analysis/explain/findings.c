@@ -40,9 +40,11 @@ static void add_part(struct rank_parts *parts, size_t most, struct rank_part par
 static int compare_waits(const void *left, const void *right)
 {
     const struct wait_finding *a = left, *b = right;
-    return a->net_s.value != b->net_s.value
-               ? compare_sizes(a->net_s.value, b->net_s.value, a->place, b->place)
-               : compare_sizes(a->gross_s, b->gross_s, a->place, b->place);
+    int order = a->net_s.value != b->net_s.value
+                    ? compare_sizes(a->net_s.value, b->net_s.value, a->place, b->place)
+                    : compare_sizes(a->gross_s, b->gross_s, a->place, b->place);
+    order = order ? order : place_compare(a->cause, b->cause);
+    return order ? order : (int)a->kind - (int)b->kind;
 }
 
 static struct wait_finding finding_of(const struct correction *correction,
@@ -189,7 +191,10 @@ static struct overlap overlap_of(const struct spread *spread, const double *slac
 static int compare_steps(const void *left, const void *right)
 {
     const struct path_step *a = left, *b = right;
-    return compare_sizes(a->net_s.value, b->net_s.value, a->to, b->to);
+    int order = compare_sizes(a->net_s.value, b->net_s.value, a->to, b->to);
+    return order                ? order
+           : a->from && b->from ? place_compare(a->from, b->from)
+                                : !b->from - !a->from;
 }
 
 static int compare_overlaps(const void *left, const void *right)

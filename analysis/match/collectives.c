@@ -228,11 +228,11 @@ static void add_named_edges(struct matcher *matcher, struct thread *thread,
                               : participant->needs == NEEDS_LOWER
                                   ? meeting->members[participant->member - 1]
                                   : NULL;
-    if (one)
+    if (thread_sees(thread, one))
         add_edge(matcher, thread, participant, one, flags);
     for (uint32_t index = 0;
          participant->needs == NEEDS_SOURCES && index < participant->sources->size; index++)
-        if (source_of(participant, index) && *source_of(participant, index)) {
+        if (source_of(participant, index) && thread_sees(thread, *source_of(participant, index))) {
             add_edge(matcher, thread, participant, *source_of(participant, index), flags);
             flags |= EDGE_SAME_DATA;
         }
@@ -273,6 +273,15 @@ static void add_edge_to_last(struct matcher *matcher, struct thread *thread,
                  (participant->broadcasts ? EDGE_RENDEZVOUS : 0U) | flags);
 }
 
+/* Of one that is not ready: whether the point that it needs holds what it cannot see. */
+static bool joins_later_arrivals(const struct thread *thread, const struct participant *participant)
+{
+    const struct meeting *meeting = participant->meeting;
+    return participant->needs == NEEDS_ALL
+               ? !arrivals_are_before(&meeting->entries, thread->state->now)
+               : participant->needs == NEEDS_LOWER && meeting->prefix >= participant->member;
+}
+
 void collective_add_edges(struct matcher *matcher, struct thread *thread,
                           const struct participant *participant)
 {
@@ -281,7 +290,7 @@ void collective_add_edges(struct matcher *matcher, struct thread *thread,
     size_t first = step->edge_count;
     bool ready = is_ready(thread, participant), early = !ready;
     bool gives_up = !ready && (participant->flags & EDGE_REQUIRED);
-    if (gives_up && !arrivals_are_before(&meeting->entries, thread->state->now))
+    if (gives_up && joins_later_arrivals(thread, participant))
         matcher_need_order(matcher, "a rank came to a collective after another had left it");
     if (!is_eager(matcher, participant)) {
         add_named_edges(matcher, thread, participant);

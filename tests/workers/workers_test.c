@@ -3,6 +3,7 @@
 #include "core/files/document.h"
 
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 
 #define STORED SRCDIR "/tests/stored/1"
@@ -89,7 +90,7 @@ Test(workers, explain_and_predict_as_one_does)
         simulated("run", varied_simulation(seed, 13, 300));
         assert_same_answers("explain run --all", seed == 1 ? several : three, true);
     }
-    assert_same_answers("explain run --faster 11=2 --without-wait MPI_Recv --latency 2us", three,
+    assert_same_answers("explain run --faster 11:2 --without-wait MPI_Recv --latency 2us", three,
                         true);
     assert_same_answers("explain " STORED "/recordings/trace-collectives", three, true);
     assert_same_answers("predict run --budget 1%" TABLE, several, true);
@@ -112,7 +113,8 @@ Test(workers, write_the_files_that_one_does)
                                      count, count)
                                   .err,
                               ALONE));
-    run_ok("diff -r net1 net3 && cmp page1 page3 && head -n 1 rows3 | grep ^rank, && "
+    run_ok("for n in 1 3; do " MPITARE " export net$n --to csv -o net$n.csv || exit; done");
+    run_ok("cmp net1.csv net3.csv && cmp page1 page3 && head -n 1 rows3 | grep ^rank, && "
            "sort rows1 >sorted && sort rows3 | cmp - sorted");
     /* Only the order of the events, and the numbers of the arrows, may differ. */
     json_decref(run_json("cat events3"));
