@@ -8,7 +8,7 @@
 #include "analysis/model/model.h"
 
 enum {
-    SAMPLES = 255,
+    SAMPLES = 1023, /* odd, so that every parent in the heap has two children */
 };
 
 /* Each time draws a lot, seeded by its call. The lowest are kept, as a heap. */
