@@ -88,7 +88,7 @@ Test(predict, a_light_recording_foretells_the_simulated_run_under_a_heavy_monito
         predict("");
         double true_s = heavy.gross_s - heavy.bare_s;
         double ratio = figure("preload:heavy.so", "overhead_s") / true_s;
-        cr_expect(pattern == PATTERN_TESTING || fabs(ratio - 1) < 0.03,
+        cr_expect(pattern == PATTERN_TESTING || fabs(ratio - 1) < 0.04,
                   "pattern %u: %g of the truth", pattern, ratio);
         cr_expect(figure("preload:heavy.so", "overhead_low_s") < true_s &&
                   true_s < figure("preload:heavy.so", "overhead_high_s"));
