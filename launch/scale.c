@@ -68,15 +68,28 @@ static bool launch_whole(struct runner *runner, struct series *series, size_t nu
     return true;
 }
 
+/* What a pilot would not show, or only by luck. NULL if there is no such reason. */
+static const char *reason_not_to_switch(const struct campaign *campaign, const struct spec *monitor)
+{
+    if (campaign->bare_program)
+        return "the bare program is another build";
+    if (spec_has_strategy(monitor, STRATEGY_replay))
+        return "it must steer every call";
+    for (size_t index = 0; index < monitor->layer_count; index++)
+        if (monitor->layers[index].strategy == STRATEGY_sample &&
+            spec_number(&monitor->layers[index], "hz"))
+            return "its timer would slow both arms";
+    return NULL;
+}
+
 static void launch_pilot(struct runner *runner, struct series *series,
                          const struct whole_launch *bare)
 {
     struct weighing *weighing = series->weighing;
     const struct spec *monitor = series->monitor;
-    if (runner->campaign->bare_program || spec_has_strategy(monitor, STRATEGY_replay)) {
-        weighing_give_up(weighing, runner->campaign->bare_program
-                                       ? "the bare program is another build"
-                                       : "it must steer every call");
+    const char *reason = reason_not_to_switch(runner->campaign, monitor);
+    if (reason) {
+        weighing_give_up(weighing, "%s", reason);
         return;
     }
     struct run run = plan_run(runner, series, SWITCH_PILOT, 1);

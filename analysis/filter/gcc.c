@@ -81,6 +81,8 @@ static void draw_outline(struct outline *outline, const char *signature)
             at = take_operator(outline, at);
         } else if (strchr("(<[{", *at)) {
             at = take_brackets(outline, at);
+        } else if (*at == '.' && isdigit(at[1] & 255)) { /* the number of a nested function */
+            at = NULL;
         } else if (*at == ' ') { /* what came before was the type that it returns */
             at += 1 + strspn(at + 1, "*&");
             *outline = (struct outline){.start = at};

@@ -38,8 +38,8 @@ Test(validate, every_twin_is_corrected_with_no_unmatched_message)
 {
     json_t *document =
         run_json(VALIDATE "--launches 1 --launch-ms 30 -m slow=trace+delay:ns=1000 --format json");
-    cr_assert(json_array_size(json_object_get(document, "results")) == 8);
-    for (size_t index = 0; index < 8; index++) {
+    cr_assert(json_array_size(json_object_get(document, "results")) == 9);
+    for (size_t index = 0; index < 9; index++) {
         const json_t *result = item(document, "results", index);
         cr_assert(!strcmp(document_text(result, "monitor"), "slow"));
         expect_consistent(item(result, "launches", 0));
