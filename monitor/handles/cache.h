@@ -17,12 +17,12 @@ struct cache_entry {
     uint32_t epoch; /* when its handles were last checked; 0 if it is empty */
 
     /* An entry keeps its slot in a trace for whatever operation comes to live in it. */
-    uint16_t slot;
+    uint32_t slot;
     bool has_slot;
 
     union {
         struct {                      /* for trace */
-            uint32_t short_gap_bound; /* 0 if the slot has no short form */
+            uint64_t short_gap_bound; /* 0 if the next call cannot take the short form */
             int written_tag;          /* the slot's; the key has that of the latest call */
             uint64_t digest;          /* of the definition that was written, or 0 */
         };

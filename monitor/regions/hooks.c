@@ -14,6 +14,18 @@ struct hook_use {
     enum hook_naming naming;
 };
 
+/* Each has a quick path of its own, which then saves no register that only another needs. */
+enum pace {
+    PACE_GAUGE,
+    PACE_EXACT,
+    PACE_LONE, /* exact, with the counter for its clock and no tool to call */
+};
+
+INLINE uint64_t now_at(enum pace pace)
+{
+    return pace == PACE_LONE ? clock_counter_ticks() : monitor_now();
+}
+
 /* A manual region may end in another function, so it takes the place of the visit around it. */
 INLINE struct place place_for(const struct tracker *tracker, enum hook_naming naming,
                               const uintptr_t *words, struct place place)
@@ -34,7 +46,7 @@ INLINE bool joins_frame(const struct visit *visit, struct place place)
     return true;
 }
 
-INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_naming naming,
+INLINE bool enter_quickly(struct tracker *tracker, enum pace pace, enum hook_naming naming,
                           const uintptr_t *words, struct place place)
 {
     struct call_path *path = tracker_find(tracker, label_key(naming, words));
@@ -42,10 +54,10 @@ INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_nami
     if (UNLIKELY(!path || tracker->top == tracker->last) ||
         (!naming_is_manual(naming) &&
          UNLIKELY(place.stack + path->is_recursive > tracker->top->place.stack) &&
-         !(is_exact && joins_frame(tracker->top, place))))
+         !(pace == PACE_EXACT && joins_frame(tracker->top, place))))
         return false;
-    if (is_exact) {
-        uint64_t now_ticks = tracker->top[1].begin_ticks = monitor_now();
+    if (pace != PACE_GAUGE) {
+        uint64_t now_ticks = tracker->top[1].begin_ticks = now_at(pace);
         if (UNLIKELY(now_ticks > atomic_load_explicit(&tracker->due_ticks, memory_order_relaxed)))
             return false;
     } else if (LIKELY(path->visits < path->next_timed)) {
@@ -57,30 +69,32 @@ INLINE bool enter_quickly(struct tracker *tracker, bool is_exact, enum hook_nami
     return true;
 }
 
-INLINE bool exit_quickly(struct tracker *tracker, bool is_exact, uintptr_t exit_key)
+INLINE bool exit_quickly(struct tracker *tracker, enum pace pace, uintptr_t exit_key)
 {
     struct visit *visit = tracker->top;
     if (UNLIKELY(visit->exit_key != exit_key))
         return false;
-    if (is_exact)
-        visit->path->exact_ticks += monitor_now() - visit->begin_ticks;
+    if (pace != PACE_GAUGE)
+        visit->path->exact_ticks += now_at(pace) - visit->begin_ticks;
     tracker->top = visit - 1;
     return true;
 }
 
 /* Returns the tool to call, with the tracker left busy; or NULL to take a slower path. */
-INLINE routine begin_quickly(struct tracker *tracker, bool is_exact, struct hook_use use,
+INLINE routine begin_quickly(struct tracker *tracker, enum pace pace, struct hook_use use,
                              const uintptr_t *words, struct place place)
 {
-    if (use.role == ROLE_DEFINE ||
-        UNLIKELY(!tracker || tracker->busy || tracker->is_exact != is_exact))
+    if (use.role == ROLE_DEFINE || UNLIKELY(tracker->busy))
+        return NULL;
+    routine tool = atomic_load_explicit(&tracker->tools[use.hook], memory_order_relaxed);
+    if (pace == PACE_LONE
+            ? UNLIKELY(tool != routes_nothing) || UNLIKELY(monitor.clock != CLOCK_SOURCE_COUNTER)
+            : UNLIKELY(!tool))
         return NULL;
     tracker->busy = place.stack;
     atomic_signal_fence(memory_order_seq_cst);
-    routine tool = atomic_load_explicit(&tracker->tools[use.hook], memory_order_relaxed);
-    if (LIKELY(tool) && (use.role == ROLE_ENTER
-                             ? enter_quickly(tracker, is_exact, use.naming, words, place)
-                             : exit_quickly(tracker, is_exact, label_exit_key(use.naming, words))))
+    if (use.role == ROLE_ENTER ? enter_quickly(tracker, pace, use.naming, words, place)
+                               : exit_quickly(tracker, pace, label_exit_key(use.naming, words)))
         return tool;
     tracker->busy = 0;
     return NULL;
@@ -146,7 +160,8 @@ static void exit_slowly(struct tracker *tracker, uintptr_t exit_key, routine too
         visit--;
     if (visit > tracker->visits && visit < tracker->top)
         tracker_abandon(tracker, visit);
-    if (visit > tracker->visits && !exit_quickly(tracker, tracker->is_exact, exit_key))
+    if (visit > tracker->visits &&
+        !exit_quickly(tracker, tracker->is_exact ? PACE_EXACT : PACE_GAUGE, exit_key))
         sampling_exit(tracker, tool, words);
     else
         hook_call(tool, words);
@@ -189,27 +204,35 @@ static void go_slowly(struct hook_use use, const uintptr_t *words, struct place 
 #define WORDS(count) ((uintptr_t[HOOK_MAX_WORDS]){HOOK_ARGUMENTS_##count})
 #define CALL(tool, count) ((void (*)(HOOK_PARAMETERS_##count))(tool))(HOOK_ARGUMENTS_##count)
 
-/* The gauge's quick path, that of `regions`, and the slow one. Apart, each saves few registers. */
-#define DEFINE_HOOK(name, use, count, direct)                                                      \
-    static __attribute__((noinline)) void slow_##name(HOOK_PARAMETERS_##count, uintptr_t stack,    \
-                                                      uintptr_t site)                              \
-    {                                                                                              \
-        go_slowly(use, WORDS(count), (struct place){stack, .hook = site});                         \
-    }                                                                                              \
-    static __attribute__((noinline)) void exact_##name(HOOK_PARAMETERS_##count, uintptr_t stack,   \
-                                                       uintptr_t site)                             \
+#define APART static __attribute__((noinline)) void
+#define PLACED(count) HOOK_PARAMETERS_##count, uintptr_t stack, uintptr_t site
+
+#define DEFINE_PACE(kind, name, pace, use, count, otherwise)                                       \
+    kind name(PLACED(count))                                                                       \
     {                                                                                              \
         struct tracker *tracker = current_tracker;                                                 \
         routine tool =                                                                             \
-            begin_quickly(tracker, true, use, WORDS(count), (struct place){stack, .hook = site});  \
-        if (!tool) {                                                                               \
-            slow_##name(HOOK_ARGUMENTS_##count, stack, site);                                      \
+            begin_quickly(tracker, pace, use, WORDS(count), (struct place){stack, .hook = site});  \
+        if (UNLIKELY(!tool)) {                                                                     \
+            otherwise(HOOK_ARGUMENTS_##count, stack, site);                                        \
             return;                                                                                \
         }                                                                                          \
-        if (tool != routes_nothing)                                                                \
+        if ((pace) == PACE_GAUGE || ((pace) == PACE_EXACT && tool != routes_nothing))              \
             CALL(tool, count);                                                                     \
         end_hook(tracker);                                                                         \
+    }
+
+/* Where a frame pointer would point, without the cost of keeping one. */
+#define HOOK_STACK ((uintptr_t)__builtin_dwarf_cfa() - 2 * sizeof(void *))
+
+#define DEFINE_HOOK(name, use, count, direct)                                                      \
+    APART slow_##name(PLACED(count))                                                               \
+    {                                                                                              \
+        go_slowly(use, WORDS(count), (struct place){stack, .hook = site});                         \
     }                                                                                              \
+    DEFINE_PACE(INLINE void, gauge_##name, PACE_GAUGE, use, count, slow_##name)                    \
+    DEFINE_PACE(APART, exact_##name, PACE_EXACT, use, count, slow_##name)                          \
+    DEFINE_PACE(APART, lone_##name, PACE_LONE, use, count, exact_##name)                           \
     void name(HOOK_PARAMETERS_##count)                                                             \
     {                                                                                              \
         routine tool = atomic_load_explicit(&(direct), memory_order_relaxed);                      \
@@ -218,15 +241,13 @@ static void go_slowly(struct hook_use use, const uintptr_t *words, struct place 
                 CALL(tool, count);                                                                 \
             return;                                                                                \
         }                                                                                          \
-        struct tracker *tracker = current_tracker;                                                 \
-        struct place place = {(uintptr_t)__builtin_frame_address(0),                               \
-                              .hook = (uintptr_t)__builtin_return_address(0)};                     \
-        if (UNLIKELY(!(tool = begin_quickly(tracker, false, use, WORDS(count), place)))) {         \
-            exact_##name(HOOK_ARGUMENTS_##count, place.stack, place.hook);                         \
-            return;                                                                                \
-        }                                                                                          \
-        CALL(tool, count);                                                                         \
-        end_hook(tracker);                                                                         \
+        const struct tracker *tracker = current_tracker;                                           \
+        if (UNLIKELY(!tracker))                                                                    \
+            slow_##name(HOOK_ARGUMENTS_##count, HOOK_STACK, CALL_SITE);                            \
+        else if (tracker->is_exact)                                                                \
+            lone_##name(HOOK_ARGUMENTS_##count, HOOK_STACK, CALL_SITE);                            \
+        else                                                                                       \
+            gauge_##name(HOOK_ARGUMENTS_##count, HOOK_STACK, CALL_SITE);                           \
     }
 
 #define USE(name, role, naming) ((struct hook_use){HOOK_##name, ROLE_##role, NAMING_##naming})

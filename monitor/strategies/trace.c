@@ -44,7 +44,6 @@ static void define(struct tracer *tracer, struct cache_entry *entry,
     if (!entry->has_slot)
         entry->slot = tracer->slots_taken++;
     entry->has_slot = true;
-    entry->short_gap_bound = entry->slot < SHORT_CALL_SIGNATURES ? 1 << SHORT_GAP_BITS : 0;
     entry->written_tag = operation->tag;
     stream_define_function(stream, operation->function);
     stack_note_modules(stack);
@@ -72,7 +71,7 @@ static struct cache_entry *find_entry(struct tracer *tracer, const struct raw_op
 {
     struct stream *stream = &tracer->lane.stream;
     struct cache_entry *entry = cache_claim(&tracer->cache, operation);
-    entry->key.tag = operation->tag;
+    trace_note_tag(entry, operation->tag);
     uint32_t epoch = monitor_epoch();
     if (entry->epoch != epoch) {
         thread_stall(tracer->lane.thread);
@@ -100,8 +99,18 @@ void trace_add_part(struct tracer *tracer, const struct raw_operation *part)
                      find_entry(tracer, part, stack_of(tracer->lane.thread, part->site, &stack)));
 }
 
+void trace_write_tag(struct stream *stream, struct cache_entry *entry)
+{
+    if (entry->key.tag != entry->written_tag)
+        stream->cursor = encode_number(stream->cursor, TAG_RETAG,
+                                       (uint32_t)(entry->key.tag ^ entry->written_tag));
+    entry->written_tag = entry->key.tag;
+    entry->short_gap_bound = entry->slot < SHORT_CALL_SIGNATURES ? 1 << SHORT_GAP_BITS : 0;
+}
+
 /* A thread that moves between cores may see the counter step back a little. */
-void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64_t duration)
+void trace_write_long(struct stream *stream, struct cache_entry *entry, uint64_t gap,
+                      uint64_t duration)
 {
     if (UNLIKELY((int64_t)(gap | duration) < 0)) {
         uint64_t former_ticks = stream->clock_ticks - duration - gap;
@@ -109,7 +118,8 @@ void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64
         duration = ticks_between(former_ticks + gap, stream->clock_ticks);
         stream->clock_ticks = former_ticks + gap + duration;
     }
-    stream->cursor = encode_call(stream->cursor, slot, gap, duration);
+    trace_write_tag(stream, entry);
+    stream->cursor = encode_call(stream->cursor, entry->slot, gap, duration);
 }
 
 static void write_call(struct stream *stream, struct cache_entry *entry, const struct call *call)
@@ -119,8 +129,7 @@ static void write_call(struct stream *stream, struct cache_entry *entry, const s
         stream->cursor = encode_number(stream->cursor, TAG_BEFORE,
                                        call->before_ticks < gap ? call->before_ticks : gap);
     stream->clock_ticks = call->leave_ticks;
-    trace_retag(stream, entry);
-    trace_write_long(stream, entry->slot, gap, call->leave_ticks - call->enter_ticks);
+    trace_write_long(stream, entry, gap, call->leave_ticks - call->enter_ticks);
 }
 
 static void write_hooks(struct lane *lane)
@@ -155,7 +164,7 @@ static void leave(struct lane *lane, const struct call *call)
         write_hooks(lane);
         write_call(&lane->stream, entry, call);
         stream_flush(&lane->stream);
-    } else if (!polls_fold(&tracer->polls, &lane->stream, entry->slot, call,
+    } else if (!polls_fold(&tracer->polls, &lane->stream, (uint16_t)entry->slot, call,
                            lane->thread->hooks.ticks - tracer->hooks.ticks)) {
         write_hooks(lane);
         write_call(&lane->stream, entry, call);

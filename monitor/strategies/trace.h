@@ -18,8 +18,21 @@ struct tracer {
 
 void trace_add_part(struct tracer *tracer, const struct raw_operation *part);
 
-/* For a call that does not fit the short form. */
-void trace_write_long(struct stream *stream, uint64_t slot, uint64_t gap, uint64_t duration);
+/* For a call that has another tag than its slot, or does not fit the short form. */
+void trace_write_long(struct stream *stream, struct cache_entry *entry, uint64_t gap,
+                      uint64_t duration);
+
+/* Comes just before the part or call that uses the entry's slot. */
+void trace_write_tag(struct stream *stream, struct cache_entry *entry);
+
+/* Closing the short form spares every other call a test. */
+INLINE void trace_note_tag(struct cache_entry *entry, int tag)
+{
+    if (UNLIKELY(entry->key.tag != tag)) {
+        entry->key.tag = tag;
+        entry->short_gap_bound = 0;
+    }
+}
 
 /* NULL unless the operation is known, and there is room to write it. */
 INLINE struct cache_entry *trace_find(struct tracer *tracer, const struct raw_operation *operation)
@@ -29,23 +42,14 @@ INLINE struct cache_entry *trace_find(struct tracer *tracer, const struct raw_op
         return NULL;
     struct cache_entry *entry = cache_find(&tracer->cache, operation);
     if (entry && !IS_UNUSED(operation->tag))
-        entry->key.tag = operation->tag;
+        trace_note_tag(entry, operation->tag);
     return entry;
-}
-
-/* Comes just before the part or call that uses the entry's slot. */
-INLINE void trace_retag(struct stream *stream, struct cache_entry *entry)
-{
-    if (UNLIKELY(entry->key.tag != entry->written_tag)) {
-        stream->cursor = encode_number(stream->cursor, TAG_RETAG,
-                                       (uint32_t)(entry->key.tag ^ entry->written_tag));
-        entry->written_tag = entry->key.tag;
-    }
 }
 
 INLINE void trace_write_part(struct stream *stream, struct cache_entry *entry)
 {
-    trace_retag(stream, entry);
+    if (UNLIKELY(entry->key.tag != entry->written_tag))
+        trace_write_tag(stream, entry);
     stream->cursor = encode_number(stream->cursor, TAG_PART, entry->slot);
 }
 
@@ -69,11 +73,10 @@ INLINE void trace_commit(struct tracer *tracer, struct cache_entry *entry, uint6
     struct stream *stream = &tracer->lane.stream;
     uint64_t gap = enter_ticks - stream->clock_ticks, duration = leave_ticks - enter_ticks;
     stream->clock_ticks = leave_ticks;
-    trace_retag(stream, entry);
     if (LIKELY(gap < entry->short_gap_bound) && LIKELY(duration < 1U << SHORT_DURATION_BITS))
         stream->cursor = encode_short_call(stream->cursor, entry->slot, gap, duration);
     else
-        trace_write_long(stream, entry->slot, gap, duration);
+        trace_write_long(stream, entry, gap, duration);
 }
 
 #endif
