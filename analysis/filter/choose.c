@@ -8,7 +8,7 @@
 
 struct candidate {
     uint32_t number; /* of a region or a rule */
-    bool first;
+    int precedence;
     double merit;
 };
 
@@ -25,8 +25,8 @@ struct choice {
 static int compare_candidates(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
-    if (a->first != b->first)
-        return b->first - a->first;
+    if (a->precedence != b->precedence)
+        return b->precedence - a->precedence;
     if (a->merit != b->merit)
         return a->merit > b->merit ? -1 : 1;
     return (a->number > b->number) - (a->number < b->number);
@@ -87,9 +87,15 @@ static void strike_cheapest(struct choice *choice, double most_ns)
     qsort(choice->candidates, rules->count, sizeof *choice->candidates, compare_candidates);
     for (size_t index = 0; index < rules->count; index++) {
         struct rule *rule = &rules->rules[choice->candidates[index].number];
-        if (set_written(choice, rule, false) > most_ns)
+        if (rule->written && set_written(choice, rule, false) > most_ns)
             set_written(choice, rule, true);
     }
+}
+
+static bool holds_bulk(const struct regions *regions, uint32_t number)
+{
+    return region_net_ns(&regions->regions[number].sums) >=
+           BULK_TIME_SHARE * region_net_ns(&regions->sums);
 }
 
 /* A region's merit is its net time, with that of all below it, for each ns of its hooks. */
@@ -101,7 +107,9 @@ static bool rank_regions(struct choice *choice)
         return false;
     for (uint32_t number = 0; number < regions->region_count; number++)
         choice->candidates[number] =
-            (struct candidate){number, .first = regions->regions[number].leads_to_mpi};
+            (struct candidate){number, .precedence = regions->regions[number].leads_to_mpi
+                                                         ? 1 + holds_bulk(regions, number)
+                                                         : 0};
     for (size_t index = regions->path_count; index--;) {
         const struct region_path *path = &regions->paths[index];
         inclusive_ns[index] +=
@@ -133,7 +141,26 @@ static void try_keeping(struct choice *choice, uint32_t region)
         set_written(choice, choice->struck[--count], true);
 }
 
-static bool choose(struct choice *choice, double budget_ns)
+/* Without these the profile would say nothing, though they seldom cost much. */
+static void keep_bulk(struct choice *choice)
+{
+    for (uint32_t number = 0; number < choice->regions->region_count; number++)
+        if (holds_bulk(choice->regions, number))
+            try_keeping(choice, number);
+}
+
+/* Where no filter is sure to fit, one that probably does; or else a useful one that misses. */
+static void settle_for_less(struct choice *choice, double budget_ns, double likely_room_ns)
+{
+    bool may_fit = likely_room_ns > SPARE_BUDGET_SHARE * budget_ns;
+    choice->most_ns =
+        busiest_ns(choice) + (may_fit ? likely_room_ns : BULK_BUDGET_SHARE * budget_ns);
+    keep_bulk(choice);
+    if (!may_fit)
+        choice->most_ns = busiest_ns(choice) + SPARE_BUDGET_SHARE * budget_ns;
+}
+
+static bool choose(struct choice *choice, double budget_ns, double likely_room_ns)
 {
     const struct weights *weights = choice->weights;
     for (uint32_t number = 0; number < choice->regions->region_count; number++) {
@@ -144,21 +171,22 @@ static bool choose(struct choice *choice, double budget_ns)
     }
     for (size_t index = 0; index < choice->rules->count; index++)
         set_written(choice, &choice->rules->rules[index], true);
-    /* Where the budget is out of reach, the regions that cost little are still worth having. */
-    double least_ns = busiest_ns(choice), room_ns = budget_ns - weights->calls_ns[LINE_HIGH];
-    choice->most_ns = room_ns > least_ns ? room_ns : least_ns + SPARE_BUDGET_SHARE * budget_ns;
+    choice->most_ns = budget_ns - weights->calls_ns[LINE_HIGH];
+    if (choice->most_ns <= busiest_ns(choice))
+        settle_for_less(choice, budget_ns, likely_room_ns);
+    double least_ns = busiest_ns(choice);
     strike_cheapest(choice, least_ns + SPARE_BUDGET_SHARE * (choice->most_ns - least_ns));
     if (!rank_regions(choice))
         return false;
     /* One that is quicker than its hooks cannot be timed, and is not worth what budget is left. */
     for (size_t index = 0; index < choice->regions->region_count; index++)
-        if (choice->candidates[index].first || choice->candidates[index].merit >= 1)
+        if (choice->candidates[index].precedence || choice->candidates[index].merit >= 1)
             try_keeping(choice, choice->candidates[index].number);
     return true;
 }
 
 bool choose_rules(struct rules *rules, const struct regions *regions, const struct weights *weights,
-                  double budget_ns)
+                  double budget_ns, double likely_room_ns)
 {
     struct choice choice = {
         rules,
@@ -168,7 +196,8 @@ bool choose_rules(struct rules *rules, const struct regions *regions, const stru
         .candidates = calloc(regions->region_count + 1, sizeof *choice.candidates),
         .struck = (struct rule **)calloc(rules->count + 1, sizeof(struct rule *)),
     };
-    bool done = choice.loads_ns && choice.candidates && choice.struck && choose(&choice, budget_ns);
+    bool done = choice.loads_ns && choice.candidates && choice.struck &&
+                choose(&choice, budget_ns, likely_room_ns);
     free(choice.loads_ns);
     free(choice.candidates);
     free((void *)choice.struck);

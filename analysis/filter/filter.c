@@ -83,6 +83,7 @@ static void apply_rules(struct filter *filter, const struct rules *rules)
     for (uint32_t number = 0; number < filter->region_count; number++) {
         struct filtered_region *entry = &filter->regions[number];
         struct rule_search search = rules_search(rules, number);
+        *entry = (struct filtered_region){.region = entry->region};
         for (const struct rule *rule; (rule = rule_search_next(&search));) {
             bool own = !strcmp(rule->text, rules->texts[number]);
             if (rule->written && (own || !entry->goes))
@@ -111,14 +112,15 @@ static void count_regions(struct filter *filter, const struct weights *weights, 
     filter->kept_time_percent = all_ns > 0 ? 100 * kept_ns / all_ns : NAN;
 }
 
-static enum filter_verdict judge(const struct filter *filter, double budget_percent)
+/* `least_percent` is what no filter takes off, even in a rebuild. */
+static enum filter_verdict judge(const struct filter *filter, double least_percent,
+                                 double budget_percent)
 {
     if (filter->overhead_percent.high <= budget_percent)
         return FILTER_FITS;
     if (filter->overhead_percent.value <= budget_percent)
         return FILTER_PROBABLY_FITS;
-    return filter->calls_percent + filter->kept_percent <= budget_percent ? FILTER_NEEDS_REBUILD
-                                                                          : FILTER_CANNOT_FIT;
+    return least_percent <= budget_percent ? FILTER_NEEDS_REBUILD : FILTER_CANNOT_FIT;
 }
 
 static bool write_text(struct filter *filter, const struct rules *rules,
@@ -148,6 +150,28 @@ static int compare_entries(const void *left, const void *right)
     return (a->region > b->region) - (a->region < b->region);
 }
 
+/* It tries every rule first, to learn what no filter takes off. False when out of memory. */
+static bool meet_budget(struct filter *filter, const struct weights *weights, struct rules *rules,
+                        double budget_percent)
+{
+    for (size_t index = 0; index < rules->count; index++)
+        rules->rules[index].written = true;
+    apply_rules(filter, rules);
+    if (!predict(filter, weights, weights->base_ns))
+        return false;
+    double least_percent = filter->calls_percent + filter->kept_percent;
+    double room_percent = budget_percent - filter->overhead_percent.value;
+    double percent_ns = weights->base_ns[LINE_LOW] / 100;
+    if (!choose_rules(rules, filter->tree, weights, budget_percent * percent_ns,
+                      room_percent * percent_ns))
+        return false;
+    apply_rules(filter, rules);
+    if (!predict(filter, weights, weights->base_ns))
+        return false;
+    filter->verdict = judge(filter, least_percent, budget_percent);
+    return true;
+}
+
 /* False when out of memory. */
 static bool fill(struct filter *filter, const struct weights *weights, struct rules *rules,
                  const struct filter_options *options, size_t ranks)
@@ -160,16 +184,11 @@ static bool fill(struct filter *filter, const struct weights *weights, struct ru
     if (!predict(filter, weights, weights->unfiltered_base_ns))
         return false;
     filter->unfiltered_percent = filter->overhead_percent;
-    if (filter->unfiltered_percent.high > options->budget_percent) {
-        if (!choose_rules(rules, filter->tree, weights,
-                          options->budget_percent / 100 * weights->base_ns[LINE_LOW]))
-            return false;
-        apply_rules(filter, rules);
-        if (!predict(filter, weights, weights->base_ns))
-            return false;
-    }
+    filter->verdict = FILTER_FITS;
+    if (filter->unfiltered_percent.high > options->budget_percent &&
+        !meet_budget(filter, weights, rules, options->budget_percent))
+        return false;
     count_regions(filter, weights, ranks);
-    filter->verdict = judge(filter, options->budget_percent);
     qsort(filter->regions, filter->region_count, sizeof *filter->regions, compare_entries);
     return write_text(filter, rules, options->syntax);
 }

@@ -29,8 +29,11 @@ int weights_find(struct weights *weights, struct filter *filter, struct recordin
                  const struct filter_options *options, struct error *error);
 void weights_clear(struct weights *weights);
 
-/* choose.c: marks the rules to write. False when out of memory. */
+/*
+ * choose.c: marks the rules to write. `likely_room_ns` is what the estimate leaves of the budget
+ * with all of them. False when out of memory.
+ */
 bool choose_rules(struct rules *rules, const struct regions *regions, const struct weights *weights,
-                  double budget_ns);
+                  double budget_ns, double likely_room_ns);
 
 #endif

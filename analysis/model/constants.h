@@ -117,6 +117,13 @@
 #define SPARE_BUDGET_SHARE 0.1 /* judged: goes to the cheapest regions, whatever their worth */
 #define VAGUE_BASE_FACTOR 2.0  /* judged: between the ends of the bare time's interval */
 
+/*
+ * A filter that must miss its budget still keeps the regions that each hold this share of the time,
+ * for that share of the budget. HPCG's two kernels hold 82%, and cost 0.4% under Score-P.
+ */
+#define BULK_TIME_SHARE 0.1
+#define BULK_BUDGET_SHARE 0.5
+
 /* Other tools' files, from the runs of docs/figures.md. */
 
 #define COSTS_DRIFT_SHARE 0.3 /* the machine's speed moves between the table's run and this one */

@@ -154,7 +154,7 @@ static void print_going(const struct filter *filter, bool all)
         bool leads = json_is_true(json_object_get(row, "leads_to_mpi"));
         taken += is_taken;
         document_set_text(row, "name", demangle(document_text(row, "name")).brief);
-        document_set_text(row, "note", leads ? "leads to MPI" : is_taken ? "by likeness" : "");
+        document_set_text(row, "note", leads ? "leads to MPI" : is_taken ? "similar name" : "");
         if (leads || is_taken)
             columns[4].title = "note";
     }
@@ -165,9 +165,12 @@ static void print_going(const struct filter *filter, bool all)
                  COUNT(filter->region_count - filter->going_count), COUNT(filter->region_count),
                  PERCENT(filter->kept_time_percent));
     if (filter->leading_count)
-        error_append(&text, " So do %s of the %s that lead to MPI calls.",
-                     COUNT(filter->leading_count - filter->leading_going_count),
-                     COUNT(filter->leading_count));
+        error_append(&text, " Of the %s that lead to MPI calls, %s stay.",
+                     COUNT(filter->leading_count),
+                     COUNT(filter->leading_count - filter->leading_going_count));
+    if (filter->kept_time_percent < 50)
+        error_append(&text, " The rest of the time will show under the callers; a larger budget "
+                            "would keep more regions.");
     if (taken)
         error_append(&text, " %s go%s only because a rule for another matches the name.",
                      COUNT(taken), taken == 1 ? "es" : "");

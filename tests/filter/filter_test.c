@@ -101,6 +101,23 @@ Test(filter, only_a_rebuild_helps_where_ignoring_regions_costs_too_much)
     cr_assert_str_eq(document_text(answer, "verdict"), "cannot_fit");
 }
 
+Test(filter, a_filter_that_must_miss_the_budget_keeps_the_region_that_holds_the_time)
+{
+    price_filtered(40);
+    cr_assert_eq(filter("--budget 10% --for tau"), 1);
+    cr_assert_str_eq(document_text(answer, "verdict"), "needs_rebuild");
+    cr_assert_null(strstr(document_text(answer, "filter"), "kernel"));
+    assert_contains(document_text(answer, "filter"), "\ntiny\n");
+}
+
+Test(filter, where_only_the_estimate_can_fit_it_gets_what_is_left_of_the_budget)
+{
+    price_filtered(30);
+    cr_assert_eq(filter("--budget 21% --for tau"), 0);
+    cr_assert_str_eq(document_text(answer, "verdict"), "probably_fits");
+    cr_assert_null(strstr(document_text(answer, "filter"), "kernel"));
+}
+
 Test(filter, a_region_that_gcc_takes_with_another_is_said_to_go)
 {
     filter("--budget 6% --for gcc --bare-time 1s");
