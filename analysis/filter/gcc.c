@@ -106,8 +106,10 @@ static void spell_rule(FILE *out, const struct region *region)
     struct function_name name = demangle(region->symbol);
     struct outline outline;
     draw_outline(&outline, signature_of(region, &name));
+    /* The number of a nested function, as in "inner.0", is no part of its name. */
+    const char *rule = outline.text + outline.rule;
     if (!region->manual && strcmp(name.full, "MAIN") != 0)
-        fputs(outline.text + outline.rule, out);
+        fwrite(rule, 1, strcspn(rule, "."), out);
 }
 
 /* A rule may also occur in a template's arguments. */

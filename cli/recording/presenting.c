@@ -55,7 +55,7 @@ void present_run(const struct recording *recording)
         printf(" on %zu host%s", hosts, hosts == 1 ? "" : "s");
     printf(", %s %s\n",
            recording->flags & PROCESS_NET ? "in net time, already corrected for" : "under",
-           recording->label);
+           strcmp(recording->label, "linked") ? recording->label : "its linked tool");
 }
 
 json_t *present_run_fields(const struct recording *recording)

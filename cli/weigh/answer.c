@@ -178,9 +178,11 @@ static void print_doubts(const json_t *results, enum sheet_format format)
 static json_t *spell_sentence(const char *lead, const json_t *result)
 {
     struct estimate percent = document_estimate(result, "overhead_percent");
-    const char *subject = strcmp(document_text(result, "spec"), "none")
-                              ? document_text(result, "monitor")
-                              : "With no monitor, this build";
+    const char *subject = document_text(result, "monitor");
+    if (!strcmp(document_text(result, "spec"), "none"))
+        subject = "With no monitor, this build";
+    else if (!strcmp(subject, "linked"))
+        subject = *lead ? "the linked tool" : "The linked tool";
     if (isnan(percent.low))
         return json_sprintf("%s%s slows the run by %.1f%% (no interval).", lead, subject,
                             percent.value);
