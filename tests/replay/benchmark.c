@@ -1,9 +1,10 @@
 /*
  * make bench-replay: how much `correct` removes on the simulator, and what it, `explain` and
- * `predict` take on long and on wide runs. An argument chooses the part: accuracy or speed.
+ * `predict` take on a long run. An argument chooses the part: accuracy or speed.
  */
 #include "core/files/document.h"
 #include "tests/replay/benching.h"
+#include "tests/replay/plain_read.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <stdlib.h>
@@ -11,8 +12,6 @@
 
 enum {
     PINGPONG_CALLS = 8000000,
-    WIDE_RANKS = 4096,
-    WIDE_CALLS = 10000,
     SEEDS = 5,
     REPEATS = 3, /* the fastest counts */
 };
@@ -88,34 +87,17 @@ static void bench_accuracy(void)
     }
 }
 
-static void time_wide_run(void)
-{
-    struct simulation simulation = {1,
-                                    WIDE_RANKS,
-                                    WIDE_CALLS,
-                                    BUSY_PATTERNS,
-                                    .work_ns = 5000,
-                                    .before_ns = 600,
-                                    .after_ns = 400};
-    struct simulated_truth truth = benching_simulate(simulation, "run");
-    struct cost cost = time_correction("simulated, 4,096 ranks", 1);
-    printf("  %.2f%% of its known overhead was removed\n",
-           100 * (cost.gross_s - cost.net_s) / (cost.gross_s - truth.bare_s));
-}
-
 static void bench_speed(void)
 {
     printf("%-24s %11s %10s %10s %10s %10s\n", "recording", "calls", "ran", "corrected", "a call",
            "memory");
-    if (getenv("PINGPONG")) {
-        struct cost once = time_pingpong(PINGPONG_CALLS);
-        printf("  corrected in %.2f times as long as it ran\n", once.time_s / once.gross_s);
-        time_others(once);
-        struct cost tenfold = time_pingpong(10L * PINGPONG_CALLS);
-        printf("  ten times the calls took %.2f times as long, in %.2f times the memory\n",
-               tenfold.time_s / once.time_s, tenfold.memory_mb / once.memory_mb);
-    }
-    time_wide_run();
+    struct cost once = time_pingpong(PINGPONG_CALLS);
+    printf("  corrected in %.2f times as long as it ran\n", once.time_s / once.gross_s);
+    time_others(once);
+    plain_read_compare(once.time_s, PINGPONG_CALLS);
+    struct cost tenfold = time_pingpong(10L * PINGPONG_CALLS);
+    printf("  ten times the calls took %.2f times as long, in %.2f times the memory\n",
+           tenfold.time_s / once.time_s, tenfold.memory_mb / once.memory_mb);
 }
 
 int main(int argc, char **argv)
@@ -123,7 +105,7 @@ int main(int argc, char **argv)
     if (!getenv("MPITARE"))
         benching_fail("set MPITARE, and with MPI also MPIEXEC, PINGPONG and REFERENCE");
     benching_start();
-    if (argc < 2 || !strcmp(argv[1], "speed"))
+    if (getenv("PINGPONG") && (argc < 2 || !strcmp(argv[1], "speed")))
         bench_speed();
     if (argc < 2 || !strcmp(argv[1], "accuracy"))
         bench_accuracy();

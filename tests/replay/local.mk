@@ -4,8 +4,9 @@ tests_bin_suite_SOURCES += \
 EXTRA_DIST += tests/replay/odd-clock.sh
 
 BENCHING = tests/replay/benching.c tests/replay/benching.h
+PLAIN_READ = tests/replay/plain_read.c tests/replay/plain_read.h
 check_PROGRAMS += tests/bin/bench-replay
-tests_bin_bench_replay_SOURCES = tests/replay/benchmark.c $(BENCHING)
+tests_bin_bench_replay_SOURCES = tests/replay/benchmark.c $(BENCHING) $(PLAIN_READ)
 tests_bin_bench_replay_LDADD = libsimulate.la libanalysis.la
 
 PHONY += bench-replay
