@@ -65,7 +65,7 @@ static void assert_round_trip(const char *options)
     run_ok("! command -v otf2-print || otf2-print -Werror -A out/traces.otf2 > listing");
     /* The simulator's collectives have no bytes, which an archive cannot tell from unknown ones. */
     struct run rows = run("rows() { " MPITARE " show $1 --format csv | cut -d, -f1-4 | "
-"sed 's/,$/,0/' | sort; }; "
+                          "sed 's/,$/,0/' | sort; }; "
                           "rows run > first && rows out > second && diff first second");
     cr_assert(!rows.status, "%s", rows.out);
     write_table("zeros", "none", 0, NAN);
