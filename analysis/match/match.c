@@ -314,11 +314,12 @@ int match_run(struct recording *recording, const struct match_rules *rules,
     struct matcher *matcher = &schedule.matcher;
     int result = take_turns(&schedule);
     matcher->ended = true;
-    if (matcher->ranks)
+    if (matcher->ranks) {
         give_up(matcher);
-    for (uint32_t rank = 0; !result && rank < recording->rank_count; rank++)
-        if (matcher_owns(matcher, rank))
-            end_rank(matcher, rank);
+        for (uint32_t rank = 0; !result && rank < recording->rank_count; rank++)
+            if (matcher_owns(matcher, rank))
+                end_rank(matcher, rank);
+    }
     close_ranks(&schedule);
     if (!result && workers)
         result = share_results(matcher, error);

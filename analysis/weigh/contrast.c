@@ -310,7 +310,7 @@ static double typical_step_s(const struct windows *pilot, const struct thread_st
 {
     struct method method = {pilot, .left_out = NONE_LEFT_OUT};
     double step_s = least_s;
-    for (; step_s < most_s; step_s *= 2) {
+    while (step_s < most_s) {
         double short_s = 0, recurring_s = 0;
         for (struct group group = {.end = thread->cells}; next_group(&method, thread, &group);) {
             double steps = steps_of(&group.whole);
@@ -321,6 +321,7 @@ static double typical_step_s(const struct windows *pilot, const struct thread_st
         }
         if (short_s > TYPICAL_TIME_SHARE * recurring_s)
             break;
+        step_s *= 2;
     }
     return step_s;
 }

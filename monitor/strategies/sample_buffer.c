@@ -114,7 +114,7 @@ static int compare(const void *left, const void *right)
 
 int sample_cost_measure(struct sample_cost *cost)
 {
-    struct sample_buffer buffer;
+    struct sample_buffer buffer = {0};
     struct kernel_sample sample;
     uint64_t gaps_ns[COST_SAMPLES];
     size_t count = 0;

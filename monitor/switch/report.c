@@ -86,11 +86,10 @@ void report_count_background(struct switch_header *header)
     /* The kernel numbers a process's timers from 0. */
     for (int number = 0; number < MOST_TIMERS; number++)
         header->timers += syscall(SYS_timer_gettime, number, &(struct itimerspec){0}) == 0;
-    for (const int *kind = (const int[]){ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF, -1}; *kind >= 0;
-         kind++) {
-        struct itimerval timer;
-        header->timers += getitimer(*kind, &timer) == 0 && timerisset(&timer.it_value);
-    }
+    struct itimerval timer;
+    header->timers += !getitimer(ITIMER_REAL, &timer) && timerisset(&timer.it_value);
+    header->timers += !getitimer(ITIMER_VIRTUAL, &timer) && timerisset(&timer.it_value);
+    header->timers += !getitimer(ITIMER_PROF, &timer) && timerisset(&timer.it_value);
 }
 
 static double processor_ns(clockid_t clock)

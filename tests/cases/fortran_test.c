@@ -50,7 +50,7 @@ Test(cases_fortran, every_kind_of_wrapper_counts_each_call_once_at_its_own_line)
 {
     static const char *const monitors[] = {"count", "sample:every=2", "trace:stack=2",
                                            "profile:by=site",
-                                           "preload:" TEST_BIN "/.libs/busy_tool.so"};
+                                           ("preload:" TEST_BIN "/.libs/busy_tool.so")};
     for (size_t index = 0; index < sizeof monitors / sizeof *monitors; index++) {
         run_ok("rm -rf out && " RECORD TEST_BIN "/fortran_%s", 2, monitors[index],
                index % 2 ? "f08" : "include");

@@ -73,7 +73,7 @@ static void end_sampled(void)
     static struct chunk process;
     stage_end();
     put(&process, (struct record){RECORD_SAMPLING, .sampling = sampling});
-    for (char letter = 'a'; letter <= 'z'; letter++) {
+    for (char letter = 'a'; letter <= (char)'z'; letter++) {
         uint64_t start = (uint64_t)letter << LETTER_SHIFT;
         put(&process, (struct record){RECORD_MODULE,
                                       .module = {start, start, start + 1, .path = {&letter, 1}}});

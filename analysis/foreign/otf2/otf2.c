@@ -132,10 +132,11 @@ static int scale_region_costs(struct archive *archive, struct error *error)
 {
     struct foreign *foreign = &archive->foreign;
     double tabled_ns = foreign->costs.region.record_ns, record_ns;
-    if (tabled_ns > 0 && speed_region_record_ns(archive, &record_ns, error))
-        return -1;
-    if (tabled_ns > 0)
+    if (tabled_ns > 0) {
+        if (speed_region_record_ns(archive, &record_ns, error))
+            return -1;
         foreign_scale_regions(foreign, record_ns / tabled_ns);
+    }
     for (size_t rank = 0; rank < archive->recording->rank_count; rank++)
         archive->recording->ranks[rank].hooks_error_share = foreign->region_error_share;
     return 0;
