@@ -62,8 +62,7 @@ struct recording *recording_open_shared(const char *path, struct workers *worker
     recording->runs_freely = true;
     if (!(recording->format->measure
               ? recording->format->open(recording, error)
-              : recording_need_order(recording, "it is no trace, and sums are quickly read",
-                                     error)))
+              : recording_need_order(recording, RECORDING_IS_NO_TRACE, error)))
         return recording;
     *needs_order = recording->needs_order;
     recording_close(recording);

@@ -26,6 +26,8 @@ static inline bool recording_owns(const struct recording *recording, size_t rank
     return !recording->workers || recording->ranks[rank].worker == recording->workers->own;
 }
 
+#define RECORDING_IS_NO_TRACE "it is no trace, and sums are quickly read"
+
 /* Notes a literal reason why one worker must take the turns in order, and is -1. */
 int recording_need_order(struct recording *recording, const char *reason, struct error *error);
 

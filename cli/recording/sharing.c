@@ -1,5 +1,6 @@
 #include "cli/recording/sharing.h"
 
+#include "analysis/recording/sharing.h"
 #include "cli/common/command.h"
 #include "cli/recording/heap.h"
 #include "cli/recording/presenting.h"
@@ -131,7 +132,7 @@ static const char *find_obstacle(const struct sharing *sharing,
     struct stat status;
     if (options->table && !stat(options->table, &status) && !S_ISREG(status.st_mode))
         return "the table is no plain file, which each could read";
-    return is_shareable ? sharing->alone : "it is no trace, and sums are quickly read";
+    return is_shareable ? sharing->alone : RECORDING_IS_NO_TRACE;
 }
 
 static int share(struct sharing *sharing, const struct shared_options *options, const char *path)

@@ -102,7 +102,7 @@ static int share_streams(struct recording *recording, struct native *native, str
     if (workers_share(workers, error))
         return -1;
     if (!counts[0] || counts[0] > RECORDING_MAX_STREAMS)
-        return recording_need_order(recording, "it is no trace, and sums are quickly read", error);
+        return recording_need_order(recording, RECORDING_IS_NO_TRACE, error);
     free(recording->streams);
     recording->streams = calloc(counts[0], sizeof *recording->streams);
     recording->stream_count = 0;
