@@ -40,6 +40,7 @@ struct program {
     int lengths[RANKS];
 };
 
+static struct catalog *catalog;
 static const struct group *world;
 
 /* A step is entered once its rank has reached it. Its bit is set when it is matched. */
@@ -339,6 +340,7 @@ static size_t compare_with_brute_force(struct program *program, uint64_t seed)
                                   .stream_count = RANKS,
                                   .ranks = ranks,
                                   .streams = streams,
+                                  .catalog = catalog,
                                   .format = &program_format,
                                   .source = program};
     struct error error;
@@ -360,7 +362,9 @@ static size_t compare_with_brute_force(struct program *program, uint64_t seed)
 static size_t count_races(int program_count, bool wildcards)
 {
     struct error error;
-    struct catalog *catalog = catalog_create();
+    uint32_t function;
+    catalog = catalog_create();
+    cr_assert(!catalog_function(catalog, text_of("MPI_Any"), 0, &function, &error));
     world = catalog_group(catalog, &(struct member_run){0, 1, RANKS}, 1, RANKS, &error);
     size_t races = 0;
     for (uint64_t seed = 0; program_count; seed++) {
