@@ -3,6 +3,7 @@
 #define MPITARE_ANALYSIS_MATCH_QUEUE_H
 
 #include "core/base/map.h"
+#include "core/base/prefetch.h"
 
 /* The first member of whatever is queued. A queue is a circle, and its entry holds the tail. */
 struct link {
@@ -38,10 +39,6 @@ static inline void queue_unlink(struct map *map, struct map_entry *entry, struct
 
 /* Empties every queue, each from its head. `take` must leave this map alone. */
 void queues_drain(struct map *map, void (*take)(void *context, void *item), void *context);
-
-enum {
-    CACHE_LINE_BYTES = 64,
-};
 
 struct pool {
     struct link *spare, *blocks;

@@ -183,6 +183,12 @@ int stream_next_call(struct stream *stream, struct call *call, struct error *err
                               : stream->recording->format->next_call(stream, call, error);
 }
 
+void stream_foresee(const struct recording *recording, const struct stream *stream, unsigned depth)
+{
+    if (recording->format->foresee)
+        recording->format->foresee(stream, depth);
+}
+
 int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error)
 {
     return stream->recording->format->next_tally(stream, tally, error);

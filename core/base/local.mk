@@ -12,6 +12,7 @@ libbase_la_SOURCES = \
 	core/base/linkage.c core/base/linkage.h \
 	core/base/loaded.c core/base/loaded.h \
 	core/base/map.c core/base/map.h \
+	core/base/prefetch.h \
 	core/base/operations.h core/base/outcomes.h \
 	core/base/quantity.c core/base/quantity.h \
 	core/base/random.h \

@@ -1,5 +1,7 @@
 #include "tests/replay/plain_read.h"
 
+#include "config.h"
+
 #include <stdio.h>
 
 #ifdef HAVE_OTF2

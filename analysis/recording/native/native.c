@@ -34,6 +34,7 @@ const struct recording_format native_format = {
     .open_stream = native_open_stream,
     .close_stream = native_close_stream,
     .next_call = native_next_call,
+    .foresee = native_foresee,
     .next_tally = native_next_tally,
     .next_record = native_next_record,
     .next_activity = native_next_activity,
