@@ -3,6 +3,7 @@ libanalysis_la_SOURCES += \
 	analysis/match/beginning.c \
 	analysis/match/calls.c \
 	analysis/match/collectives.c \
+	analysis/match/foresee.c \
 	analysis/match/match.c \
 	analysis/match/match.h \
 	analysis/match/matcher.h \

@@ -47,6 +47,9 @@ void past_forget(struct matcher *matcher)
         }
         for (size_t index = 0; index < PAGE_MEMORIES; index++)
             if (!page->memories[index].posted)
+                __builtin_prefetch(page->memories[index].entered);
+        for (size_t index = 0; index < PAGE_MEMORIES; index++)
+            if (!page->memories[index].posted)
                 point_release(matcher, page->memories[index].entered);
         *link = page->next;
         page->next = past->spare;

@@ -12,6 +12,12 @@ enum {
     ROUND_RECORDS = 8192,
     ROUND_RECORDS_A_RANK = 2, /* more, since the end of a round looks at each */
 
+    /*
+     * The last worker to reach a collective goes on at once, and the others idle until its round
+     * ends. With long rounds the workers would take turns, and two would be no faster than one.
+     */
+    SHARED_ROUNDS_SHORTER = 8,
+
     /* The past that a worker keeps, before it holds back the ranks that are furthest ahead. */
     MEMORIES = 1 << 16,
     MEMORIES_A_RANK = 12,
@@ -118,6 +124,8 @@ int rounds_run(struct schedule *schedule)
     struct pace pace = {.lead_ns = FIRST_LEAD_NS};
     uint64_t records = ROUND_RECORDS + ROUND_RECORDS_A_RANK * matcher->recording->stream_count /
                                            matcher->worker_count;
+    if (matcher->worker_count > 1)
+        records /= SHARED_ROUNDS_SHORTER;
     for (size_t index = 0; index < schedule->own_count; index++)
         matcher->awaited[schedule->own_ranks[index]] = schedule;
     while (!schedule->stopped && !matcher_has_failed(matcher)) {

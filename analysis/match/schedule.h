@@ -22,6 +22,12 @@ int turns_take_in_order(struct schedule *schedule);
 /* Takes the turns of the ranks that are ready, up to the moment, until so many calls are read. */
 int turns_take_freely(struct schedule *schedule, uint64_t last_moment, uint64_t records);
 
+/* foresee.c: before each rank's turns, if more than so many are ready. */
+enum {
+    FORESEEN_RANKS = 5,
+};
+void foresee_ranks(const struct matcher *matcher);
+
 /* rounds.c: does that again and again, with an exchange between the workers each time. */
 int rounds_run(struct schedule *schedule);
 

@@ -7,8 +7,6 @@
 
 enum {
     TURNS_AT_ONCE = 64, /* of a rank that runs freely, and never waits */
-    STAGE_RANKS = 1,
-    FORESEEN_NEEDS = 4,
 };
 
 #define INLINED static inline __attribute__((always_inline))
@@ -163,47 +161,13 @@ static inline int run_rank(struct schedule *schedule, uint32_t rank, uint64_t la
     return going;
 }
 
-PREFETCHING const struct rank_state *ready_rank(const struct matcher *matcher, size_t place)
-{
-    const struct ready *ready = &matcher->ready;
-    return &matcher->ranks[ready->ranks[(ready->first + place) & ready->mask]];
-}
-
-/*
- * Thousands of ranks do not fit in the cache, and each takes only a few turns at a time. So as one
- * moves up the ring, what it will need is fetched, by one more pointer at each stage.
- */
-PREFETCHING void foresee_ranks(const struct matcher *matcher)
-{
-    prefetch(ready_rank(matcher, 5 * STAGE_RANKS), offsetof(struct rank_state, resumed_ns));
-    prefetch(ready_rank(matcher, 4 * STAGE_RANKS)->thread, offsetof(struct thread, loop));
-
-    const struct thread *thread = ready_rank(matcher, 3 * STAGE_RANKS)->thread;
-    stream_foresee(matcher->recording, thread->stream, 0);
-    prefetch(thread->needs, 2 * sizeof *thread->needs);
-    prefetch(thread->step.own, CACHE_LINE_BYTES);
-    prefetch(thread->step.entry, CACHE_LINE_BYTES);
-    prefetch(thread->call.operations, sizeof *thread->call.operations);
-
-    thread = ready_rank(matcher, 2 * STAGE_RANKS)->thread;
-    stream_foresee(matcher->recording, thread->stream, 1);
-    for (size_t index = 0; index < thread->need_count && index < FORESEEN_NEEDS; index++)
-        prefetch(thread->needs[index].message, sizeof(struct message));
-
-    thread = ready_rank(matcher, STAGE_RANKS)->thread;
-    stream_foresee(matcher->recording, thread->stream, 2);
-    for (size_t index = 0; index < thread->need_count && index < FORESEEN_NEEDS; index++)
-        if (thread->needs[index].kind == NEED_MESSAGE)
-            __builtin_prefetch(thread->needs[index].message->sent);
-}
-
 int turns_take_freely(struct schedule *schedule, uint64_t last_moment, uint64_t records)
 {
     struct matcher *matcher = &schedule->matcher;
     struct ready *ready = &matcher->ready;
     for (records += schedule->records; ready->first != ready->end && schedule->records < records &&
                                        !schedule->stopped && !matcher_has_failed(matcher);) {
-        if (ready->end - ready->first > 5 * STAGE_RANKS)
+        if (ready->end - ready->first > FORESEEN_RANKS)
             foresee_ranks(matcher);
         if (run_rank(schedule, ready->ranks[ready->first++ & ready->mask], last_moment) < 0)
             return -1;

@@ -24,7 +24,7 @@ struct recording_format {
     struct stream *(*open_stream)(struct recording *recording, size_t index, struct error *error);
     void (*close_stream)(struct stream *stream);
     int (*next_call)(struct stream *stream, struct call *call, struct error *error);
-    void (*foresee)(const struct stream *stream, unsigned depth); /* optional */
+    void (*foresee)(const struct stream *stream, enum foresight_depth depth); /* optional */
     int (*next_tally)(struct stream *stream, struct tally *tally, struct error *error);
     /* NULL where the format has no typed records. */
     int (*next_record)(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,

@@ -19,6 +19,7 @@ libanalysis_la_SOURCES += \
 	analysis/recording/native/cursor.c analysis/recording/native/cursor.h \
 	analysis/recording/native/definitions.c analysis/recording/native/definitions.h \
 	analysis/recording/native/files.c \
+	analysis/recording/native/foresee.c \
 	analysis/recording/native/native.c analysis/recording/native/native.h \
 	analysis/recording/native/paths.c \
 	analysis/recording/native/run.c \

@@ -183,7 +183,8 @@ int stream_next_call(struct stream *stream, struct call *call, struct error *err
                               : stream->recording->format->next_call(stream, call, error);
 }
 
-void stream_foresee(const struct recording *recording, const struct stream *stream, unsigned depth)
+void stream_foresee(const struct recording *recording, const struct stream *stream,
+                    enum foresight_depth depth)
 {
     if (recording->format->foresee)
         recording->format->foresee(stream, depth);

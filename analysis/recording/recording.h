@@ -184,10 +184,16 @@ int stream_next_call(struct stream *stream, struct call *call, struct error *err
 int stream_next_tally(struct stream *stream, struct tally *tally, struct error *error);
 
 /*
- * A hint that calls will soon be read. Each depth, from 0 up, fetches into the cache what the one
- * before it leads to, so time should pass between them.
+ * Hints that calls will soon be read. Each fetches into the cache what the one before it leads to,
+ * so time should pass between them.
  */
-void stream_foresee(const struct recording *recording, const struct stream *stream, unsigned depth);
+enum foresight_depth {
+    FORESEE_STATE,
+    FORESEE_RECORDS,
+    FORESEE_OPERATIONS,
+};
+void stream_foresee(const struct recording *recording, const struct stream *stream,
+                    enum foresight_depth depth);
 
 /* The same for any detail: each typed record, undecoded. `body` lasts until the next is read. */
 int stream_next_record(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,

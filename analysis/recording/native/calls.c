@@ -1,7 +1,6 @@
 /* From a thread's records to its calls, each with four times. */
 #include "analysis/recording/native/stream.h"
 #include "core/base/array.h"
-#include "core/base/prefetch.h"
 
 #include <inttypes.h>
 
@@ -9,7 +8,6 @@ enum {
     LOOP_MAX_SPINS = 64,
     /* A coarse clock makes some gaps shorter than a probe; later gaps repay this many probes. */
     DEBT_PROBES = 8,
-    FORESEEN_RECORDS = 6,
 };
 
 /* Kept out of line: the record is large, and most calls meet none. */
@@ -248,30 +246,4 @@ int native_next_call(struct stream *base, struct call *call, struct error *error
     place_call(stream, &stream->cost, enter_ns, leave_ns, 0, 0, call);
     base->position_bytes = stream->cursor.read_bytes;
     return 1;
-}
-
-PREFETCHING void foresee_signature(const struct definitions *definitions, uint64_t slot)
-{
-    if (slot < definitions->signature_capacity)
-        prefetch(&definitions->signatures[slot], sizeof *definitions->signatures);
-}
-
-void native_foresee(const struct stream *base, unsigned depth)
-{
-    const struct native_stream *stream = (const struct native_stream *)base;
-    const struct cursor *cursor = &stream->cursor;
-    if (depth == 0) {
-        prefetch(stream, offsetof(struct native_stream, loop_end_ns));
-        prefetch(&stream->definitions, offsetof(struct definitions, recording));
-        prefetch(cursor, offsetof(struct cursor, native));
-    } else if (depth == 1) {
-        prefetch(cursor->at, CACHE_LINE_BYTES);
-        prefetch(stream->operations, sizeof *stream->operations);
-        foresee_signature(&stream->definitions, stream->raw.numbers[0]);
-    } else {
-        struct cursor_peek peek = {cursor->at, cursor->safe};
-        uint64_t slot;
-        for (int count = 0; count < FORESEEN_RECORDS && cursor_peek_signature(&peek, &slot); count++)
-            foresee_signature(&stream->definitions, slot);
-    }
 }

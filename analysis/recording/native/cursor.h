@@ -71,30 +71,6 @@ static inline int cursor_read(struct cursor *cursor, struct raw_record *raw, str
     return 1;
 }
 
-struct cursor_peek {
-    const uint8_t *at, *safe;
-};
-
-/* The next signature that short records name, without reading them. False at any other record. */
-static inline bool cursor_peek_signature(struct cursor_peek *peek, uint64_t *slot)
-{
-    const uint8_t *at = peek->at;
-    while (peek->safe - at >= 4 && (*at == TAG_BEFORE || *at == TAG_AFTER) && !(at[1] & at[2] & 0x80))
-        at += 2 + (at[1] >> 7);
-    if (peek->safe - at < 4 || (*at < TAG_SHORT_CALL && *at != TAG_PART && *at != TAG_CALL))
-        return false;
-    if (*at >= TAG_SHORT_CALL) {
-        *slot = *at - TAG_SHORT_CALL;
-        peek->at = at + 4;
-        return true;
-    }
-    uint64_t time;
-    peek->at = varint_get(at + 1, peek->safe, slot);
-    for (int count = *at == TAG_CALL ? 2 : 0; peek->at && count--;)
-        peek->at = varint_get(peek->at, peek->safe, &time);
-    return peek->at;
-}
-
 int cursor_decode(struct cursor *cursor, const struct raw_record *raw, struct record *record,
                   struct error *error);
 

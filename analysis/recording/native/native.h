@@ -134,7 +134,7 @@ int native_next_activity(struct stream *stream, struct activity *activity, struc
 struct stream *native_open_stream(struct recording *recording, size_t index, struct error *error);
 void native_close_stream(struct stream *stream);
 int native_next_call(struct stream *stream, struct call *call, struct error *error);
-void native_foresee(const struct stream *stream, unsigned depth);
+void native_foresee(const struct stream *stream, enum foresight_depth depth);
 int native_next_tally(struct stream *stream, struct tally *tally, struct error *error);
 int native_next_record(struct stream *stream, uint64_t *type, const uint8_t **body, size_t *length,
                        struct error *error);
