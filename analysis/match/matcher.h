@@ -292,12 +292,19 @@ static inline bool thread_seen_waiting(const struct matcher *matcher, const stru
     return waited_ns > matcher->rules.held_up_ns && rest_ns >= 0 && rest_ns < waited_ns;
 }
 
-/* The need takes over the caller's hold on its object. */
-static inline void thread_need(struct matcher *matcher, struct thread *thread, struct need need)
+/* The need takes over the caller's hold on its object. Copying it whole would stall the core. */
+static inline __attribute__((always_inline)) void
+thread_need(struct matcher *matcher, struct thread *thread, struct need need)
 {
-    if (matcher_reserve(matcher, &thread->needs, &thread->need_capacity, thread->need_count,
-                        sizeof need))
-        thread->needs[thread->need_count++] = need;
+    if (!matcher_reserve(matcher, &thread->needs, &thread->need_capacity, thread->need_count,
+                         sizeof need))
+        return;
+    struct need *added = &thread->needs[thread->need_count++];
+    added->kind = need.kind;
+    added->asked = false;
+    added->message = need.message;
+    added->number = need.number;
+    added->sighting = NULL;
 }
 
 /* As the thread's call is left. `cause` is NULL if it is unmet. NULL when out of memory. */
