@@ -35,6 +35,8 @@ struct writer {
     uint64_t scopes[SCOPES];    /* the identities in the slots */
     uint64_t signatures[SLOTS]; /* hashes, wide enough to stand for the operations */
     int32_t tags[SLOTS];        /* which the hashes leave out */
+    uint8_t slots[SLOTS],
+        slot_count; /* in order of first use, which keeps a reader's table small */
     _Alignas(uint64_t) uint8_t buffer[BUFFER_BYTES];
 };
 
@@ -230,19 +232,21 @@ static uint64_t define_signature(struct writer *writer, const struct operation *
     uint64_t hash = 1;
     for (size_t index = 0; index < sizeof words / sizeof *words; index++)
         hash = random_mix(hash + words[index]);
-    /* Either of two slots will do, so that two signatures of one loop seldom evict each other. */
-    uint64_t slot = hash % SLOTS, other = (hash >> 32) % SLOTS;
+    /* Either of two places will do, so that two signatures of one loop seldom evict each other. */
+    uint64_t place = hash % SLOTS, other = (hash >> 32) % SLOTS;
     if (writer->signatures[other] == hash ||
-        (writer->signatures[slot] && writer->signatures[slot] != hash))
-        slot = other;
-    if (writer->signatures[slot] != hash)
-        put_signature(writer, slot, operation);
-    else if (writer->tags[slot] != operation->tag)
+        (writer->signatures[place] && writer->signatures[place] != hash))
+        place = other;
+    if (!writer->signatures[place])
+        writer->slots[place] = writer->slot_count++;
+    if (writer->signatures[place] != hash)
+        put_signature(writer, writer->slots[place], operation);
+    else if (writer->tags[place] != operation->tag)
         advance(writer, encode_number(writer->at, TAG_RETAG,
-                                      (uint32_t)(writer->tags[slot] ^ operation->tag)));
-    writer->signatures[slot] = hash;
-    writer->tags[slot] = operation->tag;
-    return slot;
+                                      (uint32_t)(writer->tags[place] ^ operation->tag)));
+    writer->signatures[place] = hash;
+    writer->tags[place] = operation->tag;
+    return writer->slots[place];
 }
 
 static void put_spin(struct writer *writer, const struct written_call *call, uint64_t enter_ticks,

@@ -102,6 +102,9 @@ bool world_adopt(MPI_Comm comm)
     if (own_comm != MPI_COMM_NULL || comm == MPI_COMM_NULL ||
         PMPI_Comm_size(comm, &size) != MPI_SUCCESS || size != monitor.world_size)
         return false;
+    /* A lone rank has nobody to meet, and MPICH crashes if a session of one polls its network. */
+    if (size == 1 && comm != MPI_COMM_WORLD)
+        return false;
     roll_call(comm);
     int code = comm == MPI_COMM_WORLD ? PMPI_Comm_dup(comm, &own_comm)
                                       : PMPI_Comm_split(comm, 0, monitor.rank, &own_comm);

@@ -51,6 +51,13 @@ Test(cases_lifetimes, a_session_that_closes_before_mpi_init_does_not_end_the_rec
                     ROWS({EACH, "Session_init", 1, 0}, INIT_AND_FINALIZE, BOUNCES(3)), 6);
 }
 
+Test(cases_lifetimes, a_lone_rank_may_use_only_a_session_of_its_own)
+{
+    skip_unless_it_runs_bare(1, "session_of_one");
+    run_ok(RECORD SCENARIOS " session_of_one", 1, "trace");
+    expect_messages(0, true);
+}
+
 Test(cases_lifetimes, a_session_after_finalize_is_said_to_be_missing)
 {
     skip_unless_it_runs_bare(2, "session_after_world");

@@ -67,6 +67,18 @@ WHOLE_PROGRAM(session_before_world)
     bounce_in_world();
 }
 
+WHOLE_PROGRAM(session_of_one)
+{
+    MPI_Session session = open_session();
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Group_from_session_pset(session, "mpi://SELF", &group);
+    MPI_Comm_create_from_group(group, "alone", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Group_free(&group);
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+}
+
 WHOLE_PROGRAM(session_after_world)
 {
     bounce_in_world();
