@@ -119,7 +119,7 @@ int sample_cost_measure(struct sample_cost *cost)
     uint64_t gaps_ns[COST_SAMPLES];
     size_t count = 0;
     int code = sample_buffer_open(&buffer, 0, COST_PERIOD_NS);
-    if (code)
+    if (!buffer.page)
         return code;
     *cost = (struct sample_cost){0};
     sample_buffer_run(&buffer, true);
