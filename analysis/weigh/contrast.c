@@ -12,9 +12,9 @@ enum {
     JACKKNIFE_PARTS = 12,
     NONE_LEFT_OUT = JACKKNIFE_PARTS,
 
-    STEPS_A_WINDOW = 8,
+    STEPS_A_WINDOW = 4,
     FEWEST_WINDOWS = 24,
-    MOST_WINDOWS = 256,
+    MOST_WINDOWS = 1024, /* the machine changes speed within milliseconds, so more are better */
     MOST_DISTURBED_PAIRS = 8 * MOST_WINDOWS, /* for a launch that outlasts its pilot */
 };
 

@@ -161,7 +161,7 @@ Test(contrast, the_window_spans_several_steps_and_leaves_many_pairs)
     struct thread_steps thread = {{1, 1, .calls = 1000}, groups, &cell, .tick_s = 1e-9};
     struct windows pilot = {.whole.run_s = 1, .thread_count = 1, .threads = &thread};
     uint64_t window_ns = contrast_choose_window_ns(&pilot);
-    cr_assert(window_ns >= 8000000 && window_ns <= 16000000, "%ju", (uintmax_t)window_ns);
+    cr_assert(window_ns >= 4000000 && window_ns <= 8000000, "%ju", (uintmax_t)window_ns);
     cell.steps[0] = 10;
     cr_assert(contrast_choose_window_ns(&pilot) <= 1000000000 / 24);
 }
