@@ -9,18 +9,13 @@
 static void doubt_gaps(struct correction *correction, const struct recording *recording,
                        const struct match_counts *counts)
 {
-    bool ring = false, filtered = false;
-    for (size_t index = 0; index < recording->stream_count; index++) {
-        ring |= recording->streams[index].lost_start;
-        filtered |= (recording->streams[index].flags & BEGIN_FILTERED) != 0;
-    }
     const char *risk = "Messages are paired by their order, so some pairs may be wrong.";
-    if (ring)
+    if (recording_lost_start(recording))
         doubts_add(
             &correction->doubts, "ring",
             "The ring overwrote the first calls, and their tare is still in the net time. %s",
             risk);
-    if (filtered && correction->replayed)
+    if (recording_is_filtered(recording) && correction->replayed)
         doubts_add(
             &correction->doubts, "filtered",
             "A filter left calls out, and waits inside those count as the program's work. %s",

@@ -233,9 +233,8 @@ static int read_detail(const char *path, enum detail detail, struct outcomes **o
         reading.outcomes->from_trace = detail == DETAIL_TRACE;
         reading.outcomes->rank_count = recording->rank_count;
     }
-    for (size_t index = 0; !result && index < recording->stream_count; index++)
-        result = recording->streams[index].lost_start ||
-                 (recording->streams[index].flags & BEGIN_FILTERED);
+    if (!result)
+        result = recording_lost_start(recording) || recording_is_filtered(recording);
     if (!result)
         result = (detail == DETAIL_TRACE ? read_trace : read_order)(&reading);
     free(reading.streams);

@@ -9,9 +9,6 @@
 static void find_doubts(struct prediction *prediction, const struct correction *correction)
 {
     struct doubts *doubts = &prediction->doubts;
-    bool filtered = false;
-    for (size_t index = 0; index < prediction->recording->stream_count; index++)
-        filtered |= (prediction->recording->streams[index].flags & BEGIN_FILTERED) != 0;
     *doubts = correction->doubts;
     /* The table need not hold the recording's own monitor. */
     if (prediction->table && !prediction->recording->foreign) {
@@ -19,7 +16,8 @@ static void find_doubts(struct prediction *prediction, const struct correction *
         cautions_compare_table(doubts, prediction->recording, prediction->table);
     }
     if (doubts_have(doubts, "incomplete") || doubts_have(doubts, "ring") ||
-        doubts_have(doubts, "paused") || filtered || !prediction->recording->detail)
+        doubts_have(doubts, "paused") || recording_is_filtered(prediction->recording) ||
+        !prediction->recording->detail)
         doubts_add_first(
             doubts, "missing",
             "The recording lacks some of the program's calls, so every figure is too low.");

@@ -7,10 +7,8 @@
 static int check_whole(const struct recording *recording, const struct match_counts *counts,
                        struct error *error)
 {
-    bool gaps = counts->pauses;
-    for (size_t index = 0; index < recording->stream_count; index++)
-        gaps |= recording->streams[index].lost_start ||
-                recording->streams[index].flags & BEGIN_FILTERED;
+    bool gaps =
+        counts->pauses || recording_lost_start(recording) || recording_is_filtered(recording);
     for (size_t rank = 0; rank < recording->rank_count; rank++)
         gaps |= !recording->ranks[rank].present;
     return gaps ? error_set(error, "calls are missing (to a filter, MPI_Pcontrol, a ring or a lost "

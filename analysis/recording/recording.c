@@ -218,3 +218,19 @@ uint64_t stream_position_bytes(const struct stream *stream)
 {
     return stream->position_bytes;
 }
+
+bool recording_is_filtered(const struct recording *recording)
+{
+    for (size_t index = 0; index < recording->stream_count; index++)
+        if (recording->streams[index].flags & BEGIN_FILTERED)
+            return true;
+    return false;
+}
+
+bool recording_lost_start(const struct recording *recording)
+{
+    for (size_t index = 0; index < recording->stream_count; index++)
+        if (recording->streams[index].lost_start)
+            return true;
+    return false;
+}

@@ -129,6 +129,10 @@ void recording_close(struct recording *recording);
 /* The first return from MPI_Init and the last entry into MPI_Finalize; NaN if there is none. */
 void recording_span_ns(const struct recording *recording, double *first_ns, double *last_ns);
 
+/* Whether a filter left calls out of some stream, and whether a ring overwrote some's first. */
+bool recording_is_filtered(const struct recording *recording);
+bool recording_lost_start(const struct recording *recording);
+
 /* Says how many ranks are incomplete and why, or gives "". */
 void recording_describe_losses(const struct recording *recording, char *text, size_t size);
 
