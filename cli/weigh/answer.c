@@ -1,6 +1,7 @@
 #include "cli/weigh/answer.h"
 
 #include "cli/common/command.h"
+#include "cli/common/sheet.h"
 #include "core/base/quantity.h"
 #include "core/base/word.h"
 #include "core/files/document.h"
@@ -101,9 +102,10 @@ static json_t *spell_time(struct estimate time_s)
     int decimals = fmax(fabs(time_s.value), margin_s) * scale < 10;
     if (!isfinite(time_s.value))
         return json_null();
+    double value = sheet_unsigned_zero(time_s.value * scale, decimals ? 0.1 : 1);
     if (!isfinite(margin_s))
-        return json_sprintf("%+.*f %s", decimals, time_s.value * scale, unit.name);
-    return json_sprintf("%+.*f ±%.*f %s", decimals, time_s.value * scale, decimals,
+        return json_sprintf("%+.*f %s", decimals, value, unit.name);
+    return json_sprintf("%+.*f ±%.*f %s", decimals, value, decimals,
                         fmax(margin_s * scale, decimals ? 0.1 : 1), unit.name);
 }
 
