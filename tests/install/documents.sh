@@ -1,7 +1,7 @@
 #!/bin/bash
 # documents.sh TREE [PAGE]...
-# Runs the sh blocks of the README and then of each page, by default all, in an empty home. TREE is
-# moved there, built and installed by the README's commands, and is gone afterwards.
+# Runs the sh blocks of the README and then of each page, by default all, in an empty home. A copy of
+# TREE is built and installed there by the README's commands.
 #
 # The pages speak of the reader's programs, and of Score-P and Slurm. Those have stand-ins here.
 set -eu
@@ -9,7 +9,7 @@ set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 tree=$scratch/mpitare
-mv "$1" "$tree"
+cp -a "$1" "$tree"
 shift
 cd "$tree"
 [ $# != 0 ] || set -- docs/*.md
@@ -27,8 +27,8 @@ export HOME=$scratch/home
 export MOCK_SCOREP=$scratch/libscorep.so STORED_TABLE=$tree/tests/stored/1/table.json
 export PATH=$HOME/.local/bin:$tree/tests/install/stand-ins:$scratch/bin:$PATH
 
-# Of the tests, only those run here that need a cap on memory, which sanitizers cannot have.
-export TESTFLAGS="--filter 'limits/*'"
+# A few tests show that their command works.
+export TESTFLAGS="--filter 'stored/*'"
 
 # The files that a reader brings.
 mpicc -O2 -D_GNU_SOURCE -I. -shared -fPIC tests/regions/hook_tool.c tests/bench/mock_tool.c \

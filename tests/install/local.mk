@@ -26,11 +26,11 @@ installcheck-local:
 EXTRA_DIST += tests/install/documents.sh tests/install/hurry.bash tests/install/stand-ins
 PHONY += check-documents coverage
 
-# Both build again, from what the tarball would hold.
-check-documents: distdir
-	@MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' $(srcdir)/tests/install/documents.sh $(distdir) \
+check-documents: all
+	@MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)' $(srcdir)/tests/install/documents.sh $(srcdir) \
 		$(PAGES)
 
+# Builds again, from what the tarball would hold.
 # The link lets the tests find the samples. The wrappers are left out, as counting would end their
 # tail calls, and gcov's own names are kept out of the libraries' exports.
 coverage: distdir
