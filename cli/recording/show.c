@@ -303,11 +303,8 @@ static void warn_of_gaps(const struct recording *recording)
     recording_describe_losses(recording, losses, sizeof losses);
     if (*losses)
         command_warn("%s", losses);
-    for (size_t index = 0; index < recording->stream_count; index++)
-        if (recording->streams[index].lost_start) {
-            command_warn("the ring overwrote the first calls: only the last are counted");
-            return;
-        }
+    if (recording_lost_start(recording))
+        command_warn("the ring overwrote the first calls: only the last are counted");
 }
 
 static int show_input(struct input *input, void *context, struct error *error)
